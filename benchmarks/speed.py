@@ -23,7 +23,7 @@ import spacy
 from sets import print_header, print_row, read_set
 from spacy.tokens import Doc
 
-from spacy_segment.core.messages import update_availabilities, update_responsibilities
+from spacy_segment.core.ap.messages import update_availabilities, update_responsibilities
 
 FACTORIES = "ap_segmenter", "wmi_segmenter"
 SETS = "clinical", "lectures_ai", "wiki50"

@@ -11,8 +11,8 @@ _PUBLIC = {
     "get_segments": ".annotations",
     "read_docs": ".readers",
     "read_gold": ".readers",
-    "render": ".report",
-    "summarize": ".summaries",
+    "render": ".output.pages",
+    "summarize": ".describe.summaries",
     "topic_table": ".topics.table",
 }
 __all__ = list(_PUBLIC)

@@ -9,7 +9,8 @@ from . import scoring  # noqa: F401  (registers the scorer)
 from .annotations import DEFAULT_SPANS_KEY
 from .components.ap import APSegmenter
 from .components.wmi import WMISegmenter
-from .core.problem import SMOOTHING
+from .core.partition.problem import SMOOTHING
+from .features import patterns  # noqa: F401  (registers its score)
 
 _SHARED_DEFAULTS: dict[str, Any] = {
     "spans_key": DEFAULT_SPANS_KEY,

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pytest
 import spacy
 
-from spacy_segment import writers
 from spacy_segment.annotations import Level, write_levels
+from spacy_segment.output import writers
 from spacy_segment.timing import Cue, set_cues
 
 KEY = "segments"

@@ -12,11 +12,11 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..output.writers import count_of
 from ..readers.corpora import gold_example
 from ..readers.files import DEFAULT_ENCODING
 from ..readers.gold import read_gold_by_language
 from ..scoring import Segmentation, score_pairs, segmentations
-from ..writers import count_of
 from .console import Failures, note, open_output, progress, waiting
 from .options import Encoding, Method, PipelineOptions, Topics
 from .pipeline import DEFAULT_LANG, Pipeline, check_save_folder, load_pipeline

@@ -11,7 +11,7 @@ import typer
 from spacy.tokens import Doc
 from tqdm import tqdm
 
-from .. import writers
+from ..output import writers
 from ..readers.documents import SUFFIXES, Document, Reader
 from ..readers.files import STDIN, suffix_of
 from .console import Failures, note, open_output, progress, waiting
@@ -164,7 +164,7 @@ def _to_bytes(doc: Doc) -> bytes:
 
 
 def _page(pipeline: Pipeline, results: Iterable[Doc | bytes]) -> str:
-    from ..report import render
+    from ..output.pages import render
 
     vocab = pipeline.nlp.vocab
     docs = [Doc(vocab).from_bytes(doc) if isinstance(doc, bytes) else doc for doc in results]

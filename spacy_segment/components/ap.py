@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span
 from ..checks import check_choice, check_count, check_number, check_optional_count
 from ..core.arrays import Floats, Ints, Matrix
 from ..features.embeddings import Passages
-from ..features.reading import Reading
+from ..features.extractor import Features
 from .base import Request, Segmenter
 
 if TYPE_CHECKING:
@@ -52,20 +52,22 @@ class APSegmenter(Segmenter):
         self._n_documents = 0
         self._frequencies: dict[str, int] = {}
 
-    def _reading(self, passages: Passages, vectors: Matrix | None, request: Request) -> Reading:
-        reading = super()._reading(passages, vectors, request)
-        problem = reading.problem
+    def _reading(self, passages: Passages, vectors: Matrix | None, request: Request) -> Features:
+        features = super()._reading(passages, vectors, request)
+        problem = features.problem
         if request.preference is not None:
-            preferences = _preferences(request.preference, reading.doc, reading.edges)
+            preferences = _preferences(request.preference, features.doc, features.edges)
             problem = replace(problem, preferences=preferences)
         if self._n_documents:
-            frequencies = np.array([self._frequencies.get(name, 0) for name in reading.terms.names])
+            frequencies = np.array(
+                [self._frequencies.get(name, 0) for name in features.terms.names]
+            )
             weights = np.log((self._n_documents + 1) / (frequencies + 0.5))
             problem = replace(problem, term_weights=weights)
-        return reading if problem is reading.problem else replace(reading, problem=problem)
+        return features if problem is features.problem else replace(features, problem=problem)
 
     def _objective(self) -> "Objective":
-        from ..core.propagation import AffinityPropagation
+        from ..core.ap.propagation import AffinityPropagation
 
         return AffinityPropagation(
             self.solver, self.similarity, self.window, self.damping, self.max_iterations

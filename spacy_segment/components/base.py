@@ -17,11 +17,11 @@ from spacy.util import minibatch
 from ..annotations import Level, check_spans_key, get_segments, write_levels
 from ..checks import check_count, check_number, check_optional_count
 from ..core.arrays import Ints, Matrix
-from ..core.limits import LAST_RESORT, VIOLATION, Limits
-from ..core.problem import SMOOTHING, Problem
+from ..core.partition.limits import LAST_RESORT, VIOLATION, Limits
+from ..core.partition.problem import SMOOTHING, Problem
 from ..features.boundaries import Boundary, check_boundaries, combined_scores
 from ..features.embeddings import Embedder, Passages, check_embeddings
-from ..features.reading import Reading, unit_rows
+from ..features.extractor import Features, unit_rows
 from ..features.sizes import CountTokens, tokens_before
 from ..features.units import Units, sentence_edges, unit_edges, without_blanks
 from ..features.words import Terms
@@ -112,9 +112,9 @@ class Segmenter(Pipe):
         self, stream: Iterable[Doc], *, batch_size: int = 128, **overrides: Any
     ) -> Iterator[Doc]:
         request = self._request(**overrides)
-        for doc, reading in self._read_stream(stream, request):
+        for doc, features in self._read_stream(stream, request):
             try:
-                self._segment(doc, reading, request)
+                self._segment(doc, features, request)
             except Exception as error:
                 self.get_error_handler()(self.name, self, [doc], error)
             else:
@@ -127,22 +127,22 @@ class Segmenter(Pipe):
 
     def similarity_band(self, doc: Doc, width: int) -> tuple[list[Span], Matrix]:
         """The units, and at `[i, d]` the similarity of units i and i + d + 1, from 0 to 1."""
-        from ..core.survey import Survey
+        from ..core.boundary.survey import Survey
 
         width = check_count("width", width, most=MAX_BAND_WIDTH)
-        reading = self._read([doc], self._request())[0]
-        if reading is None:
+        features = self._read([doc], self._request())[0]
+        if features is None:
             return [], np.zeros((0, width), dtype=np.float32)
-        units = [doc[start:end] for start, end in pairwise(reading.edges.tolist())]
-        return units, np.clip(Survey(reading.problem, 1).similarities(width), 0, 1)
+        units = [doc[start:end] for start, end in pairwise(features.edges.tolist())]
+        return units, np.clip(Survey(features.problem, 1).similarities(width), 0, 1)
 
     def calibrate(self, docs: Iterable[Doc]) -> None:
         """Learn from Docs whose `doc.spans[spans_key]` are right, in place of earlier lessons."""
         from .calibration import Calibration, take_gold
 
         gold = take_gold(docs, self.spans_key)
-        readings = self._read(gold, self._request(), calibrated=False)
-        self._calibration = Calibration.learn(readings, self.spans_key)
+        found = self._read(gold, self._request(), calibrated=False)
+        self._calibration = Calibration.learn(found, self.spans_key)
 
     def initialize(
         self,
@@ -202,24 +202,24 @@ class Segmenter(Pipe):
 
     def _read_stream(
         self, docs: Iterable[Doc], request: Request
-    ) -> Iterator[tuple[Doc, Reading | None]]:
+    ) -> Iterator[tuple[Doc, Features | None]]:
         """Read in batches. A Doc that fails goes to the error handler, and is left out."""
         for batch in minibatch(docs, self.embeddings.docs_per_batch if self.embeddings else 1):
             try:
-                readings = self._read(batch, request)
+                found = self._read(batch, request)
             except Exception:
-                readings = None
+                found = None
             for i, doc in enumerate(batch):
                 try:
-                    reading = readings[i] if readings else self._read([doc], request)[0]
+                    features = found[i] if found else self._read([doc], request)[0]
                 except Exception as error:
                     self.get_error_handler()(self.name, self, [doc], error)
                 else:
-                    yield doc, reading
+                    yield doc, features
 
     def _read(
         self, docs: Sequence[Doc], request: Request, calibrated: bool = True
-    ) -> list[Reading | None]:
+    ) -> list[Features | None]:
         """None stands for an empty Doc."""
         batch = []
         for doc in filter(len, docs):
@@ -231,12 +231,12 @@ class Segmenter(Pipe):
                 )
             batch.append(Passages(doc, edges, terms))
         vectors = self.embeddings(batch) if self.embeddings and batch else [None] * len(batch)
-        readings = (self._reading(p, v, request) for p, v in zip(batch, vectors, strict=True))
+        found = (self._reading(p, v, request) for p, v in zip(batch, vectors, strict=True))
         if calibrated and self._calibration is not None:
-            readings = (self._calibration.apply(reading) for reading in readings)
-        return [next(readings) if len(doc) else None for doc in docs]
+            found = (self._calibration.apply(features) for features in found)
+        return [next(found) if len(doc) else None for doc in docs]
 
-    def _reading(self, passages: Passages, vectors: Matrix | None, request: Request) -> Reading:
+    def _reading(self, passages: Passages, vectors: Matrix | None, request: Request) -> Features:
         doc, edges, terms = passages
         sentences = sentence_edges(self.units, doc, edges)
         counted = edges if sentences is edges else without_blanks(doc, sentences)
@@ -264,18 +264,18 @@ class Segmenter(Pipe):
             smoothing=self.smoothing or SMOOTHING,
             redundancy=terms.redundancy,
         )
-        return Reading(doc, edges, sentences, terms, problem)
+        return Features(doc, edges, sentences, terms, problem)
 
-    def _segment(self, doc: Doc, reading: Reading | None, request: Request) -> None:
+    def _segment(self, doc: Doc, features: Features | None, request: Request) -> None:
         """Segment one Doc by itself."""
         from ..core.cutting import cut
-        from .results import describe_levels
+        from ..describe.levels import describe_levels
 
         levels = [Level([], [], [], [], [], [])] * self.levels
-        if reading is not None:
+        if features is not None:
             objective = self._objective()
-            cuts = cut(reading.problem, objective, request.n_segments, request.granularity)
-            levels = describe_levels(reading, cuts, objective, self.levels)
+            cuts = cut(features.problem, objective, request.n_segments, request.granularity)
+            levels = describe_levels(features, cuts, objective, self.levels)
         write_levels(doc, self.spans_key, levels)
 
     def _cut(self, problem: Problem, request: Request) -> Ints:
@@ -285,14 +285,14 @@ class Segmenter(Pipe):
         return cut(problem, self._objective(), request.n_segments, request.granularity).edges
 
     def _annotate(
-        self, reading: Reading, edges: Ints, ids: Sequence[int | None], labels: Sequence[str]
+        self, features: Features, edges: Ints, ids: Sequence[int | None], labels: Sequence[str]
     ) -> None:
         """Write aligned segments, given their unit `edges`, and the levels below them."""
-        from .results import aligned_cuts, describe_levels
+        from ..describe.levels import aligned_cuts, describe_levels
 
-        cuts = aligned_cuts(reading.problem, edges, ids)
-        levels = describe_levels(reading, cuts, self._objective(), self.levels, ids, labels)
-        write_levels(reading.doc, self.spans_key, levels)
+        cuts = aligned_cuts(features.problem, edges, ids)
+        levels = describe_levels(features, cuts, self._objective(), self.levels, ids, labels)
+        write_levels(features.doc, self.spans_key, levels)
 
     def _objective(self) -> "Objective":
         raise NotImplementedError

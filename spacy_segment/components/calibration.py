@@ -9,11 +9,11 @@ from spacy.tokens import Doc
 
 from ..checks import check_number
 from ..core.arrays import Ints
-from ..core.logistic import Weights
-from ..core.problem import Tuning
-from ..core.tuning import Gold, Lessons, learn
+from ..core.boundary.logistic import Weights
+from ..core.boundary.tuning import Gold, Lessons, learn
+from ..core.partition.problem import Tuning
 from ..features.context import context_keys
-from ..features.reading import Reading
+from ..features.extractor import Features
 
 # Calibration holds its documents in memory, and reads no further than this.
 MAX_TOKENS = 2_000_000
@@ -24,10 +24,10 @@ class Calibration:
     lessons: Lessons
 
     @classmethod
-    def learn(cls, readings: Iterable[Reading | None], spans_key: str) -> "Calibration":
+    def learn(cls, batch: Iterable[Features | None], spans_key: str) -> "Calibration":
         golds = [
             Gold(r.problem.without_sizes(), context_keys(r.doc, r.edges), _gold_edges(r, spans_key))
-            for r in readings
+            for r in batch
             if r is not None and r.problem.n_units > 1
         ]
         if not golds:
@@ -37,9 +37,9 @@ class Calibration:
             )
         return cls(learn(golds))
 
-    def apply(self, reading: Reading) -> Reading:
-        context = context_keys(reading.doc, reading.edges)
-        return replace(reading, problem=self.lessons.apply(reading.problem, context))
+    def apply(self, features: Features) -> Features:
+        context = context_keys(features.doc, features.edges)
+        return replace(features, problem=self.lessons.apply(features.problem, context))
 
     def to_state(self) -> dict[str, Any]:
         tuning, weights, bias = self.lessons
@@ -76,7 +76,7 @@ def take_gold(docs: Iterable[Doc], spans_key: str) -> list[Doc]:
     return taken
 
 
-def _gold_edges(reading: Reading, spans_key: str) -> Ints:
+def _gold_edges(features: Features, spans_key: str) -> Ints:
     """A segment that starts inside a unit counts from the nearer edge."""
-    edges, starts = reading.edges, [span.start for span in reading.doc.spans[spans_key]]
+    edges, starts = features.edges, [span.start for span in features.doc.spans[spans_key]]
     return np.union1d(np.searchsorted((edges[:-1] + edges[1:]) / 2, starts), [0, len(edges) - 1])

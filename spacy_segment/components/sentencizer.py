@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.pipeline import Pipe, Sentencizer
 from spacy.tokens import Doc
 
-from ..layout import find_layout, unify_line_ends
+from ..structure.layout import find_layout, unify_line_ends
 from ..timing import get_cues
 
 # All in words. A text with fewer sentence ends than this counts as unpunctuated.

@@ -15,15 +15,15 @@ from spacy.tokens import Doc
 from ..annotations import get_segments
 from ..checks import check_count, check_flag, check_number
 from ..core.arrays import Bools, Ints
-from ..core.problem import Problem
-from ..features.reading import Reading
+from ..core.partition.problem import Problem
+from ..features.extractor import Features
 from ..topics.searches import MAX_TERM_CLUSTERS, MAX_TOPICS, Search, Settings
 from ..topics.table import Topic
 from .base import Request, Segmenter
 
 if TYPE_CHECKING:
-    from ..core.alignment.tally import Tally
     from ..core.cutting import Objective
+    from ..core.topic_hmm.statistics import Tally
     from ..topics.fitting import Fitted
 
 # An unfitted `pipe` holds this much of its stream in memory, and fits on that.
@@ -103,59 +103,59 @@ class WMISegmenter(Segmenter):
             )
         read = self._read_stream(stream, request)
         held, n_tokens = [], 0
-        for doc, reading in read:
-            held.append((doc, reading))
+        for doc, features in read:
+            held.append((doc, features))
             n_tokens += len(doc)
             if len(held) >= HELD_DOCS or (n_tokens >= HELD_TOKENS and len(held) > 1):
                 break
-        fitted, paths = self._fit_held([reading for _, reading in held if reading is not None])
+        fitted, paths = self._fit_held([features for _, features in held if features is not None])
         # Popped, so that each Doc is let go once it has been handed on.
-        for doc, reading in chain((held.pop(0) for _ in range(len(held))), read):
+        for doc, features in chain((held.pop(0) for _ in range(len(held))), read):
             try:
-                if fitted is None or reading is None:
-                    super()._segment(doc, reading, request)
+                if fitted is None or features is None:
+                    super()._segment(doc, features, request)
                 else:
-                    self._align(reading, fitted, request, next(paths, None))
+                    self._align(features, fitted, request, next(paths, None))
             except Exception as error:
                 self.get_error_handler()(self.name, self, [doc], error)
             else:
                 yield doc
 
-    def _fit_held(self, readings: Sequence[Reading]) -> tuple["Fitted | None", Iterator[Ints]]:
+    def _fit_held(self, batch: Sequence[Features]) -> tuple["Fitted | None", Iterator[Ints]]:
         """The topics; and for a search that must be reported as published, its own result."""
         from ..topics.fitting import fit_topics, search_topics
         from ..topics.records import to_record
 
-        if len(readings) < 2:
+        if len(batch) < 2:
             return None, iter(())
-        job = list(map(to_record, readings)), self.search, self._settings, self._seed_terms()
+        job = list(map(to_record, batch)), self.search, self._settings, self._seed_terms()
         if not self.search.is_published:
             return fit_topics(*job), iter(())
         fitted, paths = search_topics(*job)
         return fitted, iter(paths)
 
-    def _segment(self, doc: Doc, reading: Reading | None, request: Request) -> None:
-        if self._fitted is None or not self.align or reading is None:
-            super()._segment(doc, reading, request)
+    def _segment(self, doc: Doc, features: Features | None, request: Request) -> None:
+        if self._fitted is None or not self.align or features is None:
+            super()._segment(doc, features, request)
         else:
-            self._align(reading, self._fitted, request)
+            self._align(features, self._fitted, request)
 
     def _align(
-        self, reading: Reading, fitted: "Fitted", request: Request, path: Ints | None = None
+        self, features: Features, fitted: "Fitted", request: Request, path: Ints | None = None
     ) -> None:
         """Write the segments of `path`, which holds each unit's topic, or a negative number."""
-        from ..core.alignment.collection import Collection
+        from ..core.text.collection import Collection
         from ..topics.records import to_document
 
         if path is None:
-            path = fitted.assign(Collection([to_document(reading)]), self._settings)
+            path = fitted.assign(Collection([to_document(features)]), self._settings)
         edges = np.concatenate([[0], np.flatnonzero(np.diff(path)) + 1, [len(path)]])
-        if path.min() < 0 or not _is_acceptable(edges, reading.problem, request):
-            edges = self._cut(_favouring(edges, path >= 0, reading.problem), request)
+        if path.min() < 0 or not _is_acceptable(edges, features.problem, request):
+            edges = self._cut(_favouring(edges, path >= 0, features.problem), request)
         commonest = [int(np.bincount(path[a:b] + 1).argmax()) - 1 for a, b in pairwise(edges)]
         ids = [None if topic < 0 else topic for topic in commonest]
         labels = ["" if topic is None else fitted.topics[topic].name or "" for topic in ids]
-        self._annotate(reading, edges, ids, labels)
+        self._annotate(features, edges, ids, labels)
 
     def _count(self, docs: Iterable[Doc]) -> "Tally | None":
         """The counts of a part of a collection, which add up to what `_recount` takes."""
@@ -176,10 +176,10 @@ class WMISegmenter(Segmenter):
     def _settings(self) -> Settings:
         return Settings(*(getattr(self, name) for name in Settings._fields))
 
-    def _readings(self, docs: Iterable[Doc]) -> Iterator[Reading]:
+    def _readings(self, docs: Iterable[Doc]) -> Iterator[Features]:
         """Of the Docs that are not empty."""
         read = self._read_stream(map(_check_doc, docs), self._request(max_tokens=None))
-        return (reading for _, reading in read if reading is not None)
+        return (features for _, features in read if features is not None)
 
     def _seed_terms(self) -> dict[str, set[str]]:
         """The terms of each topic's seed words, with and without the pipeline's lemmas."""
@@ -198,7 +198,7 @@ class WMISegmenter(Segmenter):
         return self._preprocess([self._nlp.make_doc(word)] if has_lemmas else [])
 
     def _objective(self) -> "Objective":
-        from ..core.mutual_information import PlainInformation, SmoothedInformation
+        from ..core.wmi.single import PlainInformation, SmoothedInformation
 
         return SmoothedInformation() if self.smoothing else PlainInformation(self.weighted)
 

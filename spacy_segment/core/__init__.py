@@ -1,0 +1,1 @@
+"""Arrays and numba kernels. Nothing here knows of spaCy."""

@@ -9,3 +9,10 @@ Ints = NDArray[np.int64]
 Keys = NDArray[np.uint64]
 Floats = NDArray[np.float64]
 Matrix = NDArray[np.float32]
+
+
+def best_of_each(scores: Floats, edges: Ints) -> Ints:
+    """The index of the first highest score between each pair of neighbouring `edges`."""
+    highest = np.repeat(np.maximum.reduceat(scores, edges[:-1]), np.diff(edges))
+    winners = np.flatnonzero(scores == highest)
+    return winners[np.searchsorted(winners, edges[:-1])]

@@ -4,10 +4,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .arrays import Floats, Ints
-from .description import best_of_each
-from .problem import MAX_CELLS, Problem
-from .survey import Survey
+from .arrays import Floats, Ints, best_of_each
+from .boundary.survey import Survey
+from .partition.problem import MAX_CELLS, Problem
 
 # The longest segment that the search considers, in units, unless the count or limits need more.
 WIDTH = 256

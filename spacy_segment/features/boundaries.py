@@ -4,11 +4,9 @@ A function gets the Doc and the token edges of its units. It returns None if it 
 and otherwise a number for each unit: inf forces a cut, -inf forbids one.
 """
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 from spacy.attrs import IDX
@@ -24,8 +22,7 @@ from .openers import opener_scores
 
 Boundary = Callable[[Doc, Ints], Sequence[float] | Floats | None]
 
-_MAX_WEIGHT = 100
-_VERDICTS = {"force": np.inf, "forbid": -np.inf}
+MAX_WEIGHT = 100
 
 
 def check_boundaries(boundaries: Mapping[str, Boundary | None]) -> dict[str, Boundary]:
@@ -103,13 +100,8 @@ def marked_scores(doc: Doc, edges: Ints, *, force: str, forbid: str) -> Floats |
     return scores
 
 
-def pattern_scores(doc: Doc, edges: Ints, *, pattern: re.Pattern[str], score: float) -> list[float]:
-    texts = (doc[start:end].text.lstrip() for start, end in pairwise(edges))
-    return [score if pattern.match(text) else 0.0 for text in texts]
-
-
 def _weighted(function: Callable[..., Floats | None], weight: float) -> Boundary:
-    weight = check_number("weight", weight, least=-_MAX_WEIGHT, most=_MAX_WEIGHT)
+    weight = check_number("weight", weight, least=-MAX_WEIGHT, most=MAX_WEIGHT)
     return partial(function, weight=weight)
 
 
@@ -141,15 +133,3 @@ def make_openers(weight: float = 1.0) -> Boundary:
 @registry.misc("spacy_segment.Marks.v1")
 def make_marks(force: str = "force_cut", forbid: str = "forbid_cut") -> Boundary:
     return partial(marked_scores, force=force, forbid=forbid)
-
-
-@registry.misc("spacy_segment.Pattern.v1")
-def make_pattern(pattern: str, score: float | Literal["force", "forbid"]) -> Boundary:
-    try:
-        compiled = re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"`pattern` is not a regular expression: {pattern!r} ({error}).") from None
-    if score in _VERDICTS:
-        return partial(pattern_scores, pattern=compiled, score=_VERDICTS[str(score)])
-    value = check_number("score", score, least=-_MAX_WEIGHT, most=_MAX_WEIGHT)
-    return partial(pattern_scores, pattern=compiled, score=value)

@@ -61,8 +61,8 @@ class WordVectors:
     def _embed(self, doc: Doc, edges: Ints, terms: Terms) -> Matrix | None:
         if not doc.vocab.vectors.size:
             return None
-        from ..core.numbering import number_keys
-        from ..core.similarity import sum_directions
+        from ..core.text.numbering import number_keys
+        from ..core.text.similarity import sum_directions
 
         is_content = ~terms.is_stop[terms.ids]
         positions, ids = terms.positions[is_content], terms.ids[is_content]

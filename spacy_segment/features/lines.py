@@ -7,7 +7,7 @@ from spacy.attrs import IS_SPACE, ORTH
 from spacy.tokens import Doc
 
 from ..core.arrays import Floats, Ints
-from ..core.limits import LAST_RESORT
+from ..core.partition.limits import LAST_RESORT
 from .odds import without_bias
 
 Heading = tuple[int, int, int]  # first token, end and depth

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from spacy.util import registry
 
 from ..core.arrays import Ints
-from ..core.problem import MAX_UNITS
+from ..core.partition.problem import MAX_UNITS
 from .lines import breaks_before, line_breaks
 
 Units = Callable[[Doc], Sequence[int] | Ints]

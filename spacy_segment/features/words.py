@@ -15,7 +15,7 @@ from spacy.util import registry
 
 from ..checks import check_flag
 from ..core.arrays import Bools, Floats, Ids, Ints
-from .keywords import context_priors, form_prior
+from ..describe.priors import context_priors, form_prior
 from .ngrams import UNSPACED, character_ngrams
 
 _WORD = re.compile(r"[^\W_]")
@@ -81,7 +81,7 @@ class Words:
         return self.__dict__ | {"_forms": {}}
 
     def __call__(self, doc: Doc, edges: Ints) -> Terms:
-        from ..core.numbering import number_keys
+        from ..core.text.numbering import number_keys
 
         keys = np.asarray(doc.to_array(ORTH), dtype=np.uint64)
         if self.stem and doc.has_annotation("LEMMA"):

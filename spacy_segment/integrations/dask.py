@@ -18,11 +18,11 @@ from spacy.tokens import Doc, DocBin
 from ..checks import check_choice
 from ..components.base import Segmenter
 from ..components.wmi import WMISegmenter
-from ..core.alignment.tally import Tally
+from ..core.topic_hmm.statistics import Tally
+from ..output.writers import to_json
 from ..readers.documents import DEFAULT_TEXT_FIELD, Document
 from ..topics.fitting import SEARCH_SIZE, add_tallies
 from ..topics.sampling import Ticket, draw, give_tickets
-from ..writers import to_json
 
 try:
     from dask.bag import Bag

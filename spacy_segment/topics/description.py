@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.alignment.collection import Collection
-from ..core.alignment.tally import Tally
 from ..core.arrays import Ints, Matrix
+from ..core.text.collection import Collection
+from ..core.topic_hmm.statistics import Tally
 from .records import Record
 from .table import Topic
 

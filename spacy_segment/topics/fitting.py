@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.alignment.collection import UNALIGNED, Collection, Document, one_hot
-from ..core.alignment.model import Model
-from ..core.alignment.tally import Tally
 from ..core.arrays import Ints, Matrix
+from ..core.text.collection import UNALIGNED, Collection, Document, one_hot
+from ..core.topic_hmm.model import Model
+from ..core.topic_hmm.statistics import Tally
 from .description import describe_topics
 from .records import Record
 from .sampling import Ticket, draw

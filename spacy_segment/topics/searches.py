@@ -9,7 +9,7 @@ from ..checks import check_choice, check_count, check_number
 from ..core.arrays import Ints, Matrix
 
 if TYPE_CHECKING:
-    from ..core.alignment.collection import Collection
+    from ..core.text.collection import Collection
 
 MAX_TOPICS = 100
 MAX_STARTS = 100
@@ -32,7 +32,7 @@ class MergeSearch:
     is_published: ClassVar[bool] = False
 
     def __call__(self, collection: "Collection", hints: Matrix, settings: Settings) -> Ints:
-        from ..core.alignment.search import find_topics
+        from ..core.topic_hmm.search import find_topics
 
         return find_topics(
             collection,
@@ -52,7 +52,7 @@ class PaperSearch:
     is_published: ClassVar[bool] = True
 
     def __call__(self, collection: "Collection", hints: Matrix, settings: Settings) -> Ints:
-        from ..core.alignment.paper import align_as_published
+        from ..core.wmi.joint import align_as_published
 
         if settings.n_topics is None:
             raise ValueError("The paper's `search` cannot choose a count. Set `n_topics`.")

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import srsly
 
-from ..core.alignment.collection import N_PLACES
-from ..core.alignment.model import Model
-from ..core.alignment.tally import Tally
+from ..core.text.collection import N_PLACES
+from ..core.topic_hmm.model import Model
+from ..core.topic_hmm.statistics import Tally
 from .fitting import Fitted
 from .table import Topic
 

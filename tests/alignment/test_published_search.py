@@ -8,9 +8,9 @@ import spacy
 from planted_topics import error, fit, pipeline, plant
 from scipy.sparse import csr_array
 
-from spacy_segment.core.alignment import paper
-from spacy_segment.core.alignment.collection import Collection, Document
-from spacy_segment.core.alignment.information import best_segments, move_terms
+from spacy_segment.core.text.collection import Collection, Document
+from spacy_segment.core.wmi import joint as paper
+from spacy_segment.core.wmi.steps import best_segments, move_terms
 
 SEARCH = {"@misc": "spacy_segment.PaperSearch.v1"}
 

@@ -20,7 +20,8 @@ from planted_topics import (
 from spacy.tokens import Span
 
 from spacy_segment import metrics, read_gold, topic_table
-from spacy_segment.core.alignment import search, tally
+from spacy_segment.core.topic_hmm import search
+from spacy_segment.core.topic_hmm import statistics as tally
 from spacy_segment.topics import fitting, sampling
 
 LABELLED_LEAFLETS = Path(__file__).parents[2] / "examples" / "project" / "assets"

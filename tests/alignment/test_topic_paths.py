@@ -2,8 +2,8 @@ import alignment_twins as twins
 import numpy as np
 import pytest
 
-from spacy_segment.core.alignment.decoding import decode
-from spacy_segment.core.alignment.paths import (
+from spacy_segment.core.topic_hmm.decoding import decode
+from spacy_segment.core.topic_hmm.paths import (
     Lattice,
     best_paths,
     count_moves,

@@ -6,18 +6,18 @@ import naive
 import numpy as np
 import pytest
 
-from spacy_segment.core import similarity
-from spacy_segment.core.affinities import neighbourhood_affinities, plain_affinities
-from spacy_segment.core.bags import make_bags
+from spacy_segment.core.ap.affinities import neighbourhood_affinities, plain_affinities
+from spacy_segment.core.boundary.logistic import fit_weights
+from spacy_segment.core.boundary.survey import _add_agreement
 from spacy_segment.core.cutting import cut
-from spacy_segment.core.information import plain_band, smoothed_band
-from spacy_segment.core.limits import Limits
-from spacy_segment.core.logistic import fit_weights
-from spacy_segment.core.mutual_information import PlainInformation, entropy_weights
-from spacy_segment.core.numbering import number_keys
-from spacy_segment.core.problem import Problem
-from spacy_segment.core.search import band_step, best_partition
-from spacy_segment.core.survey import _add_agreement
+from spacy_segment.core.partition.limits import Limits
+from spacy_segment.core.partition.problem import Problem
+from spacy_segment.core.partition.solver import band_step, best_partition
+from spacy_segment.core.text import similarity
+from spacy_segment.core.text.bags import make_bags
+from spacy_segment.core.text.information import plain_band, smoothed_band
+from spacy_segment.core.text.numbering import number_keys
+from spacy_segment.core.wmi.single import PlainInformation, entropy_weights
 
 N, N_TERMS = 9, 12
 

@@ -6,10 +6,11 @@ import naive
 import numpy as np
 import pytest
 
-from spacy_segment.core import messages, search
-from spacy_segment.core.exemplars import best_exemplars, exemplar_step
-from spacy_segment.core.limits import VIOLATION, Limits
-from spacy_segment.core.posterior import chances_near, cut_probabilities, peaks
+from spacy_segment.core.ap import messages
+from spacy_segment.core.ap.exact import best_exemplars, exemplar_step
+from spacy_segment.core.boundary.posterior import chances_near, cut_probabilities, peaks
+from spacy_segment.core.partition import solver as search
+from spacy_segment.core.partition.limits import VIOLATION, Limits
 
 N = 9
 SEEDS = range(8)

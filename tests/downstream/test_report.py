@@ -6,7 +6,7 @@ import pytest
 import spacy
 
 from spacy_segment import render
-from spacy_segment.report.band import pool_band
+from spacy_segment.output.pages.band import pool_band
 from spacy_segment.timing import Cue, set_cues
 
 MARKUP = "</script><img src=x><b>bold</b> &amp; \"quoted\" {{ 7 * 7 }} 'single' <!--"

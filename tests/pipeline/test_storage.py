@@ -140,7 +140,7 @@ import tempfile, numpy, numba
 def refuse(*args, **kwargs):
     raise PermissionError("read-only file system")
 tempfile.TemporaryFile = refuse  # how numba tries out each cache folder
-from spacy_segment.core import bags
+from spacy_segment.core.text import bags
 counts = bags.make_bags(numpy.array([0, 2]), numpy.zeros(2, "int32"), 1).counts
 print(counts, bags._link.stats.cache_path)
 """

@@ -1,0 +1,1 @@
+"""Affinity propagation for segmentation (Kazantseva and Szpakowicz, 2011)."""

@@ -1,0 +1,1 @@
+"""The boundary models, which say how likely a cut is at each place."""

@@ -1,0 +1,1 @@
+"""The problem of cutting one document, its limits, and the dynamic programme."""

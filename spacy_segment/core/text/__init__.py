@@ -1,0 +1,1 @@
+"""Units as bags of terms, and their similarities."""

@@ -1,0 +1,49 @@
+"""Each unit as a bag of terms, linked to the next unit that has the same term."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ids, Ints
+from ..jit import kernel
+
+
+class Bags(NamedTuple):
+    """One entry for each distinct term of each unit."""
+
+    offsets: Ints  # unit i has the entries offsets[i]:offsets[i + 1]
+    units: Ints
+    terms: Ints
+    counts: Floats
+    following: Ints  # the term's next entry, or -1
+
+
+def make_bags(offsets: Ints, ids: Ids, n_terms: int, amounts: Floats | None = None) -> Bags:
+    """Sum the occurrences of each unit, which count 1 each unless `amounts` says otherwise."""
+    return Bags(*_link(offsets, ids, n_terms, np.ones(len(ids)) if amounts is None else amounts))
+
+
+@kernel
+def _link(
+    offsets: Ints, ids: Ids, n_terms: int, amounts: Floats
+) -> tuple[Ints, Ints, Ints, Floats, Ints]:
+    bag_offsets = np.zeros(len(offsets), dtype=np.int64)
+    units = np.zeros(len(ids), dtype=np.int64)
+    terms = np.zeros(len(ids), dtype=np.int64)
+    counts = np.zeros(len(ids), dtype=np.float64)
+    following = np.zeros(len(ids), dtype=np.int64)
+    seen_up_to = np.zeros(n_terms, dtype=np.int64)
+    size = 0
+    for unit in range(len(offsets) - 1):
+        for i in range(offsets[unit], offsets[unit + 1]):
+            last = seen_up_to[ids[i]] - 1
+            if last >= bag_offsets[unit]:
+                counts[last] += amounts[i]
+                continue
+            if last >= 0:
+                following[last] = size
+            units[size], terms[size], counts[size], following[size] = unit, ids[i], amounts[i], -1
+            size += 1
+            seen_up_to[ids[i]] = size
+        bag_offsets[unit + 1] = size
+    return bag_offsets, units[:size], terms[:size], counts[:size], following[:size]

@@ -1,0 +1,113 @@
+"""Similarities of nearby units, as a band: `[i, d]` compares unit i with unit i + d + 1."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Matrix
+from ..jit import kernel, summing_kernel
+from ..partition.problem import Problem
+from .bags import Bags, make_bags
+
+# The weights of a unit and the two after it in the smoothing of Kazantseva and Szpakowicz.
+_SMOOTHING = np.exp(-1.45 * np.arange(3))
+
+
+def similarity_band(problem: Problem, width: int, vectors: Bags) -> Matrix:
+    """The square root of the tf-idf cosine, mixed with the cosine of the embeddings."""
+    band = cosine_band(vectors, width)
+    return mix_in_embeddings(np.sqrt(band, out=band), problem)
+
+
+def smoothed_cosine_band(problem: Problem, width: int) -> Matrix:
+    """The paper's measure: each unit's counts take in a share of the next two units' counts."""
+    bags = make_bags(problem.offsets, problem.ids, problem.n_terms)
+    bags = bags._replace(counts=bags.counts * _idf(bags, problem.term_weights))
+    receivers = (bags.units - np.arange(len(_SMOOTHING))[:, None]).ravel()
+    order = np.argsort(receivers, kind="stable")[np.count_nonzero(receivers < 0) :]
+    smoothed = make_bags(
+        np.searchsorted(receivers[order], np.arange(problem.n_units + 1)),
+        np.tile(bags.terms, len(_SMOOTHING))[order].astype(np.int32),
+        problem.n_terms,
+        np.outer(_SMOOTHING, bags.counts).ravel()[order],
+    )
+    return mix_in_embeddings(cosine_band(_normalised(smoothed, smoothed.counts), width), problem)
+
+
+def tf_idf(bags: Bags, term_weights: Floats | None) -> Bags:
+    """The bags as vectors of length 1. Without `term_weights`, each unit counts as a document."""
+    return _normalised(bags, (1 + np.log(bags.counts)) * _idf(bags, term_weights))
+
+
+def _idf(bags: Bags, term_weights: Floats | None) -> Floats:
+    if term_weights is None:
+        term_weights = np.log(len(bags.offsets) / (np.bincount(bags.terms) + 0.5))
+    return term_weights[bags.terms]
+
+
+def _normalised(bags: Bags, values: Floats) -> Bags:
+    return bags._replace(counts=values / np.sqrt(np.bincount(bags.units, values**2))[bags.units])
+
+
+def cosine_band(vectors: Bags, width: int) -> Matrix:
+    return _sparse_products(len(vectors.offsets) - 1, vectors.units, *vectors[3:], width)
+
+
+def centred(embeddings: Matrix) -> Matrix:
+    """Rows of length 1 without what the whole document shares. Zero rows stay zero."""
+    is_known = embeddings.any(axis=1, keepdims=True)
+    rows = (embeddings - embeddings.sum(axis=0) / np.float32(max(is_known.sum(), 1))) * is_known
+    # The floor keeps the rounding noise between equal rows from being scaled up.
+    return rows / np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-2)[:, None]
+
+
+def mix_in_embeddings(band: Matrix, problem: Problem) -> Matrix:
+    if problem.embeddings is not None:
+        # Dense cosines vary far more than sparse ones, and would outweigh a share of their own.
+        share = problem.embedding_weight**2
+        others = embedding_band(centred(problem.embeddings), band.shape[1])
+        others *= share
+        band *= 1 - share
+        band += others
+    return band
+
+
+@kernel
+def _sparse_products(
+    n_units: int, units: Ints, values: Floats, following: Ints, width: int
+) -> Matrix:
+    """One step for each pair of units within `width` and each term that they share."""
+    band = np.zeros((n_units, width), dtype=np.float32)
+    for entry in range(len(units)):
+        other = following[entry]
+        while other >= 0 and units[other] - units[entry] <= width:
+            band[units[entry], units[other] - units[entry] - 1] += values[entry] * values[other]
+            other = following[other]
+    return band
+
+
+@summing_kernel
+def embedding_band(rows: Matrix, width: int) -> Matrix:
+    """O(N x width x dimensions). A BLAS call would start threads that cost more than they save."""
+    band = np.zeros((len(rows), width), dtype=np.float32)
+    for unit in range(len(rows)):
+        for d in range(min(width, len(rows) - unit - 1)):
+            product = np.float32(0)
+            for i in range(rows.shape[1]):
+                product += rows[unit, i] * rows[unit + d + 1, i]
+            band[unit, d] = product
+    return band
+
+
+@summing_kernel
+def sum_directions(table: Matrix, rows: Ints, weights: Floats, offsets: Ints) -> Matrix:
+    """For each unit, the weighted sum of its words' `rows`, each scaled to length 1."""
+    sums = np.zeros((len(offsets) - 1, table.shape[1]), dtype=np.float32)
+    for unit in range(len(sums)):
+        for word in range(offsets[unit], offsets[unit + 1]):
+            square = np.float32(0)
+            for i in range(table.shape[1]):
+                square += table[rows[word], i] * table[rows[word], i]
+            if 0 < square < np.inf:
+                scale = np.float32(weights[word] / np.sqrt(square))
+                for i in range(table.shape[1]):
+                    sums[unit, i] += scale * table[rows[word], i]
+    return sums

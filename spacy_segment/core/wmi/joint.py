@@ -1,0 +1,160 @@
+"""Joint segmentation and alignment as published by Sun, Zhou, Zha and Yen (CIKM 2006).
+
+It maximises I_w, the weighted mutual information of terms and topics, one document at a time.
+The paper's E_D and E_S are a term's entropies over documents and over topics, a and b their
+exponents, p the number of topics and k the number of term clusters.
+"""
+
+import warnings
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import xlogy
+
+from ..arrays import Floats, Ints
+from ..text.collection import Collection, indicator, one_hot
+from ..topic_hmm.evidence import entropies, relative
+from .steps import best_segments, move_terms
+
+MAX_ROUNDS = 100
+# Steps of the dynamic programme in one round over all documents, and its states for one document.
+MAX_WORK = 5_000_000_000
+MAX_STATES = 20_000_000
+
+
+def align_as_published(
+    collection: Collection,
+    n_topics: int,
+    *,
+    start: str,
+    exponents: tuple[float, float] | None,
+    n_clusters: int | None,
+    seed: int,
+) -> Ints:
+    """Each unit's topic. Without `exponents`, terms are not weighted."""
+    _check_work(collection, n_topics)
+    counts = csr_array(
+        collection.occurrences @ indicator(collection.entry_terms, len(collection.names)).T,
+        dtype=np.float64,
+    )
+    n_terms = counts.shape[1]
+    weights = np.ones(n_terms) if exponents is None else first_weights(collection, exponents)
+    path = (collection.progress * n_topics).astype(np.int64)
+    if start == "alone":
+        for a, b in pairwise(collection.offsets):
+            alone = _Aligner(counts[a:b] * weights, np.array([0, b - a]), n_topics)
+            topics = alone.realign(path[a:b], np.ones(n_terms))
+            path[a:b] = np.cumsum(np.diff(topics, prepend=topics[0]) != 0)
+
+    n_clusters = min(n_clusters or n_terms, n_terms)
+    clustering = n_clusters < n_terms
+    clusters = np.arange(n_terms)
+    if clustering:
+        clusters = np.random.default_rng(seed).integers(n_clusters, size=n_terms)
+    for _ in range(MAX_ROUNDS):  # steps 3 to 5
+        moved = False
+        if clustering:
+            by_topic = counts.T @ one_hot(path, n_topics) * weights[:, None]
+            moved = move_terms(by_topic, clusters, n_clusters)
+        join = indicator(clusters, n_terms).T
+        aligner = _Aligner(counts * weights @ join, collection.offsets, n_topics)
+        before, path = path, aligner.realign(path, np.ones(n_terms))
+        if not moved and np.array_equal(before, path):
+            break
+    else:
+        _warn_unsettled()
+    if exponents is None:
+        return path
+
+    counts = counts @ join
+    aligner = _Aligner(counts, collection.offsets, n_topics)
+    by_document = indicator(collection.unit_documents, collection.n_documents) @ counts
+    seen: set[bytes] = set()
+    while path.tobytes() not in seen:  # steps 6 to 8; new weights can lead round in a circle
+        if len(seen) == MAX_ROUNDS:
+            _warn_unsettled()
+            break
+        seen.add(path.tobytes())
+        by_topic = indicator(path, n_topics) @ counts
+        path = aligner.realign(path, term_weights(by_document, by_topic, exponents))
+    return path
+
+
+def term_weights(
+    by_document: csr_array, by_topic: csr_array, exponents: tuple[float, float]
+) -> Floats:
+    """(E_D / max E_D)^a x (1 - E_S / max E_S)^b, from counts with a column for each term."""
+    return _weigh(_column_entropies(by_document), _column_entropies(by_topic), exponents)
+
+
+def first_weights(collection: Collection, exponents: tuple[float, float]) -> Floats:
+    """Before there are topics, E_S is a term's mean entropy over the units of a document."""
+    occurrences = collection.occurrences.astype(np.float64)
+    occurrences.sum_duplicates()
+    lengths = np.diff(collection.offsets)[collection.entry_documents]
+    over_units = _column_entropies(occurrences) / np.log(np.maximum(lengths, 2))
+    spread = collection.sum_by_term(np.ones(len(over_units)))
+    own = occurrences.sum(axis=0)
+    over_documents = entropies(collection.sum_by_term(own), collection.sum_by_term(xlogy(own, own)))
+    return _weigh(over_documents, collection.sum_by_term(over_units) / spread, exponents)
+
+
+def _weigh(over_documents: Floats, over_topics: Floats, exponents: tuple[float, float]) -> Floats:
+    spread = relative(over_documents) if over_documents.any() else np.ones(len(over_documents))
+    return spread ** exponents[0] * (1 - relative(over_topics)) ** exponents[1]
+
+
+def _column_entropies(counts: csr_array) -> Floats:
+    logs = np.bincount(counts.indices, xlogy(counts.data, counts.data), counts.shape[1])
+    return entropies(counts.sum(axis=0), logs.astype(np.float64))
+
+
+@dataclass(frozen=True)
+class _Aligner:
+    counts: csr_array  # units x terms
+    offsets: Ints
+    n_topics: int
+
+    def realign(self, path: Ints, weights: Floats) -> Ints:
+        """Give each document in turn its best topics, with the others held still."""
+        counts, path = self.counts.tocsr(), path.copy()
+        terms, starts = counts.indices.astype(np.int64), counts.indptr.astype(np.int64)
+        values = counts.data * weights[terms]
+        units = np.repeat(np.arange(len(path)), np.diff(starts))
+        table = np.zeros((self.n_topics, counts.shape[1]))
+        np.add.at(table, (path[units], terms), values)
+        sizes = table.sum(axis=1)
+        for first, end in pairwise(self.offsets):
+            own = slice(starts[first], starts[end])
+
+            def add(sign: int, own: slice = own) -> None:
+                np.add.at(table, (path[units[own]], terms[own]), sign * values[own])
+                np.add.at(sizes, path[units[own]], sign * values[own])
+
+            add(-1)
+            best_segments(starts[first : end + 1], terms, values, table, sizes, path[first:end])
+            add(1)
+        return path
+
+
+def _check_work(collection: Collection, n_topics: int) -> None:
+    lengths = np.diff(collection.offsets).astype(np.float64)
+    words = np.diff(collection.occurrences.indptr[collection.offsets])
+    work = n_topics * float(lengths @ (2.0**n_topics * lengths / 4 + 10 * words))
+    if work > MAX_WORK or 2.0**n_topics * lengths.max() > MAX_STATES:
+        raise ValueError(
+            f"The paper's search tries every set of the {n_topics} topics at every unit of "
+            f"documents of up to {lengths.max():,.0f} units, which is past its limit of "
+            f"{MAX_WORK:,} steps a round or {MAX_STATES:,} states. Lower `n_topics`, or use the "
+            "default `search`."
+        )
+
+
+def _warn_unsettled() -> None:
+    warnings.warn(
+        f"The paper's search had not settled after {MAX_ROUNDS} rounds. Its result is valid, but "
+        "may not be a local optimum.",
+        stacklevel=2,
+    )

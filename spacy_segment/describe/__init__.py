@@ -1,0 +1,1 @@
+"""What is said of a segment: keywords, exemplar, title and summary."""

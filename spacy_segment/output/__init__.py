@@ -1,0 +1,1 @@
+"""From segmented Docs to text, tables and pages."""

@@ -1,0 +1,1 @@
+"""The blocks that a document is made of."""
