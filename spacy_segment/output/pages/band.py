@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ...components.base import MAX_BAND_WIDTH
 from .outline import Section
 
 N_SHADES = 8
@@ -52,7 +53,10 @@ def draw_band(doc: Doc, outline: list[Section], segmenter: Any = None) -> Band |
     extents = _extents(outline, np.array([unit.start for unit in units]), pool)
     long_segment = np.quantile([np.diff(extents[section.number]) for section in outline], 0.9)
     depth = int(np.clip(1.3 * long_segment, MIN_DEPTH, MAX_DEPTH))
-    _, similarities = segmenter.similarity_band(doc, min(depth * pool, MAX_PAIRS // n_units))
+    width = min(depth * pool, MAX_PAIRS // n_units, MAX_BAND_WIDTH)
+    # The picture ends where the similarities do: a blank top would claim that nothing is alike.
+    depth = ceil(width / pool)
+    _, similarities = segmenter.similarity_band(doc, width)
     return Band(n_units, n_units / pool, depth, _shade(pool_band(similarities, pool)), extents)
 
 
