@@ -65,8 +65,8 @@ PIPELINE_FLAGS = (
 )
 FILE_FLAGS = "input-format text-field id-field format output n-process"
 OWN_FLAGS = {
-    "split": f"{FILE_FLAGS} method",
-    "align": f"{FILE_FLAGS} topics save",
+    "split": f"{FILE_FLAGS} method published",
+    "align": f"{FILE_FLAGS} topics save published",
     "evaluate": "method known align topics format",
     "calibrate": "method save",
 }

@@ -6,10 +6,11 @@ import gc
 import spacy.cli
 import typer
 
+from .align import align
 from .console import guarded
 from .gold import calibrate, evaluate
 from .options import with_option_groups
-from .segment import align, split
+from .split import split
 
 app = typer.Typer(
     help="Find where documents change topic, and match the parts across documents.",

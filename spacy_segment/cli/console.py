@@ -1,30 +1,32 @@
-"""Results on standard output or in a file; progress, notes and errors on standard error."""
+"""Progress, warnings and errors on standard error, and the ways in which a command ends."""
 
-import io
 import os
 import re
-import shutil
+import signal
 import sys
+import threading
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import wraps
-from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 import typer
 from tqdm import tqdm
 
+from ..output.strings import one_line
+
 Item = TypeVar("Item")
 
-# What a shell reports for a program that was stopped by a closed pipe.
-CLOSED_PIPE_STATUS = 141
+# A shell adds a signal's number to this, for a program that the signal stopped.
+SIGNAL_STATUS = 128
+CLOSED_PIPE_STATUS = SIGNAL_STATUS + 13
 REPEATS_SHOWN = 5
 
 
 def note(message: object) -> None:
-    tqdm.write(str(message), file=sys.stderr)
+    tqdm.write("\n".join(map(one_line, str(message).split("\n"))), file=sys.stderr)
 
 
 def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iterable[Item]:
@@ -37,27 +39,58 @@ def waiting(what: str) -> AbstractContextManager[Any]:
     return tqdm(desc=what, bar_format="{desc}...", leave=False, disable=None)
 
 
-class Failures:
-    """Reports bad files and documents as they come, while the others go on."""
+@contextmanager
+def caught_warnings() -> Iterator[list[str]]:
+    """A list that collects the block's distinct warnings, in place of showing them."""
+    messages: list[str] = []
+
+    def keep(message: object, *details: object, **more: object) -> None:
+        if str(message) not in messages:
+            messages.append(str(message))
+
+    with warnings.catch_warnings():
+        warnings.showwarning = keep
+        yield messages
+
+
+class Problems:
+    """Reports what is wrong with files and documents as they come, while the others go on."""
 
     def __init__(self) -> None:
-        self.count = 0
-        self._causes: Counter[str] = Counter()
+        self.n_errors = 0
+        self._counts: Counter[tuple[str, str]] = Counter()
+        self._warned: set[tuple[str, str]] = set()
+        self._unnamed: list[str] = []
 
-    def __call__(self, error: object) -> None:
-        self.count += 1
+    def fail(self, error: object) -> None:
+        self.n_errors += 1
         # A wrong --text-field fails every line of a file in the same way.
-        cause = re.sub(r":\d+: ", ": ", str(error), count=1)
-        self._causes[cause] += 1
-        if self._causes[cause] <= REPEATS_SHOWN:
-            note(f"Error: {error}")
+        self._report("Error", re.sub(r":\d+: ", ": ", str(error), count=1), error)
 
-    def exit_if_any(self) -> None:
-        for cause, count in self._causes.items():
+    def warn(self, messages: Iterable[str], name: object = None) -> None:
+        """Warnings without a name wait for the end, in case a document turns out to own them."""
+        for message in messages:
+            if name is None:
+                self._unnamed.append(message)
+            elif (key := (str(name), message)) not in self._warned:
+                self._warned.add(key)
+                self._report("Warning", message, f"{name}: {message}")
+
+    def conclude(self) -> None:
+        """Say what is left to say, and end the command if anything failed."""
+        for message in self._unnamed:
+            if not self._counts["Warning", message]:
+                self._report("Warning", message, message)
+        for (kind, cause), count in self._counts.items():
             if count > REPEATS_SHOWN:
-                note(f"Error, {count - REPEATS_SHOWN:,} more times: {cause}")
-        if self.count:
+                note(one_line(f"{kind}, {count - REPEATS_SHOWN:,} more times: {cause}"))
+        if self.n_errors:
             raise typer.Exit(1)
+
+    def _report(self, kind: str, cause: str, message: object) -> None:
+        self._counts[kind, cause] += 1
+        if self._counts[kind, cause] <= REPEATS_SHOWN:
+            note(one_line(f"{kind}: {message}"))
 
 
 def guarded(command: Callable[..., None]) -> Callable[..., None]:
@@ -66,8 +99,7 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(**values: Any) -> None:
         try:
-            with warnings.catch_warnings(), _announcing_compilation():
-                warnings.showwarning = show_warning
+            with _showing_warnings(), _announcing_compilation(), _exiting_on_signals():
                 command(**values)
         except BrokenPipeError:
             # Python flushes standard output again on exit, and would complain there.
@@ -80,8 +112,34 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def show_warning(message: object, *details: object, **more: object) -> None:
-    note(f"Warning: {message}")
+@contextmanager
+def _showing_warnings() -> Iterator[None]:
+    shown = set()
+
+    def show(message: object, *details: object, **more: object) -> None:
+        if str(message) not in shown:
+            shown.add(str(message))
+            note(f"Warning: {message}")
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show
+        yield
+
+
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """Unwind as after Ctrl-C, so that drafts are removed and workers stopped."""
+    with ExitStack() as stack:
+        for number in signal.Signals:
+            # One that is ignored, as under nohup, stays so.
+            if (
+                number.name in ("SIGTERM", "SIGHUP")
+                and signal.getsignal(number) == signal.SIG_DFL
+                and threading.current_thread() is threading.main_thread()
+            ):
+                signal.signal(number, lambda received, _: sys.exit(SIGNAL_STATUS + received))
+                stack.callback(signal.signal, number, signal.SIG_DFL)
+        yield
 
 
 @contextmanager
@@ -101,40 +159,3 @@ def _announcing_compilation() -> Iterator[None]:
 
     with event.install_listener("numba:compile", Announcer()):
         yield
-
-
-@contextmanager
-def open_output(path: Path | None) -> Iterator[IO[str]]:
-    """Standard output, or a file that appears whole when the block ends well, or not at all."""
-    # Escaping keeps JSON valid even for half a character, which UTF-8 cannot hold.
-    settings: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace"}
-    if path is None or path == Path("-"):
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            # A terminal is sent its own encoding; files and pipes get UTF-8 on every system.
-            sys.stdout.reconfigure(**settings | ({"encoding": None} if sys.stdout.isatty() else {}))
-        yield sys.stdout
-        sys.stdout.flush()
-    elif path.exists() and not path.is_file():
-        with _open(path, path, settings) as device:
-            yield device
-    else:
-        target = path.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}")
-        file = _open(draft, path, settings)
-        try:
-            with file:
-                yield file
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-def _open(path: Path, shown_as: Path, settings: dict[str, Any]) -> IO[str]:
-    try:
-        return path.open("w", **settings)
-    except OSError as error:
-        raise ValueError(
-            f"--output {shown_as}: {error.strerror}. Name a file in a folder that you can write to."
-        ) from None

@@ -12,14 +12,15 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..output.writers import count_of
+from ..output.strings import count_of
 from ..readers.corpora import gold_example
 from ..readers.files import DEFAULT_ENCODING
 from ..readers.gold import read_gold_by_language
 from ..scoring import Segmentation, score_pairs, segmentations
-from .console import Failures, note, open_output, progress, waiting
+from .console import Problems, note, progress, waiting
 from .options import Encoding, Method, PipelineOptions, Topics
-from .pipeline import DEFAULT_LANG, Pipeline, check_save_folder, load_pipeline
+from .pipeline import DEFAULT_LANG, Pipeline, import_code, load_pipeline
+from .saving import STDOUT, check_save_folder, open_output, save_pipeline
 
 Gold = Annotated[
     list[Path],
@@ -67,21 +68,21 @@ def evaluate(
     if align and (known or method == "ap"):
         raise ValueError("--align and --topics go with neither --known nor --method ap. Drop one.")
     settings = {"align": True, "n_topics": topics} if align else {}
-    failures = Failures()
-    groups = _read_groups(gold, options, "wmi" if align else method, settings, encoding, failures)
+    problems = Problems()
+    groups = _read_groups(gold, options, "wmi" if align else method, settings, encoding, problems)
     refit = align and (topics is not None or not groups[0][0].is_fitted)
     scored = (
         (number, pair)
         for number, (pipeline, docs) in enumerate(groups)
-        for pair in _segment(pipeline, docs, known, refit, failures)
+        for pair in _segment(pipeline, docs, known, refit, problems)
     )
     pairs = list(progress(scored, "Evaluating", sum(len(docs) for _, docs in groups)))
     if pairs:
         pipeline = groups[0][0]
         rows = _score(pairs, pipeline.segmenter.name, pipeline.is_fitted)
-        with open_output(None) as output:
+        with open_output(STDOUT) as output:
             output.write(json.dumps(rows) + "\n" if format == "json" else _table(rows, len(pairs)))
-    failures.exit_if_any()
+    problems.conclude()
 
 
 def calibrate(
@@ -99,8 +100,8 @@ def calibrate(
     Example: spacy-segment calibrate train.jsonl --save my_segmenter
     """
     check_save_folder(save)
-    failures = Failures()
-    groups = _read_groups(gold, options, method, {}, encoding, failures)
+    problems = Problems()
+    groups = _read_groups(gold, options, method, {}, encoding, problems)
     languages = sorted({str(pipeline.nlp.lang) for pipeline, _ in groups})
     if len(languages) > 1:
         raise ValueError(f"The documents are in {languages}. Choose one tokenizer with --lang.")
@@ -108,9 +109,9 @@ def calibrate(
     docs = [doc for _, group in groups for doc in group]
     with waiting("Calibrating"):
         pipeline.segmenter.calibrate(pipeline.prepare(progress(docs, "Reading", len(docs))))
-    pipeline.save(save)
+    save_pipeline(pipeline.nlp, save)
     note(f"Calibrated on {count_of(len(docs), 'document')}. Use the result with --model {save}")
-    failures.exit_if_any()
+    problems.conclude()
 
 
 def _read_groups(
@@ -119,9 +120,10 @@ def _read_groups(
     method: str | None,
     settings: dict[str, Any],
     encoding: str,
-    failures: Failures,
+    problems: Problems,
 ) -> list[tuple[Pipeline, list[Doc]]]:
     """The gold Docs by language and "group". Records choose the language if no flag does."""
+    import_code(options.code)
     first = load_pipeline(options, method, **settings)
     pipelines = {first.nlp.lang: first}
     is_chosen = options.lang or options.model or options.config
@@ -138,20 +140,20 @@ def _read_groups(
         return pipelines[lang].nlp
 
     groups = defaultdict(list)
-    docs = read_gold_by_language(nlp_for, paths, first.segmenter.spans_key, encoding, failures)
+    docs = read_gold_by_language(nlp_for, paths, first.segmenter.spans_key, encoding, problems.fail)
     for doc in progress(docs, "Reading"):
         if len(doc):
             groups[id(doc.vocab), str(doc.user_data.get("group"))].append(doc)
-    if not groups and not failures.count:
-        failures("The input holds no documents.")
+    if not groups and not problems.n_errors:
+        problems.fail("The input holds no documents.")
     if not groups:
-        failures.exit_if_any()
+        problems.conclude()
     by_vocab = {id(pipeline.nlp.vocab): pipeline for pipeline in pipelines.values()}
     return [(by_vocab[vocab], docs) for (vocab, _), docs in groups.items()]
 
 
 def _segment(
-    pipeline: Pipeline, docs: list[Doc], known: bool, refit: bool, failures: Failures
+    pipeline: Pipeline, docs: list[Doc], known: bool, refit: bool, problems: Problems
 ) -> Iterator[Pair]:
     nlp, segmenter = pipeline
     key = segmenter.spans_key
@@ -165,7 +167,7 @@ def _segment(
             if pair := segmentations(example, key):
                 yield pair
         except ValueError as error:
-            failures(f"{doc.user_data['id']}: {error}")
+            problems.fail(f"{doc.user_data['id']}: {error}")
 
 
 def _score(

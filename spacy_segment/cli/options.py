@@ -11,8 +11,6 @@ import typer
 from ..readers.documents import DEFAULT_TEXT_FIELD, InputFormat
 from ..readers.files import DEFAULT_ENCODING
 
-OutputFormat = Literal["text", "json", "markdown", "chapters", "html"]
-
 
 def _flag(panel: str, help: str, *names: str, **settings: Any) -> Any:
     return typer.Option(*names, help=help, rich_help_panel=panel, **settings)
@@ -22,6 +20,13 @@ def _count(help: str) -> Any:
     return _flag("Segments", help, min=1, metavar="N")
 
 
+def format_flag() -> Any:
+    return _flag("Output", "By default, told from --output, or else text.", "--format", "-f")
+
+
+Published = Annotated[
+    bool, _flag("Pipeline", "Run the paper's method as published, for comparison.", "--published")
+]
 Method = Annotated[
     Literal["ap", "wmi"] | None,
     _flag("Pipeline", "Affinity propagation (the default) or weighted mutual information."),
@@ -33,7 +38,7 @@ Encoding = Annotated[str, _flag("Input", "As cp1252 or utf-16.", metavar="NAME")
 
 
 @dataclass(frozen=True)
-class PipelineOptions:
+class ModelOptions:
     model: Annotated[
         str | None,
         _flag(
@@ -62,6 +67,10 @@ class PipelineOptions:
             metavar="NAME_OR_PATH",
         ),
     ] = None
+
+
+@dataclass(frozen=True)
+class PipelineOptions(ModelOptions):
     units: Annotated[
         Literal["sentences", "paragraphs"] | None,
         _flag("Segments", "What segments are made of. By default, sentences."),
@@ -102,13 +111,9 @@ class InputOptions:
 
 @dataclass(frozen=True)
 class OutputOptions:
-    format: Annotated[
-        OutputFormat | None,
-        _flag("Output", "By default, told from --output, or else text.", "--format", "-f"),
-    ] = None
     output: Annotated[
         Path | None,
-        _flag("Output", "Write here, not to standard output.", "--output", "-o", metavar="FILE"),
+        _flag("Output", "Write here. A name in .gz compresses.", "--output", "-o", metavar="FILE"),
     ] = None
     n_process: Annotated[
         int, _flag("Output", "Processes to share the documents among.", min=1, metavar="N")

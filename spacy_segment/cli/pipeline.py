@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
+from configparser import RawConfigParser
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +13,9 @@ from spacy.tokens import Doc
 from spacy.util import get_sourced_components, import_file, load_config, load_model_from_config
 from thinc.api import Config
 
-from .options import PipelineOptions
+from ..languages import blank
+from ..published import PUBLISHED
+from .options import ModelOptions, PipelineOptions
 
 DEFAULT_LANG = "en"
 _FACTORIES = {"ap": "ap_segmenter", "wmi": "wmi_segmenter"}
@@ -36,26 +39,16 @@ class Pipeline(NamedTuple):
 
     def prepare(self, docs: Iterable[Doc]) -> Iterator[Doc]:
         """Run the components that come before the segmenter."""
-        names = self.nlp.pipe_names
-        later = names[names.index(self.segmenter.name) :]
+        later = components_from(self.nlp, self.segmenter.name)
         return self.nlp.pipe(docs, disable=later, batch_size=16)
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self.nlp.to_disk(folder)
+
+def components_from(nlp: Language, name: str) -> list[str]:
+    return nlp.pipe_names[nlp.pipe_names.index(name) :]
 
 
-def check_save_folder(folder: Path) -> None:
-    """Refuse, before the work is done, to scatter a pipeline among other files."""
-    is_empty = not folder.is_file() and not any(folder.glob("*"))
-    is_pipeline = (folder / "config.cfg").exists() and (folder / "vocab").is_dir()
-    if not is_empty and not is_pipeline:
-        raise ValueError(f"--save {folder} is in use. Name a new or empty folder.")
-
-
-def load_pipeline(options: PipelineOptions, method: str | None, **settings: Any) -> Pipeline:
-    """A pipeline's own segmenter is kept, with what it has learned; flags override its settings."""
-    import_code(options.code)
+def load_nlp(options: ModelOptions, method: str | None = None) -> Language:
+    """The pipeline of --model, --config or --lang, with something that sets sentences."""
     nlp = _load_base(options)
     own = _find_segmenter(nlp.config, nlp.pipe_names, method)
     if own is None:
@@ -65,9 +58,24 @@ def load_pipeline(options: PipelineOptions, method: str | None, **settings: Any)
     sets_sentences = own in nlp.pipe_names[1:] or "layout_sentencizer" in nlp.component_names
     if not sets_sentences:
         nlp.add_pipe("layout_sentencizer", first=True)
+    return nlp
 
+
+def load_pipeline(
+    options: PipelineOptions, method: str | None, *, published: bool = False, **settings: Any
+) -> Pipeline:
+    """A pipeline's own segmenter is kept, with what it has learned; flags override its settings."""
+    nlp = load_nlp(options, method)
+    own = _find_segmenter(nlp.config, nlp.pipe_names, method)
     saved = dict(nlp.config.interpolate()["components"][own]) if own else {}
     config = saved | _config_settings(options, method) | _flag_settings(options, settings)
+    if published:
+        if (own and options.model) or options.config or options.encoder:
+            raise ValueError(
+                "--published sets up the segmenter itself, so it goes with neither --config, "
+                "--encoder nor a --model that has a segmenter. Drop one."
+            )
+        config = PUBLISHED["joint" if settings.get("align") else method or "ap"] | config
     if method is not None:
         config = _for_factory(nlp, config, _FACTORIES[method])
     if own is None:
@@ -115,7 +123,7 @@ def _blaming(flag: str, value: object) -> Iterator[None]:
         raise ValueError(f"{flag} {value}: {str(error).strip()}") from error
 
 
-def _load_base(options: PipelineOptions) -> Language:
+def _load_base(options: ModelOptions) -> Language:
     if options.model is not None:
         with _blaming("--model", options.model):
             nlp = spacy.load(options.model)
@@ -124,15 +132,25 @@ def _load_base(options: PipelineOptions) -> Language:
         return nlp
     if options.config is not None:
         with _blaming("--config", options.config):
-            return _assemble(load_config(options.config), options.lang)
+            return _assemble(_read_config(options.config), options.lang)
     with _blaming("--lang", options.lang):
-        return spacy.blank(options.lang or DEFAULT_LANG)
+        return blank(options.lang or DEFAULT_LANG)
+
+
+def _read_config(path: Path) -> Config:
+    """The [nlp] block may be left out. The components then run in the order of the file."""
+    config = load_config(path)
+    # confection 0.x sorts the sections by name.
+    sections = RawConfigParser(strict=False)
+    sections.read_string(path.read_text(encoding="utf-8"))
+    names = [name for name in sections if name.rpartition(".")[0] == "components"]
+    config.setdefault("nlp", {}).setdefault("pipeline", [n.partition(".")[2] for n in names])
+    return config
 
 
 def _assemble(config: Config, lang: str | None) -> Language:
-    """What `spacy assemble` does; the [nlp] block may be left out."""
-    block = config.setdefault("nlp", {})
-    block.setdefault("pipeline", list(config.get("components", ())))
+    """What `spacy assemble` does."""
+    block = config["nlp"]
     if lang not in (None, block.setdefault("lang", DEFAULT_LANG)):
         block["lang"] = lang
         block.pop("tokenizer", None)
@@ -155,11 +173,16 @@ def _config_settings(options: PipelineOptions, method: str | None) -> dict[str, 
     if options.model is None or options.config is None:
         return {}
     with _blaming("--config", options.config):
-        config = load_config(options.config, interpolate=True)
-        name = _find_segmenter(config, list(config.get("components", ())), method)
+        config = _read_config(options.config).interpolate()
+        name = _find_segmenter(config, config["nlp"]["pipeline"], method)
         if name is None:
             raise ValueError("it has no segmenter. Add a [components.ap_segmenter] block.")
     return dict(config["components"][name])
+
+
+def encoder_setting(options: ModelOptions) -> dict[str, Any]:
+    encoder = {"@misc": "spacy_segment.SentenceEncoder.v1", "model": options.encoder}
+    return {} if options.encoder is None else {"embeddings": encoder}
 
 
 def _flag_settings(options: PipelineOptions, settings: dict[str, Any]) -> dict[str, Any]:
@@ -173,7 +196,5 @@ def _flag_settings(options: PipelineOptions, settings: dict[str, Any]) -> dict[s
     }
     if options.units is not None:
         settings["units"] = {"@misc": _UNITS[options.units]}
-    if options.encoder is not None:
-        encoder = "spacy_segment.SentenceEncoder.v1"
-        settings["embeddings"] = {"@misc": encoder, "model": options.encoder}
+    settings |= encoder_setting(options)
     return {name: value for name, value in settings.items() if value is not None}

@@ -5,44 +5,94 @@ Here a worker tokenizes, segments and formats, and sends back only the result.
 """
 
 import multiprocessing
+import os
 import pickle
 import signal
-import warnings
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from itertools import islice
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..readers.documents import Document
-from .console import show_warning
+from .console import caught_warnings
+from .formats import Finish
 from .pipeline import import_code
 
 BATCH_DOCUMENTS = 64
 BATCH_LENGTH = 200_000
 
-Finish = Callable[[Doc], Any]
 
-_job: tuple[Language, Finish]
+class Outcome(NamedTuple):
+    """What became of one document."""
+
+    id: Any
+    result: Any = None
+    error: str | None = None
+    warnings: Sequence[str] = ()
+
+
+class Task(NamedTuple):
+    """What is done with each document: `finish` of its Doc, after the pipeline has run."""
+
+    nlp: Language
+    finish: Finish
+    disable: Sequence[str] = ()
+
+    def run(self, batch: list[Document]) -> list[Outcome]:
+        """A batch that fails or warns runs again singly, to find the documents to blame."""
+        try:
+            with caught_warnings() as said:
+                unread = (document.to_doc(self.nlp) for document in batch)
+                docs = list(self.nlp.pipe(unread, disable=self.disable))
+        except (ImportError, OSError):
+            raise  # a missing library or model fails every document alike
+        except Exception as error:
+            if len(batch) == 1:
+                return [Outcome(batch[0].id, error=_describe(error))]
+        else:
+            if len(batch) == 1 or not said:
+                return [self._finish(doc, said) for doc in docs]
+        return [outcome for document in batch for outcome in self.run([document])]
+
+    def _finish(self, doc: Doc, earlier: list[str]) -> Outcome:
+        try:
+            with caught_warnings() as said:
+                result = self.finish(doc)
+        except (ImportError, OSError):
+            raise
+        except Exception as error:
+            return Outcome(doc.user_data["id"], error=_describe(error))
+        return Outcome(doc.user_data["id"], result, warnings=earlier + said)
+
+
+_task: Task
 
 
 def process(
-    nlp: Language, documents: Iterable[Document], finish: Finish, n_process: int, code: Path | None
-) -> Iterator[Any]:
-    """`finish` of each segmented Doc, in order; or a ValueError that names the one that failed."""
+    task: Task, documents: Iterable[Document], n_process: int = 1, code: Path | None = None
+) -> Generator[Outcome, None, None]:
+    """The outcome of each document, in order."""
     batches = _batches(documents)
     # The first batch always runs here, so that kernels are compiled once and small jobs start none.
     for batch in islice(batches, None if n_process == 1 else 1):
-        yield from _run(nlp, finish, batch)
-    if n_process == 1:
-        return
+        yield from task.run(batch)
+    if second := next(batches, None):
+        yield from _share(task, chain([second], batches), n_process, code)
+
+
+def _share(
+    task: Task, batches: Iterable[list[Document]], n_process: int, code: Path | None
+) -> Iterator[Outcome]:
     # A forked copy of an encoder that has already run can hang.
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(n_process, context, _start, (code, pickle.dumps((nlp, finish))))
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(n_process, context, _start, (code, pickle.dumps(task)))
     pending: deque[Future] = deque()
     try:
         for batch in batches:
@@ -51,6 +101,15 @@ def process(
                 yield from pending.popleft().result()
         for future in pending:
             yield from future.result()
+    except BrokenExecutor:
+        raise ValueError(
+            "A worker process was killed, perhaps for lack of memory. Try a lower --n-process."
+        ) from None
+    except BaseException:
+        # Shutting down would wait for their batches.
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -67,15 +126,8 @@ def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield batch
 
 
-def _run(nlp: Language, finish: Finish, batch: list[Document]) -> list[Any]:
-    try:
-        return [finish(doc) for doc in nlp.pipe(document.to_doc(nlp) for document in batch)]
-    except (ImportError, OSError):
-        raise  # a missing library or model fails every document alike
-    except Exception as error:
-        if len(batch) == 1:
-            return [ValueError(f"{batch[0].id}: {str(error) or type(error).__name__}")]
-    return [result for document in batch for result in _run(nlp, finish, [document])]
+def _describe(error: Exception) -> str:
+    return str(error) or type(error).__name__
 
 
 def _pack(document: Document) -> tuple[Any, ...]:
@@ -84,18 +136,25 @@ def _pack(document: Document) -> tuple[Any, ...]:
     return (content if isinstance(content, str) else content.to_bytes(), *document[1:])
 
 
-def _start(code: Path | None, job: bytes) -> None:
-    global _job
+def _start(code: Path | None, task: bytes) -> None:
+    global _task
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    warnings.showwarning = show_warning
-    import_code(code)
-    _job = pickle.loads(job)
+    threading.Thread(target=_end_with, args=[multiprocessing.parent_process()], daemon=True).start()
+    with caught_warnings():  # the parent has shown those of loading
+        import_code(code)
+        _task = pickle.loads(task)
 
 
-def _work(packed: list[tuple[Any, ...]]) -> list[Any]:
-    nlp, finish = _job
+def _end_with(parent: multiprocessing.Process) -> None:
+    """A parent that is killed outright cannot stop its workers."""
+    parent.join()
+    os._exit(1)
+
+
+def _work(packed: list[tuple[Any, ...]]) -> list[Outcome]:
+    vocab = _task.nlp.vocab
     batch = [
-        Document(data if isinstance(data, str) else Doc(nlp.vocab).from_bytes(data), *rest)
+        Document(data if isinstance(data, str) else Doc(vocab).from_bytes(data), *rest)
         for data, *rest in packed
     ]
-    return _run(nlp, finish, batch)
+    return _task.run(batch)

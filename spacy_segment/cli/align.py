@@ -1,0 +1,52 @@
+"""The `align` command."""
+
+from pathlib import Path
+from typing import Annotated, Literal, get_args
+
+import typer
+
+from ..output.writers import topics_to_text
+from .console import note
+from .formats import choose_format, segment_writer
+from .job import Job
+from .options import InputOptions, OutputOptions, PipelineOptions, Published, Topics, format_flag
+from .pipeline import load_pipeline
+from .saving import check_save_folder, save_pipeline
+from .split import Format as SplitFormat
+
+Format = Literal[SplitFormat, "table"]
+
+
+def align(
+    *,
+    source: InputOptions,
+    topics: Topics = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(help="Keep the topics as a pipeline, for --model.", metavar="DIR"),
+    ] = None,
+    options: PipelineOptions,
+    published: Published = False,
+    format: Annotated[Format | None, format_flag()] = None,
+    target: OutputOptions,
+) -> None:
+    """Find the topics that documents share, and each one's place in every document.
+
+    Example: spacy-segment align reports/ --output reports.html
+    """
+    chosen = choose_format(format, target.output, get_args(Format))
+    if save is not None:
+        check_save_folder(save)
+    with Job(source, target, options) as job:
+        pipeline = load_pipeline(options, "wmi", published=published, n_topics=topics, align=True)
+        nlp, segmenter = pipeline
+        documents = job.read(nlp)
+        if topics is not None or not pipeline.is_fitted:
+            if not job.has_several:
+                raise ValueError("Aligning takes at least two documents. For one, use split.")
+            documents = job.fit(nlp, segmenter, documents)
+        if save is not None:
+            save_pipeline(nlp, save)
+            note(f"Saved the topics. Use them with --model {save}")
+        legend = topics_to_text(segmenter.topics) + "\n"
+        job.write(nlp, documents, segment_writer(chosen, pipeline, job.has_several, legend))

@@ -1,0 +1,120 @@
+"""The output formats: which one is meant, and how the documents' results are put together."""
+
+import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+
+from ..output.chapters import to_chapters, to_podcast
+from ..output.records import to_json
+from ..output.rows import SEGMENT_COLUMNS, Row, segment_rows, topic_columns, topic_rows
+from ..output.spreadsheet import to_csv
+from ..output.writers import to_markdown, to_text
+from ..readers.files import suffix_of
+from .pipeline import Pipeline
+
+Finish = Callable[[Doc], Any]
+
+_SUFFIXES = {
+    **dict.fromkeys(["", ".txt", ".text"], "text"),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], "json"),
+    **dict.fromkeys([".md", ".markdown"], "markdown"),
+    **dict.fromkeys([".html", ".htm"], "html"),
+    ".csv": "csv",
+    ".spacy": "docbin",
+}
+
+
+class Writer(NamedTuple):
+    """`finish` runs wherever a Doc was segmented. `join` gets all its results, in order."""
+
+    finish: Finish
+    join: Callable[[Iterable[Any]], Iterable[str | bytes]]
+    is_csv: bool = False
+
+
+def choose_format(format: str | None, output: Path | None, allowed: Collection[str]) -> str:
+    if format is not None or output is None:
+        return format or "text"
+    if (found := _SUFFIXES.get(suffix_of(output))) in allowed:
+        return str(found)
+    warnings.warn(
+        f"--output {output} gets plain text, since this command has no {suffix_of(output)} format. "
+        f"Choose one with --format: {', '.join(allowed)}.",
+        stacklevel=2,
+    )
+    return "text"
+
+
+def segment_writer(format: str, pipeline: Pipeline, titled: bool, heading: str = "") -> Writer:
+    """With `titled`, the formats that have no field for a document's name begin with it."""
+    nlp, segmenter = pipeline
+    key = segmenter.spans_key
+    if format == "html":
+        return whole(nlp.vocab, partial(_page, segmenter))
+    if format == "docbin":
+        return Writer(_to_docbin, _merge_docbins)
+    if format == "csv":
+        return csv_writer(SEGMENT_COLUMNS, partial(segment_rows, spans_key=key))
+    if format == "table":
+        columns = ["id", *topic_columns(segmenter.topics).values()]
+        return csv_writer(columns, partial(topic_rows, topics=segmenter.topics, spans_key=key))
+    return {
+        "text": lines(partial(to_text, spans_key=key), "\n", heading),
+        "json": lines(partial(to_json, spans_key=key)),
+        "markdown": lines(partial(to_markdown, spans_key=key, titled=titled), "\n"),
+        "chapters": lines(partial(to_chapters, spans_key=key, titled=titled), "\n"),
+        "podcast": lines(partial(to_podcast, spans_key=key, titled=titled)),
+    }[format]
+
+
+def lines(finish: Callable[[Doc], str], between: str = "", heading: str = "") -> Writer:
+    """Each document's text, written as soon as it is ready."""
+
+    def join(texts: Iterable[str]) -> Iterator[str]:
+        return ((between if i else heading) + text for i, text in enumerate(texts))
+
+    return Writer(finish, join)
+
+
+def csv_writer(columns: Sequence[str], rows_of: Callable[[Doc], list[Row]]) -> Writer:
+    writer = lines(partial(_csv_lines, columns, rows_of), heading=to_csv([columns]))
+    return writer._replace(is_csv=True)
+
+
+def whole(vocab: Vocab, render: Callable[[list[Doc]], str]) -> Writer:
+    """One text, made from all the Docs at once."""
+
+    def join(results: Iterable[bytes]) -> Iterator[str]:
+        yield render([Doc(vocab).from_bytes(data) for data in results])
+
+    return Writer(_to_bytes, join)
+
+
+def _csv_lines(columns: Sequence[str], rows_of: Callable[[Doc], list[Row]], doc: Doc) -> str:
+    return to_csv(map(row.get, columns) for row in rows_of(doc))
+
+
+def _to_bytes(doc: Doc) -> bytes:
+    return doc.to_bytes(exclude=["tensor"])
+
+
+def _to_docbin(doc: Doc) -> DocBin:
+    return DocBin(store_user_data=True, docs=[doc])
+
+
+def _merge_docbins(parts: Iterable[DocBin]) -> Iterator[bytes]:
+    merged = DocBin(store_user_data=True)
+    for part in parts:
+        merged.merge(part)
+    yield merged.to_bytes()
+
+
+def _page(segmenter: Any, docs: list[Doc]) -> str:
+    from ..output.pages import render
+
+    return render(docs, segmenter=segmenter, jupyter=False)

@@ -1,0 +1,31 @@
+"""The `split` command."""
+
+from typing import Annotated, Literal, get_args
+
+from .formats import choose_format, segment_writer
+from .job import Job
+from .options import InputOptions, Method, OutputOptions, PipelineOptions, Published, format_flag
+from .pipeline import load_pipeline
+
+Format = Literal["text", "json", "csv", "markdown", "html", "chapters", "podcast", "docbin"]
+
+
+def split(
+    *,
+    source: InputOptions,
+    options: PipelineOptions,
+    method: Method = None,
+    published: Published = False,
+    format: Annotated[Format | None, format_flag()] = None,
+    target: OutputOptions,
+) -> None:
+    """Cut each document where its topic changes.
+
+    Example: spacy-segment split talk.srt --format chapters
+    """
+    chosen = choose_format(format, target.output, get_args(Format))
+    with Job(source, target, options) as job:
+        pipeline = load_pipeline(options, method, published=published)
+        pipeline.segment_alone()
+        documents = job.read(pipeline.nlp)
+        job.write(pipeline.nlp, documents, segment_writer(chosen, pipeline, job.has_several))

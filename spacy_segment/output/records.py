@@ -1,0 +1,69 @@
+"""A segmented Doc as a line of JSON."""
+
+import json
+import re
+from typing import Any
+
+from spacy.tokens import Doc, Span
+
+from ..annotations import (
+    get_alignment_id,
+    get_boundary_strength,
+    get_exemplar,
+    get_keywords,
+    get_segments,
+    get_subsegments,
+)
+from ..timing import get_end_time, get_start_time
+from .writers import _title as get_title
+
+# JSON allows these raw, but they act on terminals, or end the line for some readers.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
+
+
+def to_json(doc: Doc, spans_key: str) -> str:
+    text = doc.text
+    return json_line(doc, "segments", [_nested(s, text) for s in get_segments(doc, spans_key)])
+
+
+def json_line(doc: Doc, name: str, results: list[dict[str, Any]]) -> str:
+    """The id, the other fields of the input record, and `results` under `name`."""
+    record = {"id": doc.user_data["id"]}
+    for field, value in doc.user_data["fields"].items():
+        is_taken = field == name or (field == "id" and value != record["id"])
+        record[f"input_{field}" if is_taken else field] = value
+    return dump_line(record | {name: results})
+
+
+def dump_line(record: dict[str, Any]) -> str:
+    line = json.dumps(record, ensure_ascii=False, default=str)
+    return _UNSAFE.sub(lambda char: f"\\u{ord(char[0]):04x}", line) + "\n"
+
+
+def segment_fields(segment: Span, text: str) -> dict[str, Any]:
+    """What is known of a segment. `text` is its Doc's, which is slow to get."""
+    # The whitespace after a segment is part of it, so that the segments add up to the text.
+    start, end = segment.start_char, segment.end_char + len(segment[-1].whitespace_)
+    fields: dict[str, Any] = {
+        "start_char": start,
+        "end_char": end,
+        "title": get_title(segment),
+        "headings": [],
+        "text": text[start:end],
+        "exemplar": str(get_exemplar(segment) or "").strip(),
+        "keywords": get_keywords(segment),
+        "alignment_id": get_alignment_id(segment),
+        "boundary_strength": get_boundary_strength(segment),
+    }
+    optional = {
+        "label": segment.label_ or None,
+        "page": None,
+        "start_time": get_start_time(segment),
+        "end_time": get_end_time(segment),
+    }
+    return fields | {name: value for name, value in optional.items() if value is not None}
+
+
+def _nested(segment: Span, text: str) -> dict[str, Any]:
+    children = [_nested(child, text) for child in get_subsegments(segment)]
+    return segment_fields(segment, text) | ({"subsegments": children} if children else {})
