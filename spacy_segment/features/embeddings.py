@@ -1,7 +1,9 @@
 """A vector for each unit, from the vocabulary's word vectors or from a sentence encoder."""
 
+import os
+import sys
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
@@ -15,6 +17,9 @@ from thinc.api import to_numpy
 from ..checks import check_count, check_number
 from ..core.arrays import Bools, Ints, Matrix
 from .words import MAX_CACHED_FORMS, Terms
+
+# A forked process inherits this value, and a spawned one has its own.
+_IMPORTING_PROCESS = os.getpid()
 
 
 class Passages(NamedTuple):
@@ -111,9 +116,19 @@ class SentenceEncoder:
     """Encodes each distinct unit of a batch of documents once."""
 
     def __init__(
-        self, model: str | Callable[[list[str]], Any], weight: float, docs_per_batch: int
+        self,
+        model: str | Callable[[list[str]], Any],
+        weight: float,
+        docs_per_batch: int,
+        device: str | None,
+        prompt: str,
     ) -> None:
-        self.model = model
+        if device is not None and not isinstance(model, str):
+            raise ValueError(
+                f"`device` is {device!r}, but `model` is a function, which chooses its own device. "
+                "Leave `device` out."
+            )
+        self.model, self.device, self.prompt = model, device, prompt
         self.weight = check_number("weight", weight, least=0, most=1)
         self.docs_per_batch = check_count("docs_per_batch", docs_per_batch)
 
@@ -132,12 +147,14 @@ class SentenceEncoder:
                 "package's `encoder` extra."
             ) from error
         try:
-            return SentenceTransformer(self.model).encode
+            model = SentenceTransformer(self.model, device=self.device)
         except OSError as error:
             raise ValueError(
                 f"The encoder {self.model!r} is neither a folder nor a model that could be "
                 "downloaded. Check its name and the connection."
             ) from error
+        # An empty prompt keeps the model's default prompt from being put before the user's.
+        return partial(model.encode, show_progress_bar=False, prompt="" if self.prompt else None)
 
     def __call__(self, batch: Sequence[Passages]) -> list[Matrix | None]:
         rows: dict[str, int] = {}
@@ -148,7 +165,10 @@ class SentenceEncoder:
             ]
             for doc, edges, _ in batch
         ]
-        table = np.asarray(self.encode(list(rows)), dtype=np.float32)
+        if os.getpid() != _IMPORTING_PROCESS and "torch" in sys.modules:
+            # PyTorch's threads do not survive a fork, and it would wait for them for ever.
+            sys.modules["torch"].set_num_threads(1)
+        table = np.asarray(self.encode([self.prompt + text for text in rows]), dtype=np.float32)
         if table.ndim != 2 or len(table) != len(rows):
             raise ValueError(
                 f"The encoder returned the shape {table.shape} for {len(rows)} texts. It must "
@@ -164,6 +184,10 @@ def make_word_vectors(weight: float = 0.15) -> Embedder:
 
 @registry.misc("spacy_segment.SentenceEncoder.v1")
 def make_sentence_encoder(
-    model: str | Callable[[list[str]], Any], weight: float = 0.35, docs_per_batch: int = 32
+    model: str | Callable[[list[str]], Any],
+    weight: float = 0.35,
+    docs_per_batch: int = 32,
+    device: str | None = None,
+    prompt: str = "",
 ) -> Embedder:
-    return SentenceEncoder(model, weight, docs_per_batch)
+    return SentenceEncoder(model, weight, docs_per_batch, device, prompt)

@@ -1,5 +1,8 @@
 """Word vectors and sentence encoders."""
 
+import logging
+import multiprocessing
+
 import numpy as np
 import pytest
 import spacy
@@ -15,6 +18,7 @@ MONEY = (
     "Loans carry interest. Profits fell. Mortgages cost money. Currencies fluctuate."
 )
 UNREPEATED = ANIMALS + MONEY
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def with_vectors(factory, **config):
@@ -77,8 +81,8 @@ def make_encoder(fault: str = ""):
     return encode
 
 
-def encoder(model):
-    return {"@misc": "spacy_segment.SentenceEncoder.v1", "model": model}
+def encoder(model, **settings):
+    return {"@misc": "spacy_segment.SentenceEncoder.v1", "model": model, **settings}
 
 
 @pytest.mark.parametrize("fault", ["", "nan"])
@@ -95,10 +99,46 @@ def test_an_encoder_of_the_wrong_shape(factory):
         pipeline(factory, embeddings=encoder({"@misc": "test_encoder", "fault": "shape"}))(CATS)
 
 
-def test_minilm(factory):
+def test_the_prompt_comes_before_each_unit(factory):
+    pipeline(factory, embeddings=encoder({"@misc": "test_encoder"}, prompt="query: "))(ANIMALS)
+    assert CALLS[-1][:2] == ["query: Lions roar.", "query: Tigers prowl."]
+
+
+def test_a_function_takes_no_device(factory):
+    with pytest.raises(ValueError, match="Leave `device` out"):
+        pipeline(factory, embeddings=encoder({"@misc": "test_encoder"}, device="cpu"))
+
+
+def test_minilm(factory, caplog, capsys):
     pytest.importorskip("sentence_transformers")
-    nlp = pipeline(factory, embeddings=encoder("sentence-transformers/all-MiniLM-L6-v2"))
+    nlp = pipeline(factory, embeddings=encoder(MINILM, device="cpu"))
     assert [masses(nlp(text)) for text in (UNREPEATED, THREE, CATS)] == [[5, 9], [6, 6, 6], [6]]
+    capsys.readouterr()
+    with caplog.at_level(logging.INFO):
+        nlp(CATS)
+    assert capsys.readouterr().err == ""
+    with pytest.raises(RuntimeError, match="abacus"):
+        pipeline(factory, embeddings=encoder(MINILM, device="abacus"))(CATS)
+
+
+def test_a_forked_worker_encodes_after_its_parent(factory):
+    pytest.importorskip("sentence_transformers")
+    torch = pytest.importorskip("torch")
+    if "fork" not in multiprocessing.get_all_start_methods():
+        pytest.skip("needs fork")
+    nlp = pipeline(factory, embeddings=encoder(MINILM))
+    n_threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    expected = masses(nlp(THREE))
+    context = multiprocessing.get_context("fork")
+    found = context.Queue()
+    worker = context.Process(target=lambda: found.put(masses(nlp(THREE))))
+    worker.start()
+    try:
+        assert found.get(timeout=120) == expected
+    finally:
+        worker.kill()
+        torch.set_num_threads(n_threads)
 
 
 def test_en_core_web_md(factory, vectors_model):
