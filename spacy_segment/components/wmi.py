@@ -1,30 +1,32 @@
 """The `wmi_segmenter` component."""
 
-import multiprocessing
+import traceback
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
+from multiprocessing import Process
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from spacy import language
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
+from thinc.api import Config
 
 from ..annotations import get_segments
 from ..checks import check_count, check_flag, check_number
 from ..core.arrays import Bools, Ints
 from ..core.partition.problem import Problem
 from ..features.extractor import Features
-from ..topics.searches import MAX_TERM_CLUSTERS, MAX_TOPICS, Search, Settings
+from ..topics.methods import MAX_TERM_CLUSTERS, MAX_TOPICS, JointWMI, Settings, TopicHMM
+from ..topics.stems import known_words, warn_of_changes
 from ..topics.table import Topic
 from .base import Request, Segmenter
 
 if TYPE_CHECKING:
     from ..core.cutting import Objective
-    from ..core.topic_hmm.statistics import Tally
-    from ..topics.fitting import Fitted
+    from ..core.topic_hmm.statistics import Statistics
+    from ..topics.aligner import Aligner
 
 # An unfitted `pipe` holds this much of its stream in memory, and fits on that.
 HELD_DOCS = 1_000
@@ -49,7 +51,7 @@ class WMISegmenter(Segmenter):
         seed: int,
         repeat_topics: bool,
         seed_words: Mapping[str, Sequence[str]],
-        search: Search,
+        search: TopicHMM | JointWMI,
         **shared: Any,
     ) -> None:
         super().__init__(nlp, name, **shared)
@@ -62,35 +64,33 @@ class WMISegmenter(Segmenter):
         self.repeat_topics = check_flag("repeat_topics", repeat_topics)
         self.seed_words = _check_seed_words(seed_words)
         self.search = search
-        self._fitted: Fitted | None = None
+        self._aligner: Aligner | None = None
 
     @property
     def topics(self) -> list[Topic]:
         """The fitted topics, by id."""
-        return list(self._fitted.topics) if self._fitted else []
+        return list(self._aligner.topics) if self._aligner else []
 
     @property
     def term_weights(self) -> dict[str, float]:
         """The fitted terms, from cue words (near 1) down to stop words and rare words (near 0)."""
-        if self._fitted is None:
+        if self._aligner is None:
             return {}
-        terms, weights = self._fitted.model.tally.terms, self._fitted.model.term_weights()
+        terms, weights = self._aligner.model.statistics.terms, self._aligner.model.term_weights()
         return {terms[i]: float(weights[i]) for i in np.argsort(-weights, kind="stable")}
 
     def fit(self, docs: Iterable[Doc]) -> None:
         """Learn the topics that `docs` share. Labels in `doc.spans[spans_key]` name them."""
-        from ..topics.fitting import fit_topics
-        from ..topics.records import to_record
-
-        records = (to_record(r, get_segments(r.doc, self.spans_key)) for r in self._readings(docs))
-        self._fitted = fit_topics(records, self.search, self._settings, self._seed_terms())
+        batch = self._readings(docs)
+        aligner = self._fit((f, get_segments(f.doc, self.spans_key)) for f in batch)
+        self._aligner = replace(aligner, words=self._known_words(aligner))
         if not self.topics:
             warnings.warn("The documents share no topic, so nothing will be aligned.", stacklevel=2)
 
     def pipe(
         self, stream: Iterable[Doc], *, batch_size: int = 128, **overrides: Any
     ) -> Iterator[Doc]:
-        if not self._fits_each_stream:
+        if not self.fits_each_stream:
             return super().pipe(stream, batch_size=batch_size, **overrides)
         return self._fit_and_pipe(stream, self._request(**overrides))
 
@@ -108,69 +108,71 @@ class WMISegmenter(Segmenter):
             n_tokens += len(doc)
             if len(held) >= HELD_DOCS or (n_tokens >= HELD_TOKENS and len(held) > 1):
                 break
-        fitted, paths = self._fit_held([features for _, features in held if features is not None])
+        batch = [(features, ()) for _, features in held if features is not None]
+        aligner = self._fit(batch) if len(batch) > 1 else None
+        del batch
         # Popped, so that each Doc is let go once it has been handed on.
         for doc, features in chain((held.pop(0) for _ in range(len(held))), read):
             try:
-                if fitted is None or features is None:
+                if aligner is None or features is None:
                     super()._segment(doc, features, request)
                 else:
-                    self._align(features, fitted, request, next(paths, None))
+                    self._align(features, aligner, request)
             except Exception as error:
                 self.get_error_handler()(self.name, self, [doc], error)
             else:
                 yield doc
 
-    def _fit_held(self, batch: Sequence[Features]) -> tuple["Fitted | None", Iterator[Ints]]:
-        """The topics; and for a search that must be reported as published, its own result."""
-        from ..topics.fitting import fit_topics, search_topics
+    def _fit(self, batch: Iterable[tuple[Features, Sequence[Span]]]) -> "Aligner":
+        from ..topics.aligner import Aligner
         from ..topics.records import to_record
 
-        if len(batch) < 2:
-            return None, iter(())
-        job = list(map(to_record, batch)), self.search, self._settings, self._seed_terms()
-        if not self.search.is_published:
-            return fit_topics(*job), iter(())
-        fitted, paths = search_topics(*job)
-        return fitted, iter(paths)
+        request = self._request(n_segments=None, granularity=1, max_tokens=None)
+        records = (
+            to_record(f, labelled, self._calibrated_count(f, request)) for f, labelled in batch
+        )
+        return Aligner.fit(records, self._settings, self._seed_terms())
+
+    def _calibrated_count(self, features: Features, request: Request) -> int | None:
+        if self._calibration is None:
+            return None
+        return len(self._cut(features.problem, request)) - 1
 
     def _segment(self, doc: Doc, features: Features | None, request: Request) -> None:
-        if self._fitted is None or not self.align or features is None:
+        if self._aligner is None or not self.align or features is None:
             super()._segment(doc, features, request)
         else:
-            self._align(features, self._fitted, request)
+            self._align(features, self._aligner, request)
 
-    def _align(
-        self, features: Features, fitted: "Fitted", request: Request, path: Ints | None = None
-    ) -> None:
-        """Write the segments of `path`, which holds each unit's topic, or a negative number."""
-        from ..core.text.collection import Collection
+    def _align(self, features: Features, aligner: "Aligner", request: Request) -> None:
         from ..topics.records import to_document
 
-        if path is None:
-            path = fitted.assign(Collection([to_document(features)]), self._settings)
+        path = aligner.assign(to_document(features))
+        if request.n_segments is None and aligner.model.parameters.follows_calibration:
+            request = request._replace(n_segments=self._calibrated_count(features, request))
         edges = np.concatenate([[0], np.flatnonzero(np.diff(path)) + 1, [len(path)]])
         if path.min() < 0 or not _is_acceptable(edges, features.problem, request):
             edges = self._cut(_favouring(edges, path >= 0, features.problem), request)
         commonest = [int(np.bincount(path[a:b] + 1).argmax()) - 1 for a, b in pairwise(edges)]
         ids = [None if topic < 0 else topic for topic in commonest]
-        labels = ["" if topic is None else fitted.topics[topic].name or "" for topic in ids]
+        labels = ["" if topic is None else aligner.topics[topic].name or "" for topic in ids]
         self._annotate(features, edges, ids, labels)
 
-    def _count(self, docs: Iterable[Doc]) -> "Tally | None":
-        """The counts of a part of a collection, which add up to what `_recount` takes."""
+    def collect_statistics(self, docs: Iterable[Doc]) -> "Statistics | None":
+        """Of a part of a collection. Their sum over all parts goes to `set_statistics`."""
         from ..topics.records import to_document
 
-        documents = map(to_document, self._readings(docs))
-        return self._fitted.count(documents, self._settings) if self._fitted else None
+        return self._aligner and self._aligner.count(map(to_document, self._readings(docs)))
 
-    def _recount(self, tally: "Tally | None") -> None:
-        if self._fitted is not None:
-            self._fitted = self._fitted.recounted(tally, self._settings)
+    def set_statistics(self, statistics: "Statistics | None") -> None:
+        self._aligner = self._aligner and self._aligner.with_statistics(statistics)
+
+    _count, _recount = collect_statistics, set_statistics
+    _fits_each_stream = property(lambda self: self.fits_each_stream)
 
     @property
-    def _fits_each_stream(self) -> bool:
-        return self.align and self._fitted is None
+    def fits_each_stream(self) -> bool:
+        return self.align and self._aligner is None
 
     @property
     def _settings(self) -> Settings:
@@ -182,20 +184,25 @@ class WMISegmenter(Segmenter):
         return (features for _, features in read if features is not None)
 
     def _seed_terms(self) -> dict[str, set[str]]:
-        """The terms of each topic's seed words, with and without the pipeline's lemmas."""
-        terms: dict[str, set[str]] = {name: set() for name in self.seed_words}
-        for name, words in self.seed_words.items():
-            for word in words:
-                for doc in (self._nlp.make_doc(word), *self._lemmatized(word)):
-                    found = self.words(doc, np.array([0, len(doc)]))
-                    is_wanted = ~found.is_stop | found.is_stop.all()
-                    terms[name].update(found.names[i] for i in np.flatnonzero(is_wanted))
+        return {
+            name: set().union(*map(self._terms_of, words))
+            for name, words in self.seed_words.items()
+        }
+
+    def _terms_of(self, text: str) -> set[str]:
+        """With and without the pipeline's lemmas."""
+        lemmatized = self._preprocess([self._nlp.make_doc(text)] if self._has_lemmas else [])
+        terms: set[str] = set()
+        for doc in (self._nlp.make_doc(text), *lemmatized):
+            found = self.words(doc, np.array([0, len(doc)]))
+            is_wanted = ~found.is_stop | found.is_stop.all()
+            terms.update(found.names[i] for i in np.flatnonzero(is_wanted))
         return terms
 
-    def _lemmatized(self, word: str) -> Iterator[Doc]:
+    @property
+    def _has_lemmas(self) -> bool:
         metas = map(self._nlp.get_pipe_meta, self._nlp.pipe_names)
-        has_lemmas = any("token.lemma" in meta.assigns for meta in metas)
-        return self._preprocess([self._nlp.make_doc(word)] if has_lemmas else [])
+        return any("token.lemma" in meta.assigns for meta in metas)
 
     def _objective(self) -> "Objective":
         from ..core.wmi.single import PlainInformation, SmoothedInformation
@@ -206,20 +213,27 @@ class WMISegmenter(Segmenter):
         self.fit(docs)
 
     def _get_state(self) -> dict[str, Any]:
-        if self._fitted is None:
+        if self._aligner is None:
             return super()._get_state()
         from ..topics.state import to_state
 
-        return super()._get_state() | {"topics": to_state(self._fitted)}
+        return super()._get_state() | {"topics": to_state(self._aligner)}
 
     def _set_state(self, state: dict[str, Any]) -> None:
-        fitted = None
+        aligner = None
         if "topics" in state:
             from ..topics.state import from_state
 
-            fitted = from_state(state["topics"])
+            aligner = from_state(state["topics"], self._settings)
         super()._set_state(state)
-        self._fitted = fitted
+        self._aligner = aligner
+        # The keywords that stand in for format 1's words may be known only by their lemmas.
+        if aligner is not None and (aligner.model.parameters.version > 1 or not self._has_lemmas):
+            warn_of_changes(self.name, aligner.words, self._known_words(aligner))
+
+    def _known_words(self, aligner: "Aligner") -> list[str]:
+        terms = set(aligner.model.statistics.terms)
+        return known_words(aligner.words, terms, self.words, self._nlp.vocab)
 
 
 def _is_acceptable(edges: Ints, problem: Problem, request: Request) -> bool:
@@ -242,7 +256,9 @@ def _favouring(edges: Ints, is_aligned: Bools, problem: Problem) -> Problem:
 
 def _is_spacy_worker() -> bool:
     """Whether this process serves `nlp.pipe(n_process=...)`, and not some pool of the user's."""
-    return getattr(multiprocessing.current_process(), "_target", None) is language._apply_pipes
+    frames = (frame for frame, _ in traceback.walk_stack(None))
+    targets = (f for f, caller in pairwise(frames) if caller.f_code is Process.run.__code__)
+    return any(target.f_globals["__name__"] == Language.__module__ for target in targets)
 
 
 def _check_doc(doc: Any) -> Doc:
@@ -266,4 +282,17 @@ def _check_seed_words(seed_words: Mapping[str, Sequence[str]]) -> dict[str, list
                 "`seed_words` must give each topic's name a list of words, such as "
                 f"{{'dose': ['dose', 'tablet']}}, but has {name!r}: {words!r}."
             )
+        if not _survives_config({name: list(words)}):
+            raise ValueError(
+                f"`seed_words` has {name!r}: {words!r}, which spaCy could not read back from a "
+                "saved config. Choose a name without ':' or '=' that starts with a letter or "
+                "digit and does not end in a space, and words without '${'."
+            )
     return {name: list(words) for name, words in seed_words.items()}
+
+
+def _survives_config(block: dict[str, list[str]]) -> bool:
+    try:
+        return Config().from_str(Config({"block": block}).to_str()) == {"block": block}
+    except Exception:  # configparser's errors and confection's have no other common base
+        return False

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Ints, Matrix
 from ..core.text.collection import Collection
-from ..core.topic_hmm.statistics import Tally
+from ..core.topic_hmm.statistics import Statistics
 from .records import Record
 from .table import Topic
 
@@ -21,11 +21,11 @@ def describe_topics(
     records: Sequence[Record],
     collection: Collection,
     path: Ints,
-    tally: Tally,
+    statistics: Statistics,
     names: Sequence[str | None],
-) -> tuple[Topic, ...]:
-    """`collection`, `path` and `tally` are those of `records`."""
-    salience = _salience(tally)
+) -> list[Topic]:
+    """`collection`, `path` and `statistics` are those of `records`."""
+    salience = _salience(statistics)
     spellings = np.concatenate([record.spellings for record in records])
     is_spelled = spellings[:, 1] > spellings[:, 0]
 
@@ -44,18 +44,18 @@ def describe_topics(
         scores = salience[:, topic] * can_be_keyword
         terms = np.argsort(-scores, kind="stable")[:N_KEYWORDS]
         keywords = list(dict.fromkeys(spell(term) for term in terms if scores[term] > 0))
-        share = float(tally.presence[topic]) / tally.n_documents
+        share = float(statistics.presence[topic]) / statistics.n_documents
         topics.append(Topic(topic, name, keywords, exemplars[topic], share))
-    return tuple(topics)
+    return topics
 
 
-def _salience(tally: Tally) -> Matrix:
+def _salience(statistics: Statistics) -> Matrix:
     """Terms x topics: high for a content term that many documents use there and not elsewhere."""
-    counts, sizes = tally.counts, tally.counts.sum(axis=0)
+    counts, sizes = statistics.counts, statistics.counts.sum(axis=0)
     totals = counts.sum(axis=1, keepdims=True)
     contrasts = np.log1p(counts / (totals - counts + 1) * (sizes.sum() - sizes + 1) / (sizes + 1))
-    users = np.maximum(np.minimum(counts, tally.spread[:, None]) - _LONE_DISCOUNT, 0)
-    return np.sqrt(users) * tally.is_content[:, None] * contrasts
+    users = np.maximum(np.minimum(counts, statistics.spread[:, None]) - _LONE_DISCOUNT, 0)
+    return np.sqrt(users) * statistics.is_content[:, None] * contrasts
 
 
 def _exemplars(records: Sequence[Record], paths: Sequence[Ints], salience: Matrix) -> list[str]:
@@ -64,9 +64,7 @@ def _exemplars(records: Sequence[Record], paths: Sequence[Ints], salience: Matri
     for record, path in zip(records, paths, strict=True):
         offsets = record.sentence_offsets
         no_cuts = np.zeros(len(offsets) - 1)
-        documents.append(
-            replace(record.document, offsets=offsets, cut_scores=no_cuts, embeddings=None)
-        )
+        documents.append(replace(record, offsets=offsets, cut_scores=no_cuts, embeddings=None))
         topics.append(path[record.sentence_units])
     sentences, topic_of = Collection(documents), np.concatenate(topics)
     lengths = np.maximum(np.diff(sentences.occurrences.indptr), _SHORT_SENTENCE)

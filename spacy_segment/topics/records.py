@@ -1,6 +1,6 @@
 """What fitting keeps of a Doc: plain arrays and strings, which outlive its vocabulary."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,13 +10,17 @@ from spacy.tokens import Span
 from ..core.arrays import Ids, Ints
 from ..core.boundary.cohesion import REACH
 from ..core.boundary.survey import Survey
-from ..core.text.collection import Document
+from ..core.text.collection import Collection, DocumentArrays
 from ..features.extractor import Features
+from .stems import N_CHECKED_WORDS
 
 
-@dataclass(frozen=True)
-class Record:
-    document: Document
+@dataclass(frozen=True, kw_only=True)
+class Record(DocumentArrays):
+    """A document with what it takes to name, count and describe its topics."""
+
+    labels: Sequence[str]  # for each unit or for none: a user's name for its topic, or ""
+    n_segments: int | None  # by calibration
     text: str
     sentence_chars: Ids  # where each sentence starts in the text, then the text's length
     sentence_offsets: Ints  # the same among the occurrences of terms
@@ -24,9 +28,9 @@ class Record:
     spellings: Ids  # for each term, the start and end of a keyword in the text; equal if none
 
 
-def to_document(features: Features) -> Document:
+def to_document(features: Features) -> DocumentArrays:
     terms, problem = features.terms, features.problem
-    return Document(
+    return DocumentArrays(
         names=terms.names,
         is_stop=terms.is_stop,
         ids=terms.ids,
@@ -37,7 +41,7 @@ def to_document(features: Features) -> Document:
     )
 
 
-def to_record(features: Features, segments: Iterable[Span] = ()) -> Record:
+def to_record(features: Features, segments: Iterable[Span], n_segments: int | None) -> Record:
     """The labels of `segments` name the topics of the units that start in them."""
     document, terms, text = to_document(features), features.terms, features.doc.text
     if document.embeddings is not None:
@@ -47,8 +51,6 @@ def to_record(features: Features, segments: Iterable[Span] = ()) -> Record:
         labels[slice(*np.searchsorted(features.edges, [segment.start, segment.end]))] = (
             segment.label_
         )
-    if any(labels):
-        document = replace(document, labels=labels.tolist())
 
     starts, widths = features.doc.to_array([IDX, LENGTH]).astype(np.int32).T
     keywords = np.flatnonzero(terms.keyword_lengths)
@@ -56,7 +58,24 @@ def to_record(features: Features, segments: Iterable[Span] = ()) -> Record:
     last = first + terms.keyword_lengths[keywords] - 1
     spellings = np.zeros((len(terms.names), 2), dtype=np.int32)
     spellings[terms.ids[keywords]] = np.column_stack([starts[first], starts[last] + widths[last]])
-    sentence_chars = np.append(starts, np.int32(len(text)))[features.sentences]
-    sentence_offsets = np.searchsorted(terms.positions, features.sentences)
-    sentence_units = np.searchsorted(features.edges, features.sentences[:-1], side="right") - 1
-    return Record(document, text, sentence_chars, sentence_offsets, sentence_units, spellings)
+    return Record(
+        **vars(document),
+        labels=labels.tolist() if any(labels) else (),
+        n_segments=n_segments,
+        text=text,
+        sentence_chars=np.append(starts, np.int32(len(text)))[features.sentences],
+        sentence_offsets=np.searchsorted(terms.positions, features.sentences),
+        sentence_units=np.searchsorted(features.edges, features.sentences[:-1], side="right") - 1,
+        spellings=spellings,
+    )
+
+
+def common_words(records: Sequence[Record], collection: Collection) -> list[str]:
+    """A spelling of each of the content terms that most documents have."""
+    spellings = np.concatenate([record.spellings for record in records])
+    entries = np.flatnonzero(spellings[:, 1] > spellings[:, 0])
+    _, firsts, spread = np.unique(
+        collection.entry_terms[entries], return_index=True, return_counts=True
+    )
+    entries = entries[firsts[np.argsort(-spread, kind="stable")[:N_CHECKED_WORDS]]]
+    return [records[collection.entry_documents[i]].text[slice(*spellings[i])] for i in entries]

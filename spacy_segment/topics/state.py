@@ -9,39 +9,61 @@ import srsly
 
 from ..core.text.collection import N_PLACES
 from ..core.topic_hmm.model import Model
-from ..core.topic_hmm.statistics import Tally
-from .fitting import Fitted
+from ..core.topic_hmm.parameters import VERSIONS
+from ..core.topic_hmm.statistics import Statistics
+from ..core.wmi.joint import JointModel
+from .aligner import Aligner
+from .methods import Settings
 from .table import Topic
 
 _NUMBER = "<f4"
+_JOINT_ARRAYS = "columns", "weights", "table"
+_FIELDS = {"moves": "transitions"}  # where a saved key is not the name of its field
 
 
-def to_state(fitted: Fitted) -> dict[str, Any]:
-    tally = fitted.model.tally
-    n_dimensions = len(tally.vector_products)
-    arrays = _shapes(len(tally.terms), tally.n_topics, n_dimensions)
+def to_state(aligner: Aligner) -> dict[str, Any]:
+    statistics = aligner.model.statistics
+    n_dimensions = len(statistics.vector_products)
+    arrays = _shapes(len(statistics.terms), statistics.n_topics, n_dimensions)
     content = {
-        "topics": [asdict(topic) for topic in fitted.topics],
-        "terms": tally.terms,
-        "n_documents": tally.n_documents,
-        "n_dropped": tally.n_dropped,
+        "topics": [asdict(topic) for topic in aligner.topics],
+        "terms": statistics.terms,
+        "n_documents": statistics.n_documents,
+        "n_dropped": statistics.n_dropped,
         "n_dimensions": n_dimensions,
-        "arrays": {name: getattr(tally, name).astype(_NUMBER).tobytes() for name in arrays},
+        "arrays": {
+            key: getattr(statistics, _FIELDS.get(key, key)).astype(_NUMBER).tobytes()
+            for key in arrays
+        },
+        "version": aligner.model.parameters.version,
+        "words": aligner.words,
     }
+    if aligner.joint is not None:
+        joint = asdict(aligner.joint)
+        content["joint"] = joint | {key: joint[key].tolist() for key in _JOINT_ARRAYS}
     return content | {"checksum": _checksum(content)}
 
 
-def from_state(state: dict[str, Any]) -> Fitted:
+def from_state(state: dict[str, Any], settings: Settings) -> Aligner:
     if state["checksum"] != _checksum({k: v for k, v in state.items() if k != "checksum"}):
         raise ValueError("the topics do not match their checksum")
-    topics = tuple(Topic(**topic) for topic in state["topics"])
+    topics = [Topic(**topic) for topic in state["topics"]]
     shapes = _shapes(len(state["terms"]), len(topics), state["n_dimensions"])
     arrays: dict[str, Any] = {
-        name: np.frombuffer(state["arrays"][name], _NUMBER).astype(np.float32).reshape(shape)
-        for name, shape in shapes.items()
+        _FIELDS.get(key, key): np.frombuffer(state["arrays"][key], _NUMBER)
+        .astype(np.float32)
+        .reshape(shape)
+        for key, shape in shapes.items()
     }
     counts = {name: state[name] for name in ("n_documents", "n_dropped")}
-    return Fitted(Model(Tally(list(state["terms"]), **arrays, **counts)), topics)
+    statistics = Statistics(list(state["terms"]), **arrays, **counts)
+    model = Model(statistics, VERSIONS[state.get("version", 1)])
+    if joint := state.get("joint"):
+        arrays = {key: np.array(joint[key]) for key in _JOINT_ARRAYS}
+        joint = JointModel(joint["terms"], **arrays)
+    # Format 1 kept no words but the keywords.
+    words = state.get("words", [word for topic in topics for word in topic.keywords])
+    return Aligner(settings, model, topics, joint, words)
 
 
 def _checksum(content: dict[str, Any]) -> int:

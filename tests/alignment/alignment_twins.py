@@ -13,24 +13,24 @@ def all_paths(n_units, n_topics, repeats):
             yield path
 
 
-def path_score(path, scores, moves, cut_scores):
-    edge = len(moves) - 1
-    total = sum(log(moves[a, b]) for a, b in pairwise([edge, *path, edge]))
+def path_score(path, scores, transitions, cut_scores):
+    edge = len(transitions) - 1
+    total = sum(log(transitions[a, b]) for a, b in pairwise([edge, *path, edge]))
     total += sum(float(scores[unit, topic]) for unit, topic in enumerate(path))
     return total + sum(cut_scores[i] for i in range(1, len(path)) if path[i] != path[i - 1])
 
 
-def posteriors(scores, moves, cut_scores):
+def posteriors(scores, transitions, cut_scores):
     n_units, n_topics = scores.shape
-    chances, counts, total = np.zeros(scores.shape), np.zeros(moves.shape), 0.0
+    marginals, counts, total = np.zeros(scores.shape), np.zeros(transitions.shape), 0.0
     for path in all_paths(n_units, n_topics, repeats=True):
-        weight = exp(path_score(path, scores, moves, cut_scores))
+        weight = exp(path_score(path, scores, transitions, cut_scores))
         total += weight
         for unit, topic in enumerate(path):
-            chances[unit, topic] += weight
+            marginals[unit, topic] += weight
         for move in pairwise([n_topics, *path, n_topics]):
             counts[move] += weight
-    return chances / total, counts / total
+    return marginals / total, counts / total
 
 
 def mutual_information(table):

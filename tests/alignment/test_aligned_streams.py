@@ -1,5 +1,5 @@
 import multiprocessing
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import cycle
 
 import pytest
@@ -56,6 +56,27 @@ def test_an_unfitted_pipe_leaves_a_lone_document_unaligned(planted):
 def test_an_unfitted_pipe_refuses_several_processes(planted):
     with pytest.raises(ValueError, match=r"Call its fit\(docs\) first"):
         list(pipeline().pipe(planted.texts, n_process=2))
+
+
+def aligned_topics(texts):
+    return sentence_topics(pipeline(n_topics=4).pipe(texts))
+
+
+def test_an_unfitted_pipe_works_in_a_process_of_the_user(planted):
+    with ProcessPoolExecutor(1) as pool:
+        assert pool.submit(aligned_topics, planted.texts).result() == planted.topics
+
+
+@pytest.mark.parametrize("n_topics", [None, 6])
+def test_calibration_sets_the_count_of_aligned_segments(leaflets, n_topics):
+    nlp = pipeline(n_topics=n_topics)
+    gold = list(nlp.pipe(leaflets, component_cfg={"wmi_segmenter": {"n_segments": 2}}))
+    nlp.get_pipe("wmi_segmenter").calibrate(gold)
+    alone = [len(nlp(text)._.segments) for text in leaflets]
+    assert sum(alone) < 2.5 * len(leaflets)
+    assert [len(doc._.segments) for doc in nlp.pipe(leaflets)] == alone
+    assert [len(doc._.segments) for doc in fit(nlp, leaflets).pipe(leaflets)] == alone
+    assert len(nlp.get_pipe("wmi_segmenter").topics) <= (n_topics or 3)
 
 
 def test_align_false_segments_each_document_alone(planted):
@@ -127,6 +148,8 @@ def test_a_failure_loses_no_other_document(planted, fitted, is_fitted):
     docs.insert(3, nlp.make_doc("This one has no sentence boundaries"))
     segmenter = nlp.get_pipe("wmi_segmenter")
     segmenter.set_error_handler(ignore_error)
+    if is_fitted:
+        segmenter.fit(docs)
     assert sentence_topics(segmenter.pipe(docs)) == planted.topics
 
 

@@ -5,12 +5,14 @@ import alignment_twins as twins
 import numpy as np
 import pytest
 import spacy
-from planted_topics import error, fit, pipeline, plant
+from planted_topics import error, fit, pipeline, plant, sentence_topics, untidy_orders
 from scipy.sparse import csr_array
 
-from spacy_segment.core.text.collection import Collection, Document
+from spacy_segment import metrics
+from spacy_segment.core.text.collection import Collection, DocumentArrays
 from spacy_segment.core.wmi import joint as paper
 from spacy_segment.core.wmi.steps import best_segments, move_terms
+from spacy_segment.topics.methods import JointWMI
 
 SEARCH = {"@misc": "spacy_segment.PaperSearch.v1"}
 
@@ -21,7 +23,9 @@ def collection_of(counts, offsets):
         rows = counts[start:end]
         ids = np.concatenate([np.repeat(np.arange(len(row)), row) for row in rows])
         ends, stops = np.cumsum([0, *rows.sum(axis=1)]), np.zeros(len(names), dtype=bool)
-        documents.append(Document(names, stops, ids.astype(np.int32), ends, np.zeros(len(rows))))
+        documents.append(
+            DocumentArrays(names, stops, ids.astype(np.int32), ends, np.zeros(len(rows)))
+        )
     return Collection(documents)
 
 
@@ -84,7 +88,7 @@ def test_term_weights_follow_the_formula(exponents):
 @pytest.mark.parametrize("start", ["equal", "alone"])
 def test_no_document_can_improve_on_the_result(start):
     counts, offsets = np.random.default_rng(0).poisson(0.8, (15, 8)), [0, 5, 9, 15]
-    path = paper.align_as_published(
+    path, _ = paper.align_as_published(
         collection_of(counts, offsets), 3, start=start, exponents=None, n_clusters=None, seed=0
     )
     reached = twins.weighted_information(counts, 1, path, 3)
@@ -115,11 +119,28 @@ def test_its_topics_can_be_kept_for_new_documents(planted, unseen):
     assert error(unseen, nlp.pipe(unseen.texts)) < 0.02
 
 
+@pytest.mark.parametrize("config", [{}, {"weighted": False}, {"n_term_clusters": 40}])
+def test_fitted_and_saved_topics_give_the_search_s_own_result(config, monkeypatch):
+    texts = plant(untidy_orders(12, 4), n_own=1).texts
+    results, search = [], paper.align_as_published
+
+    def recorded(*args, **kwargs):
+        results.append(search(*args, **kwargs))
+        return results[-1]
+
+    monkeypatch.setattr(paper, "align_as_published", recorded)
+    config = config | {"n_topics": 4, "search": SEARCH}
+    unfitted = sentence_topics(pipeline(**config).pipe(texts))
+    loaded = pipeline(**config).from_bytes(fit(pipeline(**config), texts).to_bytes())
+    assert sentence_topics(map(loaded, texts)) == unfitted
+    assert metrics.alignment_error(results[0][0].tolist(), np.concatenate(unfitted).tolist()) == 0
+
+
 def test_the_config_file_selects_it():
     config = spacy.util.load_config(Path(__file__).parents[2] / "configs" / "wmi_paper_joint.cfg")
     nlp = spacy.util.load_model_from_config(config)
     planted = plant([[0, 1], [0, 1], [1, 0], [0], [0, 1]])
-    assert nlp.get_pipe("wmi_segmenter").search.is_published
+    assert isinstance(nlp.get_pipe("wmi_segmenter").search, JointWMI)
     assert error(planted, nlp.pipe(planted.texts)) == 0
 
 

@@ -1,12 +1,14 @@
 import pickle
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
 import spacy
 import srsly
-from planted_topics import pipeline, sentence_topics
+import Stemmer
+from planted_topics import fit, pipeline, sentence_topics
 
 # Written by version 0.1.0 from the example leaflets. Every later version must read it.
 FORMAT_1 = Path(__file__).parent / "saved" / "format-1"
@@ -98,3 +100,30 @@ def test_a_newer_state_is_refused(fitted):
     state = srsly.msgpack_loads(segmenter(fitted).to_bytes())
     with pytest.raises(ValueError, match="Upgrade spacy-segment"):
         segmenter(fitted).from_bytes(srsly.msgpack_dumps(state | {"format": state["format"] + 1}))
+
+
+@pytest.mark.parametrize("name", ["Warnings: children", "#1", "a=b", "; note", "[x]", "dose "])
+def test_a_name_that_a_config_would_lose_is_refused_at_once(name):
+    with pytest.raises(ValueError, match="could not read back"):
+        pipeline(seed_words={name: ["children"]})
+
+
+def test_other_odd_names_survive(leaflets, tmp_path):
+    seeds = {"Warnings (no. #1), 5% é": ["pregnant"], "2. Storage/disposal": ["expiry"]}
+    loaded = segmenter(through_disk(fit(pipeline(seed_words=seeds), leaflets), tmp_path))
+    assert loaded.seed_words == seeds
+    assert {topic.name for topic in loaded.topics} - {None} == set(seeds)
+
+
+@pytest.mark.parametrize("is_format_1", [False, True])
+def test_a_changed_stemmer_is_noticed_on_loading(leaflets, monkeypatch, is_format_1):
+    state = (FORMAT_1 / "state.msgpack").read_bytes()
+    if not is_format_1:
+        state = segmenter(fit(pipeline(), leaflets)).to_bytes()
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        segmenter(pipeline()).from_bytes(state)
+    other = Stemmer.Stemmer("dutch")
+    monkeypatch.setattr(Stemmer, "Stemmer", lambda *_: other)
+    with pytest.warns(UserWarning, match="version of PyStemmer"):
+        segmenter(pipeline()).from_bytes(state)

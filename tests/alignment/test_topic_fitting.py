@@ -20,9 +20,8 @@ from planted_topics import (
 from spacy.tokens import Span
 
 from spacy_segment import metrics, read_gold, topic_table
-from spacy_segment.core.topic_hmm import search
-from spacy_segment.core.topic_hmm import statistics as tally
-from spacy_segment.topics import fitting, sampling
+from spacy_segment.core.topic_hmm import merging, statistics
+from spacy_segment.topics import aligner, sampling
 
 LABELLED_LEAFLETS = Path(__file__).parents[2] / "examples" / "project" / "assets"
 RECIPE = (
@@ -49,7 +48,8 @@ def test_other_settings_find_the_same_topics(planted, unseen, config):
 
 
 def test_terms_of_one_cluster_are_spread_alike_over_the_topics(planted):
-    counts = segmenter(fit(pipeline(n_term_clusters=5), planted.texts))._fitted.model.tally.counts
+    nlp = fit(pipeline(n_term_clusters=5), planted.texts)
+    counts = segmenter(nlp)._aligner.model.statistics.counts
     profiles = counts / counts.sum(axis=1, keepdims=True)
     assert len(np.unique(profiles.round(3), axis=0)) == 5
 
@@ -255,7 +255,7 @@ def test_the_table_shows_which_documents_lack_a_topic(fitted, unseen):
 
 def test_a_large_collection_is_searched_in_a_sample_and_counted_whole(monkeypatch):
     planted = plant(untidy_orders(60, 4))
-    monkeypatch.setattr(fitting, "SEARCH_SIZE", 4000)
+    monkeypatch.setattr(aligner, "SEARCH_SIZE", 4000)
     nlp = fit(pipeline(n_topics=4), planted.texts)
     shares = [np.mean([topic in topics for topics in planted.topics]) for topic in range(4)]
     assert [topic.share for topic in segmenter(nlp).topics] == pytest.approx(shares)
@@ -263,7 +263,7 @@ def test_a_large_collection_is_searched_in_a_sample_and_counted_whole(monkeypatc
 
 
 def test_rare_terms_are_dropped_past_the_limit(planted, unseen, monkeypatch):
-    monkeypatch.setattr(tally, "MAX_TERMS", 100)
+    monkeypatch.setattr(statistics, "MAX_TERMS", 100)
     nlp = fit(pipeline(n_topics=4), planted.texts)
     assert len(segmenter(nlp).term_weights) == 100
     assert error(unseen, nlp.pipe(unseen.texts)) < 0.05
@@ -314,6 +314,6 @@ def test_fitting_needs_two_docs(planted):
 
 
 def test_too_much_work_is_refused(planted, monkeypatch):
-    monkeypatch.setattr(search, "MAX_WORK", 100_000)
+    monkeypatch.setattr(merging, "MAX_WORK", 100_000)
     with pytest.raises(ValueError, match="allows at most 10"):
         fit(pipeline(n_topics=20), planted.texts)

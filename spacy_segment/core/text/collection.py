@@ -1,21 +1,20 @@
-"""Documents to align, as arrays."""
+"""Documents to align, as arrays, and the entropies of their terms."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import xlogy
 
 from ..arrays import Bools, Floats, Ids, Ints, Matrix
 
 UNALIGNED = -1  # the topic of a unit that has none
 N_PLACES = 6  # a unit's place in its document is shared between the nearest two of these
-# A document's subject shifts all of its vectors, and says nothing about which part is which.
-_DOCUMENT_CENTRING = 0.5
 
 
 @dataclass(frozen=True)
-class Document:
+class DocumentArrays:
     """One document of N units."""
 
     names: list[str]  # of each term
@@ -25,7 +24,6 @@ class Document:
     cut_scores: Floats  # N; the log odds for a cut before each unit
     embeddings: Matrix | None = None  # N rows
     embedding_weight: float = 0.0  # from 0 to 1
-    labels: Sequence[str] = ()  # N or none; a user's name for each unit's topic, or ""
 
     @property
     def n_units(self) -> int:
@@ -40,7 +38,8 @@ class Document:
 class Collection:
     """Documents side by side. An *entry* is one term in one document."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
+    def __init__(self, documents: Sequence[DocumentArrays], centring: float = 0.0) -> None:
+        """`centring` is the share of a document's mean vector that its vectors lose."""
         lengths = np.array([document.n_units for document in documents])
         sizes = np.array([len(document.names) for document in documents])
         self.n_documents, self.n_units = len(documents), int(lengths.sum())
@@ -73,7 +72,7 @@ class Collection:
         self.progress = (indices + 0.5) / lengths[self.unit_documents]
         distances = np.abs(self.progress[:, None] * (N_PLACES - 1) - np.arange(N_PLACES))
         self.places = np.maximum(1 - distances, 0).astype(np.float32)
-        self.embeddings = _stack_embeddings(documents)
+        self.embeddings = _stack_embeddings(documents, centring)
         self.embedding_weight = max(document.embedding_weight for document in documents)
 
     def sum_by_term(self, values: Floats | Bools) -> Floats:
@@ -81,7 +80,7 @@ class Collection:
         return np.bincount(self.entry_terms, values, len(self.names)).astype(np.float64)
 
 
-def _stack_embeddings(documents: Sequence[Document]) -> Matrix:
+def _stack_embeddings(documents: Sequence[DocumentArrays], centring: float) -> Matrix:
     """A row for each unit, zero where it has no vector; no columns if none has."""
     width = max((d.embeddings.shape[1] for d in documents if d.embeddings is not None), default=0)
     blocks = []
@@ -89,7 +88,7 @@ def _stack_embeddings(documents: Sequence[Document]) -> Matrix:
         block = np.zeros((document.n_units, width), dtype=np.float32)
         if document.embeddings is not None and (known := document.embeddings.any(axis=1)).any():
             vectors = document.embeddings[known].astype(np.float32)
-            block[known] = vectors - _DOCUMENT_CENTRING * vectors.mean(axis=0)
+            block[known] = vectors - centring * vectors.mean(axis=0)
         blocks.append(block)
     return np.concatenate(blocks)
 
@@ -104,3 +103,13 @@ def indicator(groups: Ints, n_groups: int) -> csr_array:
 def one_hot(path: Ints, n_topics: int) -> Matrix:
     """Units by topics."""
     return (path[:, None] == np.arange(n_topics)).astype(np.float32)
+
+
+def entropies(totals: Floats, sums_of_xlogx: Floats) -> Floats:
+    """The entropy of sets of counts, from each set's total and its sum of count x log(count)."""
+    return np.maximum((xlogy(totals, totals) - sums_of_xlogx) / np.maximum(totals, 1e-12), 0)
+
+
+def relative(values: Floats) -> Floats:
+    """As shares of the largest."""
+    return values / max(values.max(initial=0), 1e-12)

@@ -6,52 +6,38 @@ or, during the search, the rest of the collection.
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import xlogy
 
 from ..arrays import Bools, Floats, Ints, Matrix
 from ..text.collection import Collection
-
-# A word is explained by its own document this often, so a repeated name is no sign of a topic.
-_DOCUMENT_SHARE = 0.4
-# Each topic is smoothed with the collection's words: this share of an average topic's worth.
-_SMOOTHING = 0.35
-# A unit's words are not independent, so its evidence grows as the root of their number. A unit of
-# this many counts in full.
-_PLAIN_LENGTH = 15
-# Any word can turn up in any topic, so none counts against one by more than this.
-_LEAST_WORD_SCORE = -1.0
-# Stop words tell a style, such as a prediction or an instruction, but less than content words do.
-_STOP_WEIGHT = 0.7
-_PLACE_WEIGHT = 0.2
-# A small topic is smoothed more, and so would collect the units that fit no topic well.
-_SIZE_WEIGHT = 0.1
-_VECTOR_WEIGHT = 2.0
-# Vectors speak for the words that no other document has, so their weight grows with that share.
-_NEW_WORDS_GAIN = 4.0
-_VECTORS_NEEDED = 2  # for each dimension
-_VECTOR_PRIOR = 5.0  # units at the collection's mean that are added to each topic
+from .parameters import Parameters
 
 
 class WordEvidence:
     """The evidence of a collection's words. Only the `entries` that occur elsewhere count."""
 
     def __init__(
-        self, collection: Collection, entries: Ints, frequencies: Floats, weights: Floats
+        self,
+        collection: Collection,
+        entries: Ints,
+        frequencies: Floats,
+        weights: Floats,
+        parameters: Parameters,
     ) -> None:
         """For each of `entries`: its term's share of all the words elsewhere, and its weight."""
+        self._parameters = parameters
         counts = collection.counts[:, entries]
         in_document = collection.entry_counts[entries]
         documents = collection.entry_documents[entries]
         sizes = np.bincount(documents, in_document)[documents]
-        own = _DOCUMENT_SHARE * (in_document - 1) / np.maximum(sizes - 1, 1)
-        plain = own + (1 - _DOCUMENT_SHARE) * frequencies
+        own = parameters.document_share * (in_document - 1) / np.maximum(sizes - 1, 1)
+        plain = own + (1 - parameters.document_share) * frequencies
         self._frequencies = frequencies.astype(np.float32)[:, None]
         self._own = (own / plain).astype(np.float32)[:, None]
-        self._scale = ((1 - _DOCUMENT_SHARE) / plain).astype(np.float32)[:, None]
-        weights = weights * np.where(collection.entry_is_stop[entries], _STOP_WEIGHT, 1)
+        self._scale = ((1 - parameters.document_share) / plain).astype(np.float32)[:, None]
+        weights = weights * np.where(collection.entry_is_stop[entries], parameters.stop_weight, 1)
         lengths = np.maximum(counts @ weights, 1)
         values = weights[counts.indices] * np.repeat(
-            np.sqrt(_PLAIN_LENGTH / lengths), np.diff(counts.indptr)
+            np.sqrt(parameters.plain_length / lengths), np.diff(counts.indptr)
         )
         self.matrix = csr_array(
             (values.astype(np.float32), counts.indices, counts.indptr), shape=counts.shape
@@ -59,40 +45,34 @@ class WordEvidence:
 
     def scores(self, counts: Matrix, sizes: Matrix, mean_size: float) -> Matrix:
         """From each entry's `counts` by topic, which are overwritten, and the topics' sizes."""
-        prior = np.float32(_SMOOTHING * mean_size)
+        prior = np.float32(self._parameters.smoothing * mean_size)
         counts += prior * self._frequencies
         counts /= sizes + prior
         counts *= self._scale
         counts += self._own
-        return self.matrix @ np.maximum(np.log(counts, out=counts), _LEAST_WORD_SCORE, out=counts)
+        np.maximum(np.log(counts, out=counts), self._parameters.least_word_score, out=counts)
+        return self.matrix @ counts
 
 
-def entropies(totals: Floats, sums_of_xlogx: Floats) -> Floats:
-    """The entropy of sets of counts, from each set's total and its sum of count x log(count)."""
-    return np.maximum((xlogy(totals, totals) - sums_of_xlogx) / np.maximum(totals, 1e-12), 0)
-
-
-def relative(values: Floats) -> Floats:
-    """As shares of the largest."""
-    return values / max(values.max(initial=0), 1e-12)
-
-
-def place_scores(places: Matrix, counts: Matrix) -> Matrix:
+def place_scores(places: Matrix, counts: Matrix, parameters: Parameters) -> Matrix:
     """What is known before a unit is read, from the topics' `counts` at each place."""
     counts = counts + 1
     here = places @ (counts / counts.sum(axis=1, keepdims=True))
     anywhere = counts.sum(axis=0) / counts.sum()
     sizes = anywhere / anywhere.mean()
-    return _PLACE_WEIGHT * np.log(here / anywhere) + _SIZE_WEIGHT * np.log(sizes)
+    return parameters.place_weight * np.log(here / anywhere) + parameters.size_weight * np.log(
+        sizes
+    )
 
 
-def whitening(n_vectors: float, total: Floats, products: Floats) -> tuple[Matrix, Matrix]:
+def whitening(
+    n_vectors: float, total: Floats, products: Floats, parameters: Parameters
+) -> tuple[Matrix, Matrix]:
     """The mean of some vectors, and a projection that evens out the spread around it."""
     mean = total / max(n_vectors, 1)
     variances, axes = np.linalg.eigh(products / max(n_vectors, 1) - np.outer(mean, mean))
     ridge = max(variances.sum(), 1e-3) / max(len(variances), 1)
-    # Correlations can be trusted only when there are many more vectors than dimensions.
-    ridge *= 1 + _VECTORS_NEEDED * len(variances) / max(n_vectors, 1)
+    ridge *= 1 + parameters.vectors_needed * len(variances) / max(n_vectors, 1)
     projection = axes / np.sqrt(np.maximum(variances, 0) + ridge)
     return mean.astype(np.float32), projection.astype(np.float32)
 
@@ -102,16 +82,18 @@ def whiten(vectors: Matrix, mean: Matrix, projection: Matrix) -> Matrix:
     return (vectors - mean) @ projection * vectors.any(axis=1, keepdims=True)
 
 
-def vector_weights(collection: Collection, is_known: Bools) -> Matrix:
+def vector_weights(collection: Collection, is_known: Bools, parameters: Parameters) -> Matrix:
     """A column with the weight of each unit's vector, given which entries occur elsewhere."""
     is_content = (~collection.entry_is_stop).astype(np.float32)
     n_new, n_all = collection.counts @ (is_content * ~is_known), collection.counts @ is_content
-    weights = 1 + _NEW_WORDS_GAIN * n_new / np.maximum(n_all, 1)
-    weights *= _VECTOR_WEIGHT * collection.embedding_weight * collection.embeddings.any(axis=1)
+    weights = 1 + parameters.new_words_gain * n_new / np.maximum(n_all, 1)
+    weights *= (
+        parameters.vector_weight * collection.embedding_weight * collection.embeddings.any(axis=1)
+    )
     return weights[:, None]
 
 
-def vector_scores(vectors: Matrix, sums: Matrix, sizes: Matrix) -> Matrix:
+def vector_scores(vectors: Matrix, sums: Matrix, sizes: Matrix, parameters: Parameters) -> Matrix:
     """The evidence of whitened vectors, from each topic's sum of them and its number of units."""
-    centres = sums / (sizes + np.float32(_VECTOR_PRIOR))[:, None]
+    centres = sums / (sizes + np.float32(parameters.vector_prior))[:, None]
     return vectors @ centres.T - (centres * centres).sum(axis=1) / 2

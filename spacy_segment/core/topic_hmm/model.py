@@ -6,70 +6,74 @@ import numpy as np
 from scipy.special import xlogy
 
 from ..arrays import Floats, Ints, Matrix
-from ..text.collection import UNALIGNED, Collection
+from ..text.collection import UNALIGNED, Collection, entropies, relative
 from . import evidence
 from .decoding import Familiarity, decode
-from .paths import Lattice, move_probabilities
-from .statistics import Tally
+from .parameters import Parameters
+from .paths import Lattice, transition_probabilities
+from .statistics import Statistics
 
 
 class Model:
     """Gives topics to documents, each by itself. It never changes, so threads can share it."""
 
-    def __init__(self, tally: Tally) -> None:
-        self.tally = tally
-        self._rows = {term: row for row, term in enumerate(tally.terms)}
-        self._totals = tally.counts.sum(axis=1, dtype=np.float64)
-        self._sizes = tally.counts.sum(axis=0)
-        self._entropies = evidence.entropies(self._totals, tally.count_logs.astype(np.float64))
+    def __init__(self, statistics: Statistics, parameters: Parameters) -> None:
+        self.statistics, self.parameters = statistics, parameters
+        self._rows = {term: row for row, term in enumerate(statistics.terms)}
+        self._totals = statistics.counts.sum(axis=1, dtype=np.float64)
+        self._sizes = statistics.counts.sum(axis=0)
+        self._entropies = entropies(self._totals, statistics.count_logs.astype(np.float64))
         # The document at hand counts as one more that has the term.
-        self._weights = evidence.relative(np.logaddexp(0, self._entropies))
-        spread = tally.spread[tally.is_content].astype(np.float64)
-        self._familiarity = Familiarity(spread, tally.n_dropped)
+        self._weights = relative(np.logaddexp(0, self._entropies))
+        spread = statistics.spread[statistics.is_content].astype(np.float64)
+        self._familiarity = Familiarity(spread, parameters, statistics.n_dropped)
 
     @cached_property
-    def _moves(self) -> Floats:
-        return move_probabilities(self.tally.moves.astype(np.float64))
+    def _transitions(self) -> Floats:
+        return transition_probabilities(
+            self.statistics.transitions.astype(np.float64), self.parameters
+        )
 
     @cached_property
     def _vector_space(self) -> tuple[Matrix, Matrix, Matrix]:
         """The mean, the whitening projection, and the topics' whitened sums."""
-        counts, sums = self.tally.vector_counts, self.tally.vector_sums
-        products = self.tally.vector_products.astype(np.float64)
-        mean, projection = evidence.whitening(float(counts.sum()), sums.sum(axis=0), products)
+        counts, sums = self.statistics.vector_counts, self.statistics.vector_sums
+        products = self.statistics.vector_products.astype(np.float64)
+        moments = float(counts.sum()), sums.sum(axis=0), products
+        mean, projection = evidence.whitening(*moments, self.parameters)
         return mean, projection, (sums - np.outer(counts, mean)) @ projection
 
     def assign(self, collection: Collection, *, weighted: bool, repeats: bool) -> Ints:
         """Each unit's topic, or UNALIGNED."""
-        if not self.tally.n_topics:
+        if not self.statistics.n_topics:
             return np.full(collection.n_units, UNALIGNED)
         rows = self._rows_of(collection)
         elsewhere = np.zeros(len(rows))
-        elsewhere[rows >= 0] = self.tally.spread[rows[rows >= 0]]
+        elsewhere[rows >= 0] = self.statistics.spread[rows[rows >= 0]]
         foreign = self._familiarity.foreignness(collection, elsewhere)
         scores = self._scores(collection, rows, weighted)
-        lattice = Lattice(scores, self._moves, collection.cut_scores, collection.offsets)
-        return decode(lattice, foreign, repeats=repeats)
+        lattice = Lattice(scores, self._transitions, collection.cut_scores, collection.offsets)
+        return decode(lattice, foreign, self.parameters, repeats=repeats)
 
     def term_weights(self) -> Floats:
         """The paper's weight of each term: high if it is in many documents but few topics."""
-        counts = self.tally.counts.astype(np.float64)
+        counts = self.statistics.counts.astype(np.float64)
         # As rates, or a word that is everywhere would seem to favour the longest topic.
         rates = counts / np.maximum(counts.sum(axis=0), 1)
-        over_topics = evidence.entropies(rates.sum(axis=1), xlogy(rates, rates).sum(axis=1))
-        return evidence.relative(self._entropies) * (1 - evidence.relative(over_topics))
+        over_topics = entropies(rates.sum(axis=1), xlogy(rates, rates).sum(axis=1))
+        return relative(self._entropies) * (1 - relative(over_topics))
 
     def _scores(self, collection: Collection, rows: Ints, weighted: bool) -> Matrix:
         """The log odds of each topic for each unit."""
-        is_known = rows >= 0
+        statistics, parameters, is_known = self.statistics, self.parameters, rows >= 0
         entries = np.flatnonzero(is_known)
         rows = rows[entries]
         weights = self._weights[rows] if weighted else np.ones(len(rows))
         frequencies = self._totals[rows] / self._sizes.sum()
-        words = evidence.WordEvidence(collection, entries, frequencies, weights)
-        scores = words.scores(self.tally.counts[rows], self._sizes, float(self._sizes.mean()))
-        scores += evidence.place_scores(collection.places, self.tally.places)
-        width, fitted_width = collection.embeddings.shape[1], len(self.tally.vector_products)
+        words = evidence.WordEvidence(collection, entries, frequencies, weights, parameters)
+        scores = words.scores(statistics.counts[rows], self._sizes, float(self._sizes.mean()))
+        scores += evidence.place_scores(collection.places, statistics.places, parameters)
+        width, fitted_width = collection.embeddings.shape[1], len(statistics.vector_products)
         if width and fitted_width:
             if width != fitted_width:
                 raise ValueError(
@@ -78,8 +82,8 @@ class Model:
                 )
             mean, projection, sums = self._vector_space
             vectors = evidence.whiten(collection.embeddings, mean, projection)
-            closeness = evidence.vector_scores(vectors, sums, self.tally.vector_counts)
-            scores += evidence.vector_weights(collection, is_known) * closeness
+            closeness = evidence.vector_scores(vectors, sums, statistics.vector_counts, parameters)
+            scores += evidence.vector_weights(collection, is_known, parameters) * closeness
         return scores
 
     def _rows_of(self, collection: Collection) -> Ints:

@@ -1,7 +1,7 @@
 """The sequence of topics through each document, given a score for every unit and topic.
 
-With K topics, `moves` is (K + 1) x (K + 1): row j holds what may follow topic j. The last row is
-the start of a document, and the last column its end.
+With K topics, `transitions` is (K + 1) x (K + 1): row j holds what may follow topic j. The last
+row is the start of a document, and the last column its end.
 """
 
 from itertools import pairwise
@@ -11,63 +11,59 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Matrix
 from ..jit import kernel
+from .parameters import Parameters
 
-BEAM_WIDTH = 16
-# How much of a later passage's lead counts against using its topic early. The whole lead
-# overstates the loss, since the passage can also join a neighbour and save a change of topic.
-_REGRET = 0.6
 # These keep products of probabilities within the range of a float.
 _MAX_CUT_SCORE = 30.0
 _MAX_DEFICIT = 60.0
-_MOVE_PRIOR = 4.0  # changes of topic that are added after each topic, spread evenly
-_LENGTH_PRIOR = 5.0  # segments of average length that are added to each topic
 
 
 class Lattice(NamedTuple):
     """The score of every path through some documents."""
 
     scores: Matrix  # units x topics
-    moves: Floats  # probabilities
+    transitions: Floats  # probabilities
     cut_scores: Floats  # added wherever the topic changes before a unit
     offsets: Ints  # document d has the units offsets[d]:offsets[d + 1]
 
     def only(self, units: Ints) -> "Lattice":
         offsets = np.unique(np.searchsorted(units, self.offsets))
-        return Lattice(self.scores[units], self.moves, self.cut_scores[units], offsets)
+        return Lattice(self.scores[units], self.transitions, self.cut_scores[units], offsets)
 
 
-def best_paths(lattice: Lattice, *, repeats: bool, width: int = BEAM_WIDTH) -> tuple[Ints, float]:
+def best_paths(lattice: Lattice, parameters: Parameters, *, repeats: bool) -> tuple[Ints, float]:
     """Each unit's topic, and the total log score.
 
     The search is exact if `repeats` is set, or if the best path brings no topic back anyway.
     """
-    scores, moves, cut_scores, offsets = lattice
-    log_moves = np.log(np.maximum(moves, 1e-300))
+    scores, transitions, cut_scores, offsets = lattice
+    log_transitions = np.log(np.maximum(transitions, 1e-300))
+    beam = parameters.beam_width, parameters.regret
     path, total = np.zeros(len(scores), dtype=np.int64), 0.0
     for start, end in pairwise(offsets.tolist()):
         units, cuts, topics = scores[start:end], cut_scores[start:end], path[start:end]
         ahead = np.zeros(units.shape)
-        score, comes_back = _free_path(units, log_moves, cuts, ahead, topics)
+        score, comes_back = _free_path(units, log_transitions, cuts, ahead, topics)
         if comes_back and not repeats:
-            score = _path_without_repeats(units, log_moves, cuts, ahead, topics, width)
+            score = _path_without_repeats(units, log_transitions, cuts, ahead, topics, *beam)
         total += score
     return path, total
 
 
-def posteriors(lattice: Lattice) -> tuple[Matrix, Floats]:
-    """The chance of each topic at each unit, and the expected count of each move.
+def forward_backward(lattice: Lattice) -> tuple[Matrix, Floats]:
+    """The posterior of each topic at each unit, and the expected count of each transition.
 
     Topics may come back.
     """
-    scores, moves, cut_scores, offsets = lattice
+    scores, transitions, cut_scores, offsets = lattice
     likelihoods = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -_MAX_DEFICIT))
     odds = np.exp(np.clip(cut_scores, -_MAX_CUT_SCORE, _MAX_CUT_SCORE))
-    shares, counts = np.zeros(scores.shape), np.zeros(moves.shape)
-    _forward_backward(likelihoods, moves, odds, offsets, shares, counts)
-    return shares.astype(np.float32), counts
+    posteriors, counts = np.zeros(scores.shape), np.zeros(transitions.shape)
+    _forward_backward(likelihoods, transitions, odds, offsets, posteriors, counts)
+    return posteriors.astype(np.float32), counts
 
 
-def count_moves(path: Ints, documents: Ints, n_topics: int) -> Floats:
+def count_transitions(path: Ints, documents: Ints, n_topics: int) -> Floats:
     """How often each topic follows each other. `documents` holds each unit's document."""
     is_first = np.diff(documents, prepend=-1) != 0
     counts = np.zeros((n_topics + 1, n_topics + 1))
@@ -76,24 +72,25 @@ def count_moves(path: Ints, documents: Ints, n_topics: int) -> Floats:
     return counts
 
 
-def move_probabilities(counts: Floats) -> Floats:
-    """Smooth counts of moves. How long a topic lasts and what follows it are learned apart."""
+def transition_probabilities(counts: Floats, parameters: Parameters) -> Floats:
+    """Smooth the counts. How long a topic lasts and what follows it are learned apart."""
     n_topics = len(counts) - 1
     stays = np.diag(counts)[:-1]
-    moves = counts + _MOVE_PRIOR / n_topics
-    np.fill_diagonal(moves, 0)
-    moves /= moves.sum(axis=1, keepdims=True)
+    transitions = counts + parameters.transition_prior / n_topics
+    np.fill_diagonal(transitions, 0)
+    transitions /= transitions.sum(axis=1, keepdims=True)
     leaves = counts[:-1].sum(axis=1) - stays
     mean_length = (leaves.sum() + stays.sum() + 2) / (leaves.sum() + 1)
-    leaving = (leaves + _LENGTH_PRIOR) / (leaves + stays + _LENGTH_PRIOR * mean_length)
-    moves[:-1] *= leaving[:, None]
-    np.fill_diagonal(moves[:-1], 1 - leaving)
-    return moves
+    prior = parameters.length_prior
+    leaving = (leaves + prior) / (leaves + stays + prior * mean_length)
+    transitions[:-1] *= leaving[:, None]
+    np.fill_diagonal(transitions[:-1], 1 - leaving)
+    return transitions
 
 
 @kernel
 def _free_path(
-    scores: Matrix, moves: Floats, cut_scores: Floats, ahead: Floats, path: Ints
+    scores: Matrix, transitions: Floats, cut_scores: Floats, ahead: Floats, path: Ints
 ) -> tuple[float, bool]:
     """Viterbi's search, backwards. Returns the score, and whether a topic comes back. O(N K^2).
 
@@ -101,12 +98,12 @@ def _free_path(
     """
     n_units, n_topics = scores.shape
     for topic in range(n_topics):
-        ahead[n_units - 1, topic] = moves[topic, n_topics]
+        ahead[n_units - 1, topic] = transitions[topic, n_topics]
     for unit in range(n_units - 1, 0, -1):
         for last in range(n_topics):
             best = -np.inf
             for topic in range(n_topics):
-                score = moves[last, topic] + scores[unit, topic] + ahead[unit, topic]
+                score = transitions[last, topic] + scores[unit, topic] + ahead[unit, topic]
                 best = max(best, score if topic == last else score + cut_scores[unit])
             ahead[unit - 1, last] = best
     visits = np.zeros(n_topics)
@@ -114,7 +111,7 @@ def _free_path(
     for unit in range(n_units):
         best = -np.inf
         for topic in range(n_topics):
-            score = moves[last, topic] + scores[unit, topic] + ahead[unit, topic]
+            score = transitions[last, topic] + scores[unit, topic] + ahead[unit, topic]
             if unit and topic != last:
                 score += cut_scores[unit]
             if score > best:
@@ -130,7 +127,13 @@ def _free_path(
 
 @kernel
 def _path_without_repeats(
-    scores: Matrix, moves: Floats, cut_scores: Floats, ahead: Floats, path: Ints, width: int
+    scores: Matrix,
+    transitions: Floats,
+    cut_scores: Floats,
+    ahead: Floats,
+    path: Ints,
+    width: int,
+    regret_share: float,
 ) -> float:
     """Replace the free `path` by a beam search over (topic, topics used). O(N K width^2).
 
@@ -149,7 +152,7 @@ def _path_without_repeats(
         if unit + 1 < n_units and path[unit + 1] != path[unit]:
             lead = 0.0
         lead += scores[unit, path[unit]] - runner_up
-        regrets[unit, path[unit]] = max(regrets[unit, path[unit]], _REGRET * lead)
+        regrets[unit, path[unit]] = max(regrets[unit, path[unit]], regret_share * lead)
 
     # Row `now` describes the beam before the unit, and row `1 - now` the beam after it.
     totals, used = np.zeros((2, width)), np.zeros((2 * width, n_topics))
@@ -167,7 +170,7 @@ def _path_without_repeats(
             for topic in range(n_topics):
                 regret += spent[topic] * regrets[unit + 1, topic]
             for topic in range(n_topics):
-                total = totals[now, parent] + moves[last, topic] + scores[unit, topic]
+                total = totals[now, parent] + transitions[last, topic] + scores[unit, topic]
                 signature = signatures[now, parent]
                 if topic == last:
                     rank = total + ahead[unit, topic] - regret + regrets[unit + 1, topic]
@@ -203,7 +206,7 @@ def _path_without_repeats(
 
     best, winner = -np.inf, 0
     for slot in range(size):
-        total = totals[n_units % 2, slot] + moves[topics[n_units - 1, slot], n_topics]
+        total = totals[n_units % 2, slot] + transitions[topics[n_units - 1, slot], n_topics]
         if total > best:
             best, winner = total, slot
     for unit in range(n_units - 1, -1, -1):
@@ -213,9 +216,14 @@ def _path_without_repeats(
 
 @kernel
 def _forward_backward(
-    likelihoods: Matrix, moves: Floats, odds: Floats, offsets: Ints, shares: Floats, counts: Floats
+    likelihoods: Matrix,
+    transitions: Floats,
+    odds: Floats,
+    offsets: Ints,
+    posteriors: Floats,
+    counts: Floats,
 ) -> None:
-    """Fill `shares`, which holds the forward pass meanwhile, and add to `counts`. O(N K^2)."""
+    """Fill `posteriors`, which holds the forward pass meanwhile, and add to `counts`. O(N K^2)."""
     n_topics = likelihoods.shape[1]
     norms, behind, onward = np.zeros(len(odds)), np.zeros(n_topics), np.zeros(n_topics)
     for document in range(len(offsets) - 1):
@@ -223,35 +231,42 @@ def _forward_backward(
         for unit in range(first, final + 1):
             if unit > first:
                 for last in range(n_topics):
-                    share = shares[unit - 1, last] * odds[unit]
-                    kept = shares[unit, last] + shares[unit - 1, last] * moves[last, last]
+                    share = posteriors[unit - 1, last] * odds[unit]
+                    kept = (
+                        posteriors[unit, last]
+                        + posteriors[unit - 1, last] * transitions[last, last]
+                    )
                     for topic in range(n_topics):
-                        shares[unit, topic] += share * moves[last, topic]
-                    shares[unit, last] = kept
+                        posteriors[unit, topic] += share * transitions[last, topic]
+                    posteriors[unit, last] = kept
             for topic in range(n_topics):
                 if unit == first:
-                    shares[unit, topic] = moves[n_topics, topic]
-                shares[unit, topic] *= likelihoods[unit, topic]
-                norms[unit] += shares[unit, topic]
+                    posteriors[unit, topic] = transitions[n_topics, topic]
+                posteriors[unit, topic] *= likelihoods[unit, topic]
+                norms[unit] += posteriors[unit, topic]
             for topic in range(n_topics):
-                shares[unit, topic] /= norms[unit]
+                posteriors[unit, topic] /= norms[unit]
         ending = 0.0
         for topic in range(n_topics):
-            ending += shares[final, topic] * moves[topic, n_topics]
+            ending += posteriors[final, topic] * transitions[topic, n_topics]
         for topic in range(n_topics):
-            behind[topic] = moves[topic, n_topics] / ending
-            counts[topic, n_topics] += shares[final, topic] * behind[topic]
+            behind[topic] = transitions[topic, n_topics] / ending
+            counts[topic, n_topics] += posteriors[final, topic] * behind[topic]
         for unit in range(final, first - 1, -1):
             for topic in range(n_topics):
-                shares[unit, topic] *= behind[topic]
+                posteriors[unit, topic] *= behind[topic]
                 onward[topic] = likelihoods[unit, topic] * behind[topic] / norms[unit]
             for last in range(n_topics):
                 if unit == first:
-                    counts[n_topics, last] += shares[unit, last]
+                    counts[n_topics, last] += posteriors[unit, last]
                     continue
                 total = 0.0
                 for topic in range(n_topics):
-                    flow = moves[last, topic] * onward[topic] * (1 if topic == last else odds[unit])
-                    counts[last, topic] += shares[unit - 1, last] * flow
+                    flow = (
+                        transitions[last, topic]
+                        * onward[topic]
+                        * (1 if topic == last else odds[unit])
+                    )
+                    counts[last, topic] += posteriors[unit - 1, last] * flow
                     total += flow
                 behind[last] = total

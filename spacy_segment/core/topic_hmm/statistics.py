@@ -1,4 +1,4 @@
-"""What is known about a set of topics, as counts."""
+"""The sufficient statistics of a set of topics."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -9,7 +9,7 @@ from scipy.special import xlogy
 from ..arrays import Bools, Ints, Matrix
 from ..text.collection import N_PLACES, UNALIGNED, Collection, indicator, one_hot
 from ..wmi.steps import move_terms
-from .paths import count_moves
+from .paths import count_transitions
 
 MAX_TERMS = 50_000  # those in the fewest documents are dropped
 _CLUSTER_ROUNDS = 5
@@ -17,10 +17,10 @@ _BY_TERM = ("counts", "count_logs", "spread", "stop_spread")
 
 
 @dataclass(frozen=True)
-class Tally:
+class Statistics:
     """Counts over aligned units, for V terms, K topics and vectors of D numbers.
 
-    The tallies of parts of a collection add up to the tally of the whole.
+    Those of a collection's parts add up to those of the whole.
     """
 
     terms: list[str]
@@ -28,7 +28,7 @@ class Tally:
     count_logs: Matrix  # V; the sum over documents of count x log(count)
     spread: Matrix  # V; the documents that have the term
     stop_spread: Matrix  # V; those of them in which it is a stop word
-    moves: Matrix  # (K + 1) x (K + 1), as in `paths`
+    transitions: Matrix  # (K + 1) x (K + 1), as in `paths`
     places: Matrix  # N_PLACES x K
     presence: Matrix  # K; the documents that have each topic
     vector_counts: Matrix  # K
@@ -38,35 +38,35 @@ class Tally:
     n_dropped: int = 0  # entries of the content terms that were dropped
 
     @classmethod
-    def of(cls, collection: Collection, path: Ints, n_topics: int) -> "Tally":
+    def of(cls, collection: Collection, path: Ints, n_topics: int) -> "Statistics":
         is_aligned, documents = path != UNALIGNED, collection.unit_documents
-        shares, vectors = one_hot(path, n_topics), collection.embeddings[is_aligned]
-        by_entry = collection.counts.T @ shares
+        members, vectors = one_hot(path, n_topics), collection.embeddings[is_aligned]
+        by_entry = collection.counts.T @ members
         totals = by_entry.sum(axis=1)
-        in_documents = indicator(documents, collection.n_documents) @ shares
+        in_documents = indicator(documents, collection.n_documents) @ members
         arrays = {
             "counts": indicator(collection.entry_terms, len(collection.names)) @ by_entry,
             "count_logs": collection.sum_by_term(xlogy(totals, totals)),
             "spread": collection.sum_by_term(totals > 0),
             "stop_spread": collection.sum_by_term((totals > 0) & collection.entry_is_stop),
-            "moves": count_moves(path[is_aligned], documents[is_aligned], n_topics),
-            "places": collection.places.T @ shares,
+            "transitions": count_transitions(path[is_aligned], documents[is_aligned], n_topics),
+            "places": collection.places.T @ members,
             "presence": (in_documents > 0).sum(axis=0),
-            "vector_counts": collection.embeddings.any(axis=1) @ shares,
-            "vector_sums": shares.T @ collection.embeddings,
+            "vector_counts": collection.embeddings.any(axis=1) @ members,
+            "vector_sums": members.T @ collection.embeddings,
             "vector_products": vectors.T @ vectors,
         }
         arrays = {name: array.astype(np.float32) for name, array in arrays.items()}
         return cls(collection.names, n_documents=collection.n_documents, **arrays)
 
     @classmethod
-    def sum(cls, tallies: Sequence["Tally"]) -> "Tally":
+    def sum(cls, parts: Sequence["Statistics"]) -> "Statistics":
         numbers: dict[str, int] = {}
-        rows = [numbers.setdefault(term, len(numbers)) for t in tallies for term in t.terms]
+        rows = [numbers.setdefault(term, len(numbers)) for t in parts for term in t.terms]
         join = indicator(np.array(rows, dtype=np.int64), len(numbers))
         totals = {}
         for field in fields(cls)[1:]:
-            values = [getattr(tally, field.name) for tally in tallies]
+            values = [getattr(part, field.name) for part in parts]
             if field.name in _BY_TERM:
                 totals[field.name] = join @ np.concatenate(values)
             else:
@@ -88,7 +88,7 @@ class Tally:
         places = np.arange(N_PLACES, dtype=np.float32)
         return places @ self.places / np.maximum(self.places.sum(axis=0), 1e-12)
 
-    def pruned(self, spare: int = 1) -> "Tally":
+    def pruned(self, spare: int = 1) -> "Statistics":
         """With at most `spare` times MAX_TERMS terms."""
         most = spare * MAX_TERMS
         order = np.argsort(-self.spread, kind="stable")
@@ -100,7 +100,7 @@ class Tally:
             **{name: getattr(self, name)[kept] for name in _BY_TERM},
         )
 
-    def clustered(self, n_clusters: int, seed: int) -> "Tally":
+    def clustered(self, n_clusters: int, seed: int) -> "Statistics":
         """With each term spread over the topics as its cluster of like terms is."""
         if n_clusters >= len(self.terms):
             return self
@@ -112,15 +112,18 @@ class Tally:
         pooled *= (counts.sum(axis=1) / pooled.sum(axis=1))[:, None]
         return replace(self, counts=pooled.astype(np.float32))
 
-    def reordered(self, order: Ints) -> "Tally":
+    def reordered(self, order: Ints) -> "Statistics":
         """Only the topics of `order`, in that order."""
         with_ends = np.append(order, self.n_topics)
         return replace(
             self,
             counts=self.counts[:, order],
-            moves=self.moves[np.ix_(with_ends, with_ends)],
+            transitions=self.transitions[np.ix_(with_ends, with_ends)],
             places=self.places[:, order],
             presence=self.presence[order],
             vector_counts=self.vector_counts[order],
             vector_sums=self.vector_sums[order],
         )
+
+
+Tally = Statistics

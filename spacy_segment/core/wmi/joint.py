@@ -7,6 +7,7 @@ exponents, p the number of topics and k the number of term clusters.
 
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -14,14 +15,41 @@ from scipy.sparse import csr_array
 from scipy.special import xlogy
 
 from ..arrays import Floats, Ints
-from ..text.collection import Collection, indicator, one_hot
-from ..topic_hmm.evidence import entropies, relative
+from ..text.collection import Collection, entropies, indicator, one_hot, relative
 from .steps import best_segments, move_terms
 
 MAX_ROUNDS = 100
 # Steps of the dynamic programme in one round over all documents, and its states for one document.
 MAX_WORK = 5_000_000_000
 MAX_STATES = 20_000_000
+
+
+@dataclass(frozen=True)
+class JointModel:
+    """Where the search ended. Its step gives topics to any document, against this table."""
+
+    terms: list[str]
+    columns: Ints  # of each term: its own, or its cluster's
+    weights: Floats  # of each term
+    table: Floats  # topics x columns, of weighted counts
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {term: row for row, term in enumerate(self.terms)}
+
+    def assign(self, collection: Collection) -> Ints:
+        """Each unit's topic. Unknown terms are left out."""
+        rows = np.array([self._rows.get(name, -1) for name in collection.names], dtype=np.int64)
+        rows = rows[collection.entry_terms]
+        join = indicator(np.where(rows < 0, -1, self.columns[rows]), self.table.shape[1]).T
+        counts = (collection.occurrences * self.weights[rows] @ join).tocsr()
+        terms, starts = counts.indices.astype(np.int64), counts.indptr.astype(np.int64)
+        path, sizes = np.zeros(collection.n_units, dtype=np.int64), self.table.sum(axis=1)
+        for first, end in pairwise(collection.offsets):
+            _check_work(collection, np.array([first, end]), len(sizes))
+            units = starts[first : end + 1]
+            best_segments(units, terms, counts.data, self.table, sizes, path[first:end])
+        return path
 
 
 def align_as_published(
@@ -32,9 +60,9 @@ def align_as_published(
     exponents: tuple[float, float] | None,
     n_clusters: int | None,
     seed: int,
-) -> Ints:
-    """Each unit's topic. Without `exponents`, terms are not weighted."""
-    _check_work(collection, n_topics)
+) -> tuple[Ints, JointModel]:
+    """Each unit's topic, and the model. Without `exponents`, terms are not weighted."""
+    _check_work(collection, collection.offsets, n_topics)
     counts = csr_array(
         collection.occurrences @ indicator(collection.entry_terms, len(collection.names)).T,
         dtype=np.float64,
@@ -44,7 +72,7 @@ def align_as_published(
     path = (collection.progress * n_topics).astype(np.int64)
     if start == "alone":
         for a, b in pairwise(collection.offsets):
-            alone = _Aligner(counts[a:b] * weights, np.array([0, b - a]), n_topics)
+            alone = _Counts(counts[a:b] * weights, np.array([0, b - a]), n_topics)
             topics = alone.realign(path[a:b], np.ones(n_terms))
             path[a:b] = np.cumsum(np.diff(topics, prepend=topics[0]) != 0)
 
@@ -59,27 +87,28 @@ def align_as_published(
             by_topic = counts.T @ one_hot(path, n_topics) * weights[:, None]
             moved = move_terms(by_topic, clusters, n_clusters)
         join = indicator(clusters, n_terms).T
-        aligner = _Aligner(counts * weights @ join, collection.offsets, n_topics)
+        aligner = _Counts(counts * weights @ join, collection.offsets, n_topics)
         before, path = path, aligner.realign(path, np.ones(n_terms))
         if not moved and np.array_equal(before, path):
             break
     else:
         _warn_unsettled()
-    if exponents is None:
-        return path
 
     counts = counts @ join
-    aligner = _Aligner(counts, collection.offsets, n_topics)
+    aligner = _Counts(counts, collection.offsets, n_topics)
     by_document = indicator(collection.unit_documents, collection.n_documents) @ counts
     seen: set[bytes] = set()
-    while path.tobytes() not in seen:  # steps 6 to 8; new weights can lead round in a circle
+    weights = np.ones(n_terms)
+    while exponents and path.tobytes() not in seen:  # steps 6 to 8; new weights can cycle
         if len(seen) == MAX_ROUNDS:
             _warn_unsettled()
             break
         seen.add(path.tobytes())
         by_topic = indicator(path, n_topics) @ counts
-        path = aligner.realign(path, term_weights(by_document, by_topic, exponents))
-    return path
+        weights = term_weights(by_document, by_topic, exponents)
+        path = aligner.realign(path, weights)
+    table = (indicator(path, n_topics) @ counts).toarray() * weights
+    return path, JointModel(collection.names, clusters, weights[clusters], table)
 
 
 def term_weights(
@@ -112,7 +141,7 @@ def _column_entropies(counts: csr_array) -> Floats:
 
 
 @dataclass(frozen=True)
-class _Aligner:
+class _Counts:
     counts: csr_array  # units x terms
     offsets: Ints
     n_topics: int
@@ -139,9 +168,9 @@ class _Aligner:
         return path
 
 
-def _check_work(collection: Collection, n_topics: int) -> None:
-    lengths = np.diff(collection.offsets).astype(np.float64)
-    words = np.diff(collection.occurrences.indptr[collection.offsets])
+def _check_work(collection: Collection, offsets: Ints, n_topics: int) -> None:
+    lengths = np.diff(offsets).astype(np.float64)
+    words = np.diff(collection.occurrences.indptr[offsets])
     work = n_topics * float(lengths @ (2.0**n_topics * lengths / 4 + 10 * words))
     if work > MAX_WORK or 2.0**n_topics * lengths.max() > MAX_STATES:
         raise ValueError(

@@ -1,15 +1,17 @@
-"""The searches that a config can choose. They import their kernels on first use."""
+"""The two methods of alignment that `search` can name. They import their kernels on first use."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from spacy.util import registry
 
 from ..checks import check_choice, check_count, check_number
 from ..core.arrays import Ints, Matrix
+from ..core.topic_hmm.parameters import LATEST
 
 if TYPE_CHECKING:
     from ..core.text.collection import Collection
+    from ..core.wmi.joint import JointModel
 
 MAX_TOPICS = 100
 MAX_STARTS = 100
@@ -19,6 +21,7 @@ MAX_TERM_CLUSTERS = 2_000
 class Settings(NamedTuple):
     """The component's settings that fitting depends on."""
 
+    search: "TopicHMM | JointWMI"
     n_topics: int | None
     weighted: bool
     n_term_clusters: int | None
@@ -27,31 +30,36 @@ class Settings(NamedTuple):
 
 
 @dataclass(frozen=True)
-class MergeSearch:
+class TopicHMM:
+    """The default: a hidden Markov model, whose topics are found by merging."""
+
     starts: int
-    is_published: ClassVar[bool] = False
 
-    def __call__(self, collection: "Collection", hints: Matrix, settings: Settings) -> Ints:
-        from ..core.topic_hmm.search import find_topics
+    def __call__(
+        self, collection: "Collection", hints: Matrix, settings: Settings, n_cuts: int | None
+    ) -> tuple[Ints, "JointModel | None"]:
+        from ..core.topic_hmm.heldout import HeldOut
+        from ..core.topic_hmm.merging import find_topics
 
-        return find_topics(
-            collection,
-            hints,
-            settings.n_topics,
-            n_starts=self.starts,
-            weighted=settings.weighted,
-            repeats=settings.repeat_topics,
-            seed=settings.seed,
+        objective = HeldOut(
+            collection, hints, LATEST, weighted=settings.weighted, repeats=settings.repeat_topics
         )
+        path = find_topics(
+            objective, settings.n_topics, n_starts=self.starts, seed=settings.seed, n_cuts=n_cuts
+        )
+        return path, None
 
 
 @dataclass(frozen=True)
-class PaperSearch:
+class JointWMI:
+    """The method of Sun, Zhou, Zha and Yen."""
+
     start: str
     exponents: tuple[float, float]
-    is_published: ClassVar[bool] = True
 
-    def __call__(self, collection: "Collection", hints: Matrix, settings: Settings) -> Ints:
+    def __call__(
+        self, collection: "Collection", hints: Matrix, settings: Settings, n_cuts: int | None
+    ) -> tuple[Ints, "JointModel | None"]:
         from ..core.wmi.joint import align_as_published
 
         if settings.n_topics is None:
@@ -71,12 +79,9 @@ class PaperSearch:
         )
 
 
-Search = MergeSearch | PaperSearch
-
-
 @registry.misc("spacy_segment.MergeSearch.v1")
-def make_merge_search(starts: int = 4) -> MergeSearch:
-    return MergeSearch(check_count("starts", starts, most=MAX_STARTS))
+def make_merge_search(starts: int = 4) -> TopicHMM:
+    return TopicHMM(check_count("starts", starts, most=MAX_STARTS))
 
 
 @registry.misc("spacy_segment.PaperSearch.v1")
@@ -84,9 +89,9 @@ def make_paper_search(
     start: Literal["equal", "alone"] = "equal",
     document_exponent: float = 1.0,
     topic_exponent: float = 1.0,
-) -> PaperSearch:
+) -> JointWMI:
     exponents = (
         check_number("document_exponent", document_exponent, least=0, most=10),
         check_number("topic_exponent", topic_exponent, least=0, most=10),
     )
-    return PaperSearch(check_choice("start", start, ("equal", "alone")), exponents)
+    return JointWMI(check_choice("start", start, ("equal", "alone")), exponents)
