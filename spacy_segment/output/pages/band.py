@@ -1,4 +1,4 @@
-"""The picture of a document's similarities, with its segments on it.
+"""The picture of a document's similarities, on which band.js draws the segments.
 
 The text runs from left to right. The similarity of two places is a cell above their midpoint, at a
 height that grows with their distance, so all the pairs inside a segment fill a triangle.
@@ -10,11 +10,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ...components.base import MAX_BAND_WIDTH
-from .outline import Section
 
 N_SHADES = 8
 # Longer documents are pooled, several units to a column, so that the page stays light.
@@ -26,53 +24,31 @@ MAX_PAIRS = 20_000_000
 
 @dataclass(frozen=True)
 class Band:
-    """A picture `columns` wide that shows pairs up to `depth` columns apart."""
+    """A picture of the units, `pool` to a column, that shows pairs up to `depth` columns apart."""
 
-    n_units: int
-    columns: float
+    unit_starts: list[int]  # in characters
+    pool: int
     depth: int
     shades: list[str]  # SVG paths from light to dark; cell (x, y) compares columns x and y
-    extents: dict[str, tuple[float, float]]  # first and last x of each section, by its number
 
 
-def draw_band(doc: Doc, outline: list[Section], segmenter: Any = None) -> Band | None:
+def draw_band(doc: Doc, segments: list[Span], segmenter: Any) -> Band | None:
     """Lay out the picture, or return None if the document has no two units to compare."""
-    if not outline:
-        return None
-    if segmenter is None:
-        if not doc.has_annotation("SENT_START"):
-            return None
-        segmenter = _default_segmenter(doc)
     units, _ = segmenter.similarity_band(doc, 1)
     n_units = len(units)
     if n_units < 2:
         return None
 
-    wanted_columns = min(max(USUAL_COLUMNS, COLUMNS_PER_SEGMENT * len(outline)), MAX_COLUMNS)
+    wanted_columns = min(max(USUAL_COLUMNS, COLUMNS_PER_SEGMENT * len(segments)), MAX_COLUMNS)
     pool = ceil(n_units / wanted_columns)
-    extents = _extents(outline, np.array([unit.start for unit in units]), pool)
-    long_segment = np.quantile([np.diff(extents[section.number]) for section in outline], 0.9)
+    bounds = np.searchsorted([u.start for u in units], [(s.start, s.end) for s in segments])
+    long_segment = np.quantile(np.diff(bounds), 0.9) / pool
     depth = int(np.clip(1.3 * long_segment, MIN_DEPTH, MAX_DEPTH))
     width = min(depth * pool, MAX_PAIRS // n_units, MAX_BAND_WIDTH)
+    _, similarities = segmenter.similarity_band(doc, width)
     # The picture ends where the similarities do: a blank top would claim that nothing is alike.
     depth = ceil(width / pool)
-    _, similarities = segmenter.similarity_band(doc, width)
-    return Band(n_units, n_units / pool, depth, _shade(pool_band(similarities, pool)), extents)
-
-
-def _default_segmenter(doc: Doc) -> Any:
-    return Language(doc.vocab).create_pipe("ap_segmenter")
-
-
-def _extents(
-    outline: list[Section], unit_starts: NDArray[np.integer], pool: int
-) -> dict[str, tuple[float, float]]:
-    extents = {}
-    for section in outline:
-        start, end = np.searchsorted(unit_starts, [section.span.start, section.span.end]) / pool
-        extents[section.number] = (round(float(start), 2), round(float(end), 2))
-        extents |= _extents(section.children, unit_starts, pool)
-    return extents
+    return Band([u.start_char for u in units], pool, depth, _shade(pool_band(similarities, pool)))
 
 
 def pool_band(similarities: NDArray[np.floating], pool: int) -> NDArray[np.float64]:

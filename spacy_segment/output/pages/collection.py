@@ -1,62 +1,85 @@
-"""The segments of many documents as plain values for the collection's page."""
+"""Many documents as plain values for their page: segments by topic, or matches by label."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import astuple
 from typing import Any
 
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
 from ...annotations import get_alignment_id, get_keywords
-from .outline import format_times, split_passage
+from ...topics.matches import get_best_scores, get_match_score, is_doubtful
+from .segments import describe_extent, describe_segment
+from .text import describe_text
 
 N_KEYWORDS = 4
+# The id, in the page's addresses, of the segments that have no shared topic.
+NO_TOPIC = "none"
 
 
-def describe_collection(
-    segments: list[list[Span]], titles: list[str], fitted_topics: Sequence[Any]
+def describe_segmented(
+    docs: list[Doc], segments: list[list[Span]], names: list[str], fitted_topics: Sequence[Any]
 ) -> dict[str, Any]:
     """`segments` holds a list for each document; `fitted_topics` may be empty."""
-    documents = [
-        {"title": title, "segments": [_describe_segment(span) for span in spans]}
-        for title, spans in zip(titles, segments, strict=True)
-    ]
     members: defaultdict[int | None, list[Span]] = defaultdict(list)
-    n_documents: Counter[int | None] = Counter()
-    for spans in segments:
-        n_documents.update({get_alignment_id(span) for span in spans})
+    documents = []
+    for doc, spans, name in zip(docs, segments, names, strict=True):
+        passages = []
         for span in spans:
-            members[get_alignment_id(span)].append(span)
+            members[topic := get_alignment_id(span)].append(span)
+            passages.append(
+                describe_segment(span) | {"topic": NO_TOPIC if topic is None else str(topic)}
+            )
+        documents.append(describe_text(doc) | {"name": name, "passages": passages})
     keywords = {topic.id: topic.keywords for topic in fitted_topics}
     topics = [
-        _describe_topic(topic_id, members[topic_id], keywords.get(topic_id))
-        for topic_id in sorted(key for key in members if key is not None)
+        _describe_topic(topic, members[topic], keywords.get(topic))
+        for topic in sorted(key for key in members if key is not None)
     ]
     if topics and None in members:
-        topics.append(_describe_topic(None, members[None], []) | {"name": "No shared topic"})
-    for topic in topics:
-        topic["n_documents"] = n_documents[topic["id"]]
-    return {"title": f"{len(documents):,} documents", "documents": documents, "topics": topics}
-
-
-def _describe_segment(span: Span) -> dict[str, Any]:
-    return {
-        "topic": get_alignment_id(span),
-        "size": len(span),
-        "keywords": ", ".join(get_keywords(span)),
-        "times": format_times(span),
-        "passage": astuple(split_passage(span)),
-    }
+        topics.append({"id": NO_TOPIC, "name": "No shared topic", "badge": "–", "colour": None})
+    return {"isFind": False, "documents": documents, "topics": topics}
 
 
 def _describe_topic(
-    topic_id: int | None, spans: list[Span], keywords: Sequence[str] | None
+    topic: int, spans: list[Span], keywords: Sequence[str] | None
 ) -> dict[str, Any]:
     if keywords is None:
         counts = Counter(word.lower() for span in spans for word in get_keywords(span))
         keywords = [word for word, _ in counts.most_common(N_KEYWORDS)]
     return {
-        "id": topic_id,
-        "name": spans[0].label_ or f"Topic {topic_id}",
+        "id": str(topic),
+        "name": spans[0].label_ or f"Topic {topic}",
         "keywords": ", ".join(keywords[:N_KEYWORDS]),
+        "badge": str(topic),
+        "colour": topic,
     }
+
+
+def describe_found(docs: list[Doc], spans_key: str, names: list[str]) -> dict[str, Any]:
+    documents, labels = [], {}
+    for doc, name in zip(docs, names, strict=True):
+        best = get_best_scores(doc, spans_key)
+        matches = list(doc.spans[spans_key])
+        labels |= dict.fromkeys([*best, *(match.label_ for match in matches)])
+        documents.append(
+            describe_text(doc)
+            | {
+                "name": name,
+                "passages": list(map(_describe_match, matches)),
+                "best": [_describe_score(label, score) for label, score in best.items()],
+            }
+        )
+    topics = [
+        {"id": label, "name": label, "badge": "", "colour": i} for i, label in enumerate(labels)
+    ]
+    return {"isFind": True, "documents": documents, "topics": topics}
+
+
+def _describe_match(match: Span) -> dict[str, Any]:
+    score = get_match_score(match)
+    # A match that the user has added has no score, and is sure.
+    return describe_extent(match) | _describe_score(match.label_, 1.0 if score is None else score)
+
+
+def _describe_score(label: str, score: float) -> dict[str, Any]:
+    return {"topic": label, "score": score, "isDoubtful": is_doubtful(score)}

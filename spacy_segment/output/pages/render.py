@@ -6,13 +6,15 @@ from html import escape
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 from spacy.tokens import Doc
 from spacy.util import is_in_jupyter
 
 from ...annotations import DEFAULT_SPANS_KEY, get_segments
-from .band import draw_band
-from .collection import describe_collection
-from .outline import build_outline
+from ...topics.matches import get_best_scores
+from .collection import describe_found, describe_segmented
+from .document import describe_document
+from .names import number_repeats, shorten_ids
 
 
 def render(
@@ -23,7 +25,7 @@ def render(
     spans_key: str | None = None,
     jupyter: bool | None = None,
 ) -> str:
-    """Return a whole HTML page for one segmented Doc, or for several side by side.
+    """Return a whole HTML page for one segmented Doc, for several, or for found passages.
 
     segmenter: The component that made the segments. It supplies the similarities of one
         document, the topics of a collection, and the `spans_key` if that is not given.
@@ -37,42 +39,58 @@ def render(
             f"render needs Docs with segments in doc.spans[{spans_key!r}]. Run a segmenter on "
             "them first, or pass the `spans_key` it uses."
         )
-    segments = [get_segments(doc, spans_key) for doc in docs]
-    titles = _check_titles(titles, docs)
-    if len(docs) == 1:
-        outline = build_outline(segments[0])
-        band = draw_band(docs[0], outline, segmenter)
-        page = _fill("document.html", title=titles[0], outline=outline, band=band)
+    folder, names = _name(docs, titles)
+    segments = [[span for span in get_segments(doc, spans_key) if len(span)] for doc in docs]
+    if any(get_best_scores(doc, spans_key) for doc in docs):
+        page = _fill("collection.html", folder=folder, data=describe_found(docs, spans_key, names))
+    elif len(docs) == 1:
+        page = _fill("document.html", **describe_document(docs[0], segments[0], *names, segmenter))
     else:
-        topics = getattr(segmenter, "topics", None) or []
-        page = _fill("collection.html", **describe_collection(segments, titles, topics))
+        data = describe_segmented(docs, segments, names, getattr(segmenter, "topics", None) or [])
+        page = _fill("collection.html", folder=folder, data=data)
     return _display(page) if jupyter or (jupyter is None and is_in_jupyter()) else page
 
 
-def _check_titles(titles: str | Sequence[str] | None, docs: list[Doc]) -> list[str]:
+def _name(docs: list[Doc], titles: str | Sequence[str] | None) -> tuple[str, list[str]]:
+    """The folder of the documents, if they share one, and a name for each."""
     if titles is None:
-        return [str(doc.user_data.get("id", f"Document {i}")) for i, doc in enumerate(docs, 1)]
+        ids = [str(doc.user_data.get("id", f"Document {i}")) for i, doc in enumerate(docs, 1)]
+        folder, names = shorten_ids(ids)
+        return folder, number_repeats(names)
     titles = [titles] if isinstance(titles, str) else [str(title) for title in titles]
     if len(titles) != len(docs):
         raise ValueError(
             f"`titles` holds {len(titles)} names for {len(docs)} documents. Give one for each."
         )
-    return titles
+    return "", number_repeats(titles)
 
 
 @cache
 def _templates() -> Environment:
-    return Environment(
-        loader=PackageLoader(__package__),
+    loader = PackageLoader(__package__)
+    templates = Environment(
+        loader=loader,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.policies["json.dumps_kwargs"] = {
+        "ensure_ascii": False,
+        "separators": (",", ":"),
+        "default": str,
+    }
+    # Scripts and styles are not templates, so they may hold any braces.
+    templates.globals["files"] = lambda *names: Markup(
+        "\n".join(loader.get_source(templates, name)[0] for name in names)
+    )
+    return templates
 
 
 def _fill(template: str, **values: Any) -> str:
-    return _templates().get_template(template).render(values)
+    page = _templates().get_template(template).render(values)
+    # A file's name can hold lone surrogates, which could not be saved.
+    return page.encode(errors="replace").decode()
 
 
 class _DisplayedPage(str):
@@ -87,7 +105,8 @@ def _display(page: str) -> str:
 
     # A frame keeps the page's styles and script apart from the notebook's.
     frame = (
-        f'<iframe srcdoc="{escape(page)}" title="Topic segments" sandbox="allow-scripts" '
+        f'<iframe srcdoc="{escape(page)}" title="Topic segments" '
+        'sandbox="allow-scripts allow-downloads" allow="clipboard-write" '
         'style="width: 100%; height: 720px; border: 0"></iframe>'
     )
     display({"text/html": frame}, raw=True)

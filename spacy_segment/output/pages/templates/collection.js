@@ -1,61 +1,81 @@
-const { documents, topics } = JSON.parse(document.getElementById("collection").textContent);
-const one = (selector) => document.querySelector(selector);
-const rows = document.querySelectorAll(".strips li");
+// The collection page: which view an address shows, the list of topics, the fields and printing.
 
-// Users' text enters the page through textContent alone.
-function makeCard(heading, segment, piece) {
-  const card = one("template").content.firstElementChild.cloneNode(true);
-  const [title, note, passage] = card.children;
-  card.classList.add(piece.classList[0]);
-  title.textContent = heading;
-  note.textContent = [segment.times, segment.keywords].filter(Boolean).join(" · ");
-  segment.passage.forEach((text, i) => (passage.children[i].textContent = text));
-  return card;
+const main = one("main");
+const fields = { search: one("#search"), names: one("#names") };
+// Milliseconds without a keystroke before a field takes effect.
+const TYPING_PAUSE = 150;
+
+function drawLegend(docs, current) {
+  const entry = (topic) => {
+    const n = docs.filter((doc) => doc.passages.some((passage) => passage.topic === topic.id)).length;
+    const link = linkTo(`a.${colourOf(topic.colour)}`, { topic: topic.id },
+      drawBadge(topic),
+      make("span.entry", { dir: "auto" }, make("b", {}, topic.name), make("span.note", {}, topic.keywords)),
+      make("span.note.share", {}, `${n}/${docs.length}`),
+    );
+    if (topic === current) link.setAttribute("aria-current", "page");
+    return make("li", {}, link);
+  };
+  one("nav ul").replaceChildren(...[...topics.values()].map(entry));
 }
 
-// Show the segments that `choose` gives a heading, and fade the others in the strips.
-function show(button, heading, note, choose) {
-  const cards = new DocumentFragment();
-  documents.forEach((doc, row) => {
-    const pieces = rows[row].querySelector(".strip").children;
-    doc.segments.forEach((segment, i) => {
-      const cardHeading = choose(doc, segment, i);
-      pieces[i].classList.toggle("faded", cardHeading === null);
-      if (cardHeading !== null) cards.append(makeCard(cardHeading, segment, pieces[i]));
-    });
-  });
-  one("[aria-pressed=true]")?.setAttribute("aria-pressed", false);
-  button.setAttribute("aria-pressed", true);
-  one("main h2").textContent = heading;
-  one("main .note").textContent = note;
-  one(".cards").classList.toggle("whole", button.matches(".name"));
-  one(".cards").replaceChildren(cards);
+function show(address, isReturn) {
+  view = Object.fromEntries(new URLSearchParams(address));
+  const [docs, query] = [filteredDocuments(), view.search?.trim()];
+  const [topic, doc] = [topics.get(view.topic), documents.find(({ name }) => name === view.document)];
+  const isOverview = !topic && !doc && !query;
+  const drawView = () => {
+    if (topic) return drawTopic(docs, topic);
+    if (doc) return drawDocument(doc);
+    return query ? drawSearch(docs, query) : drawOverview(docs);
+  };
+  main.replaceChildren(make("div", {}, drawView()));
+  drawLegend(docs, topic);
+  document.body.classList.toggle("overview", isOverview);
+  document.title = [!isOverview && one("h2", main).textContent, one("h1").textContent].filter(Boolean).join(" · ");
+  one("#all").href = `#${addressOf({})}`;
+  if (isOverview) one("#all").setAttribute("aria-current", "page");
+  else one("#all").removeAttribute("aria-current");
+  for (const [name, field] of Object.entries(fields)) field.value = view[name] ?? "";
+  if (!isReturn) showTarget(isOverview);
 }
 
-const findTopic = (id) => topics.find((topic) => topic.id === id);
-
-function showTopic(id) {
-  const lacking = documents.filter((doc) => !doc.segments.some((segment) => segment.topic === id));
-  const { name, keywords } = findTopic(id);
-  let note = lacking.length ? `Not in ${lacking.map((doc) => doc.title).join(", ")}` : "In every document";
-  if (id === null) note = "Passages that match no topic of the other documents";
-  show(one(`.legend [data-topic="${id}"]`), keywords ? `${name}: ${keywords}` : name, note, (doc, segment) =>
-    segment.topic === id ? doc.title : null,
-  );
+// Go to what the address points at, and take the keyboard there unless the reader is typing.
+function showTarget(isOverview) {
+  const starting = view.at ? all(`[data-start="${Number(view.at)}"]:not(.exemplar)`, main) : [];
+  const target = one(".target", main) ?? starting.at(-1);
+  target?.classList.add("target");
+  if (target) return jumpTo(target, target.matches("mark") ? innerHeight / 5 : 0);
+  scrollTo(0, 0);
+  if (!isOverview && !document.activeElement.matches("input")) one("h2", main).focus({ preventScroll: true });
 }
 
-function showDocument(row) {
-  const chosen = documents[row];
-  show(rows[row].querySelector(".name"), chosen.title, "The whole document", (doc, segment, i) =>
-    doc === chosen ? (findTopic(segment.topic)?.name ?? `Segment ${i + 1}`) : null,
-  );
-}
+const go = followAddress(show);
 
-document.addEventListener("click", ({ target }) => {
-  const data = target.closest("[data-topic], [data-document]")?.dataset;
-  if (data?.topic) showTopic(JSON.parse(data.topic));
-  else if (data) showDocument(Number(data.document));
+// Typing makes one entry in the history, not one for each letter.
+let typingTimer;
+function onTyping(field, parts) {
+  field.oninput = () => {
+    clearTimeout(typingTimer);
+    typingTimer = setTimeout(() => go(addressOf(parts(field.value)), { replace: field.id in view && !view.at }), TYPING_PAUSE);
+  };
+}
+onTyping(fields.search, (search) => ({ search }));
+onTyping(fields.names, (names) => ({ topic: view.topic, search: view.search, names }));
+
+addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target.matches("input")) return;
+  event.preventDefault();
+  fields.search.focus();
 });
 
-if (topics.length) showTopic(topics[0].id);
-else if (documents.length) showDocument(0);
+// Paper has no buttons, so whatever is folded away is opened for printing.
+let unfolded = [];
+function setPrinting(isPrinting) {
+  const folded = all('.expand[aria-expanded="false"], details:not([open]) > summary');
+  for (const control of isPrinting ? folded : unfolded) control.click();
+  unfolded = isPrinting ? [...unfolded, ...folded] : [];
+}
+addEventListener("beforeprint", () => setPrinting(true));
+addEventListener("afterprint", () => setPrinting(false));
+matchMedia("print").addEventListener("change", ({ matches }) => setPrinting(matches));

@@ -1,0 +1,50 @@
+// Small helpers for both pages. All scripts of a page share one module scope.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const one = (selector, root = document) => root.querySelector(selector);
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const isGiven = (value) => value !== undefined && value !== null && value !== false;
+
+// make("p.note", {title}, "words", child). Strings become text nodes, and nothing on the page is
+// ever parsed as HTML: that is what keeps users' text as text.
+function make(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  if (classes.length) element.className = classes.join(" ");
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element[name] = value;
+    else if (isGiven(value)) element.setAttribute(name, value);
+  }
+  for (const child of children.flat(Infinity)) if (isGiven(child)) element.append(child);
+  return element;
+}
+
+// page.css defines twelve colours.
+const colourOf = (index) => (isGiven(index) ? `c${index % 12}` : "c-none");
+const count = (n, noun, plural = `${noun}s`) => `${n.toLocaleString("en")} ${n === 1 ? noun : plural}`;
+
+function formatTime(seconds) {
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  const pad = (n) => String(n).padStart(2, "0");
+  return `${hours ? `${hours}:${pad(minutes)}` : minutes}:${pad(Math.floor(seconds) % 60)}`;
+}
+
+// How many of these sorted items come before the first for which `isPast` holds.
+function bisect(items, isPast) {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isPast(items[middle])) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+// Where the part of the window begins that no bar covers.
+const viewTop = () => parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
+
+// Unlike scrollIntoView, this leaves the notebook around a frame where it is.
+function jumpTo(element, margin = 0) {
+  scrollBy(0, element.getBoundingClientRect().top - viewTop() - margin);
+  element.focus({ preventScroll: true });
+}

@@ -1,0 +1,51 @@
+// The edited segments as the JSON that `--cuts` and `calibrate` read, and as chapters.
+
+function toJson(source, segments) {
+  const record = ({ start, end, title, times, children }) => ({
+    start_char: start,
+    end_char: end,
+    text: source.slice(start, end),
+    title,
+    start_time: times?.[0],
+    end_time: times?.[1],
+    subsegments: children?.map(record),
+  });
+  const line = JSON.stringify({ id: data.id, segments: segments.map(record) });
+  // JSON allows these raw, but readers that split lines would break the record at them.
+  return `${line.replace(/[\x85\u2028\u2029]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
+}
+
+function download(source, segments) {
+  const href = URL.createObjectURL(new Blob([toJson(source, segments)], { type: "application/json" }));
+  const name = `${data.name.replace(/\.\w{1,8}$/, "")}.cuts.json`;
+  make("a", { href, download: name }).click();
+  return name;
+}
+
+// As the `chapters` output: the first starts at 0:00, and one too short joins its neighbour.
+function toChapters(segments) {
+  const times = [0, ...segments.slice(1).map((s) => s.times[0]), segments.at(-1).times[1]].map(Math.floor);
+  const long = segments.filter((_, i) => times[i + 1] - times[i] >= data.chapters.shortest);
+  return (long.length ? long : segments.slice(0, 1)).map(
+    ({ title, times }, i) => `${formatTime(i && times[0])} ${title.replace(/[<>]/g, "")}\n`,
+  );
+}
+
+// The dialog shows what was copied, and serves where the browser refuses the clipboard.
+async function copyChapters(segments) {
+  const [chapters, dialog] = [toChapters(segments), one("dialog")];
+  const { shortest, fewest } = data.chapters;
+  const notes = [];
+  try {
+    await navigator.clipboard.writeText(chapters.join(""));
+    notes.push(`Copied ${count(chapters.length, "chapter")}.`);
+  } catch {
+    notes.push("The browser refused to copy. Copy the selected lines yourself.");
+  }
+  if (chapters.length < segments.length) notes.push(`Segments under ${shortest} seconds have joined a neighbour.`);
+  if (chapters.length < fewest) notes.push(`YouTube shows chapters only if there are at least ${fewest}.`);
+  one("p", dialog).textContent = notes.join(" ");
+  Object.assign(one("textarea", dialog), { value: chapters.join(""), rows: Math.min(chapters.length + 1, 16) });
+  dialog.showModal();
+  one("textarea", dialog).select();
+}

@@ -1,0 +1,37 @@
+// A segment's header and text, with the segments inside it, for both pages.
+
+const formatTimes = (segment) => segment.times?.map(formatTime).join("–");
+
+// The small print under a title.
+function drawFacts(segment) {
+  const label = segment.label !== segment.title && segment.label;
+  const page = segment.page && `page ${segment.page}`;
+  const facts = [formatTimes(segment), page, label, segment.keywords].filter(Boolean);
+  return make("p.note.facts", { dir: "auto" }, facts.join(" · "));
+}
+
+function drawStrength({ strength }) {
+  if (!isGiven(strength)) return null;
+  const gauge = make("span.gauge", { style: `--strength: ${strength}` });
+  return make("span.strength.note", { title: "How sure the cut before this segment is" }, gauge, strength.toFixed(2));
+}
+
+function exemplarMarks({ exemplar }) {
+  return exemplar ? [{ start: exemplar[0], end: exemplar[1], classes: "exemplar" }] : [];
+}
+
+// `number` is the segment's place in the outline, such as "2.1", if the page has one.
+function drawBody(source, segment, { number, marks = [] } = {}) {
+  const { start, end, title, children } = segment;
+  if (!children) return source.draw(start, end, { title, marks: [...exemplarMarks(segment), ...marks] });
+  return children.map((child, i) => {
+    const inner = number && `${number}.${i + 1}`;
+    const header = make("header", {},
+      inner && make("span.badge", {}, inner),
+      make("div.titles", {}, make("h3", { dir: "auto" }, child.title), drawFacts(child)),
+      drawStrength(child),
+    );
+    const body = drawBody(source, child, { number: inner, marks });
+    return make("section.part", { id: inner && `segment-${inner}`, tabindex: -1 }, header, body);
+  });
+}
