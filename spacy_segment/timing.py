@@ -10,6 +10,9 @@ from spacy.tokens import Doc, Span
 from .annotations import register_getter
 
 _CUES_KEY = "spacy_segment.cues"
+# `Span.as_doc` copies the cues as they are, but shifts the offset in a key of this form. So the key
+# tells where in the cues' text the new Doc begins.
+_ORIGIN_KEY = ("._.", "spacy_segment.origin", 0, None)
 _start_char, _end_char = itemgetter(0), itemgetter(1)
 
 
@@ -37,30 +40,66 @@ def set_cues(doc: Doc, cues: Iterable[Cue]) -> None:
         position = cue.end_char
         times = float(cue.start_time), float(cue.end_time)
         rows.append((int(cue.start_char), int(cue.end_char), *times, cue.speaker))
-    doc.user_data[_CUES_KEY] = tuple(rows)
+    for key in _origin_keys(doc):
+        del doc.user_data[key]
+    doc.user_data.update({_CUES_KEY: tuple(rows), _ORIGIN_KEY: True})
 
 
 def get_cues(doc: Doc) -> list[Cue]:
     """The cues of a Doc, in order; none if it is not a transcript."""
-    return [Cue(*row) for row in doc.user_data.get(_CUES_KEY, ())]
+    rows, origin = _stored_cues(doc)
+    length = _length(doc)
+    if not rows or (origin == 0 and _end_char(rows[-1]) <= length):
+        return [Cue(*row) for row in rows]
+    first = bisect_right(rows, origin, key=_end_char)
+    stop = bisect_left(rows, origin + length, key=_start_char)
+    return [
+        Cue(max(start - origin, 0), min(end - origin, length), *rest)
+        for start, end, *rest in rows[first:stop]
+    ]
 
 
 def get_start_time(span: Span) -> float | None:
     """When the first cue that a span touches begins."""
-    rows: Sequence[tuple] = span.doc.user_data.get(_CUES_KEY, ())
+    rows, origin = _stored_cues(span.doc)
     if not rows:
         return None
-    first = bisect_right(rows, span.start_char, key=_end_char)
+    first = bisect_right(rows, origin + span.start_char, key=_end_char)
     return Cue(*rows[min(first, len(rows) - 1)]).start_time
 
 
 def get_end_time(span: Span) -> float | None:
     """When the last cue that a span touches ends."""
-    rows: Sequence[tuple] = span.doc.user_data.get(_CUES_KEY, ())
+    rows, origin = _stored_cues(span.doc)
     if not rows:
         return None
-    last = bisect_left(rows, span.end_char, key=_start_char) - 1
+    last = bisect_left(rows, origin + span.end_char, key=_start_char) - 1
     return Cue(*rows[max(last, 0)]).end_time
+
+
+def _stored_cues(doc: Doc) -> tuple[Sequence[tuple], int]:
+    """The cues, and the offset in their text at which this Doc begins."""
+    rows = doc.user_data.get(_CUES_KEY, ())
+    if not rows or _ORIGIN_KEY in doc.user_data:
+        return rows, 0
+    if keys := _origin_keys(doc):
+        return rows, -keys[0][2]
+    # Format 1 has no origin, so a part of such a Doc has no times.
+    return rows if _end_char(rows[-1]) <= _length(doc) else (), 0
+
+
+def _origin_keys(doc: Doc) -> list[tuple]:
+    return [key for key in doc.user_data if isinstance(key, tuple) and key[:2] == _ORIGIN_KEY[:2]]
+
+
+def _length(doc: Doc) -> int:
+    return doc[-1].idx + len(doc[-1].text_with_ws) if len(doc) else 0
+
+
+def parse_time(stamp: str) -> float:
+    """The seconds in 4:05, 1:04:05 or 00:04:05,250."""
+    parts = reversed(stamp.replace(",", ".").split(":"))
+    return sum(float(part) * 60**place for place, part in enumerate(parts))
 
 
 def format_time(seconds: float) -> str:

@@ -34,3 +34,21 @@ def test_cues_survive_serialization(doc):
 def test_cues_that_do_not_fit_the_text_are_refused(doc, cues):
     with pytest.raises(ValueError, match="order of the text"):
         set_cues(doc, cues)
+
+
+def test_a_part_made_into_a_doc_keeps_its_own_times(doc):
+    set_cues(doc, CUES)
+    part = doc[4:].as_doc(copy_user_data=True)
+    (loaded,) = DocBin(docs=[part], store_user_data=True).get_docs(doc.vocab)
+    assert get_cues(part) == get_cues(loaded) == [Cue(0, 4, 2.5, 4.0), Cue(5, 9, 9.0, 9.5)]
+    assert (part[:]._.start_time, part[:1]._.end_time) == (2.5, 4.0)
+    assert get_cues(part[2:].as_doc(copy_user_data=True)) == [Cue(0, 4, 9.0, 9.5)]
+    assert get_cues(doc[:2].as_doc(copy_user_data=True)) == CUES[:1]
+    set_cues(part, [Cue(0, 4, 7.0, 8.0)])
+    assert part[:]._.start_time == 7.0
+
+
+def test_a_part_of_a_format_1_doc_has_no_times(doc):
+    doc.user_data["spacy_segment.cues"] = tuple(map(tuple, CUES))
+    assert doc[3:]._.start_time == 2.5
+    assert doc[3:].as_doc(copy_user_data=True)[:]._.start_time is None
