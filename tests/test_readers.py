@@ -217,16 +217,35 @@ def test_jsonl_fields_and_bad_lines(nlp, write):
 
 @pytest.mark.parametrize("indent", [None, 2])
 @pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
-def test_a_json_array_gets_one_error(nlp, write, name, indent):
+def test_a_json_array_is_read_as_jsonl_is(nlp, write, name, indent):
     errors = []
-    path = write(name, json.dumps([{"text": "Hi."}] * 3, indent=indent))
-    assert list(read_docs(nlp, path, on_error=errors.append)) == []
-    assert ["JSON array" in str(error) for error in errors] == [True]
+    path = write(name, json.dumps([{"text": "Hi.", "n": 1}, 7, {"text": "Ho."}], indent=indent))
+    docs = read_docs(nlp, path, on_error=errors.append)
+    assert [(doc.text, doc.user_data) for doc in docs] == [
+        ("Hi.", {"id": f"{path}:1", "fields": {"n": 1}}),
+        ("Ho.", {"id": f"{path}:3", "fields": {}}),
+    ]
+    assert [str(error).split(": ")[0] for error in errors] == [f"{path}:2"]
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a"])
+@pytest.mark.parametrize("read", [read_docs, read_gold])
+@pytest.mark.parametrize("bad", [1, 501])
+def test_a_bad_byte_loses_only_its_line(nlp, write, name, read, bad):
+    lines = [json.dumps(RECORD | {"id": n, "text": "Hi."}).encode() for n in range(1, 601)]
+    lines[bad - 1] = lines[bad - 1].replace(b"Hi", b"H\xe9")
+    errors = []
+    path = write(name, b"\n".join(lines))
+    ids = [doc.user_data["id"] for doc in read(nlp, path, on_error=errors.append)]
+    assert ids == [n for n in range(1, 601) if n != bad]
+    assert [str(error).split(" text.")[0] for error in errors] == [
+        f"{path}:{bad}: this line is not utf-8"
+    ]
 
 
 def test_markup_is_read_only_on_request(nlp, write):
-    path = write("a.html", "<p>Hi.</p>")
-    with pytest.raises(ValueError, match="html files are not read"):
+    path = write("a.xml", "<p>Hi.</p>")
+    with pytest.raises(ValueError, match="xml files are not read"):
         list(read_docs(nlp, path))
     assert next(read_docs(nlp, path, input_format="text")).text == "<p>Hi.</p>"
 

@@ -2,53 +2,36 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Literal
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..checks import check_choice
-from ..timing import set_cues
 from . import files
-from .captions import parse_captions
-from .files import DEFAULT_ENCODING, ErrorHandler, Paths, raise_error
+from .document import Document
+from .files import DEFAULT_ENCODING, DEFAULT_TEXT_FIELD, ErrorHandler, Paths, Source, raise_error
+from .formats.transcripts import find_transcript
+from .registry import format_of, formats
 
-DEFAULT_TEXT_FIELD = "text"
 InputFormat = Literal["text", "srt", "vtt", "sbv", "jsonl", "docbin"]
-SUFFIXES = {
-    **dict.fromkeys([".txt", ".text", ".md", ".markdown", ".mdx", ".rst"], "text"),
-    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
-    ".srt": "srt",
-    ".vtt": "vtt",
-    ".sbv": "sbv",
-    ".spacy": "docbin",
-}
+SUFFIXES = {suffix: name for name, known in formats.get_all().items() for suffix in known.suffixes}
+OPENING_LENGTH = 65_536
 # Reported even in a folder, since whoever put them there expects them to be read.
-_OFFICE_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".pptx")
+_OFFICE_SUFFIXES = (".doc", ".odt", ".rtf", ".epub", ".pptx")
 # These would decode, and their markup would be segmented as if it were prose.
-_MARKUP_SUFFIXES = (".html", ".htm", ".xml", ".csv", ".tsv", ".ass", ".ssa", ".ttml")
+_MARKUP_SUFFIXES = (".xml", ".ass", ".ssa", ".ttml")
+_SIGNATURES = {b"%PDF-": "pdf", b"PK\x03\x04": "docx"}
 _OPENINGS = {
     "vtt": re.compile(r"\s*WEBVTT"),
     "srt": re.compile(r"\s*\d+\s+[\d:,.]+ *-->"),
     "sbv": re.compile(r"\s*\d+:\d\d:\d\d\.\d+,\d+:"),
-    "jsonl": re.compile(r'\s*(?:\[\s*)?\{\s*"'),
+    "json": re.compile(r'\s*(?:\[\s*){0,2}\{\s*"'),
+    "html": re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", re.IGNORECASE),
 }
-
-
-class Document(NamedTuple):
-    """A text stays a string, so that whichever process segments it also tokenizes it."""
-
-    content: str | Doc
-    id: Any
-    fields: dict[str, Any]
-
-    def to_doc(self, nlp: Language) -> Doc:
-        # Not make_doc: max_length guards the memory of a parser, not of a tokenizer.
-        doc = nlp.tokenizer(self.content) if isinstance(self.content, str) else self.content
-        doc.user_data.update(id=self.id, fields=self.fields)
-        return doc
 
 
 @dataclass(frozen=True)
@@ -64,64 +47,61 @@ class Reader:
     def __post_init__(self) -> None:
         files.check_encoding(self.encoding)
         if self.input_format is not None:
-            check_choice("input_format", self.input_format, get_args(InputFormat))
+            check_choice("input_format", self.input_format, tuple(formats.get_all()))
 
     def find(self, paths: Paths) -> list[Path]:
-        found = files.find_files(paths, {*SUFFIXES, *_OFFICE_SUFFIXES, ""}, self.on_error)
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(files.find_files(paths, self._is_wanted, self.on_error)))
 
     def read(self, nlp: Language, paths: Iterable[Path]) -> Iterator[Document]:
+        settings = self.encoding, self.text_field, self.id_field, self.on_error
         for path in paths:
             with files.blame(path, self.on_error):
-                yield from self._read_file(nlp, path)
+                yield from read_source(Source(path, nlp.vocab, *settings), self.input_format)
 
-    def _read_file(self, nlp: Language, path: Path) -> Iterator[Document]:
-        suffix = files.suffix_of(path)
-        kind = self.input_format or SUFFIXES.get(suffix)
-        if kind is None and suffix in _OFFICE_SUFFIXES + _MARKUP_SUFFIXES:
-            raise ValueError(f"{suffix} files are not read. Save its text as .txt or .md first.")
-        if kind == "docbin":
-            for number, doc in enumerate(files.read_docbin(path, nlp.vocab), start=1):
-                name = doc.user_data.get(self.id_field or "id", f"{path}:{number}")
-                yield Document(doc, name, doc.user_data.get("fields", {}))
-        elif kind == "jsonl":
-            with files.open_text(path, self.encoding) as lines:
-                yield from self._read_records(lines, path)
-        else:
-            yield from self._parse(nlp, files.read_text(path, self.encoding), path, kind)
-
-    def _parse(self, nlp: Language, text: str, path: Path, kind: str | None) -> Iterator[Document]:
-        kind = kind or next((name for name in _OPENINGS if _OPENINGS[name].match(text)), "text")
-        if kind == "text":
-            yield Document(text, str(path), {})
-        elif kind == "jsonl":
-            yield from self._read_records(text.split("\n"), path)
-        else:
-            spoken, cues = parse_captions(text, kind)
-            doc = nlp.tokenizer(spoken)
-            if doc.text != spoken:
-                raise ValueError("the pipeline's tokenizer changes the text, so times are lost.")
-            set_cues(doc, cues)
-            yield Document(doc, str(path), {})
-
-    def _read_records(self, lines: Iterable[str], path: Path) -> Iterator[Document]:
-        for place, line in files.record_lines(lines, path):
-            with files.blame(place, self.on_error):
-                fields = files.parse_record(line)
-                text = _field(fields, self.text_field, "--text-field")
-                name = fields.get("id", place)
-                if self.id_field is not None:
-                    name = _field(fields, self.id_field, "--id-field")
-                del fields[self.text_field]
-                if not isinstance(text, str):
-                    raise ValueError(f"{self.text_field!r} must be a string, but is {text!r:.40}.")
-                yield Document(files.without_surrogates(text), name, fields)
+    def _is_wanted(self, path: Path) -> bool:
+        """Whether to read a file of a folder, where settings and results lie beside the texts."""
+        name = format_of(path)
+        if name not in ("json", "csv", "tsv") or name == self.input_format:
+            return name is not None or files.suffix_of(path) in (*_OFFICE_SUFFIXES, "")
+        field = re.escape(self.text_field)
+        key = (
+            rf'"(?:{field}|startTime)"\s*:'
+            if name == "json"
+            else rf'(?im)(^|[,;\t])"? *{field} *"?([,;\t]|$)'
+        )
+        # A file that cannot be opened is wanted, so that it is reported.
+        with suppress(*files.READ_ERRORS):
+            opening = _opening(Source(path, None, self.encoding))
+            return bool(re.search(key, opening)) and '"segments": [{"start_char"' not in opening
+        return True
 
 
-def _field(record: dict[str, Any], name: str, flag: str) -> Any:
-    if name not in record:
-        raise ValueError(f"there is no field {name!r}. Choose one of {list(record)} with {flag}.")
-    return record[name]
+def read_source(source: Source, input_format: str | None = None) -> Iterator[Document]:
+    name = input_format or format_of(source.path) or _recognize(source)
+    # Transcripts are pasted into plain text files.
+    is_plain = name == "text" and not input_format
+    for document in formats.get(name).read(source):
+        if is_plain and (timed := find_transcript(str(document.content))):
+            document, name = timed, "transcript"
+        if document.blocks or document.cues:
+            document = document._replace(input_format=name)
+        yield document._replace(id=str(source.path)) if document.id is None else document
+
+
+def _recognize(source: Source) -> str:
+    if (suffix := files.suffix_of(source.path)) in _OFFICE_SUFFIXES + _MARKUP_SUFFIXES:
+        raise ValueError(
+            f"{suffix} files are not read. Save it as .docx, .html, .txt or .srt first."
+        )
+    data, opening = source.read_bytes(), _opening(source)
+    names = [name for signature, name in _SIGNATURES.items() if data.startswith(signature)]
+    names += [name for name, pattern in _OPENINGS.items() if pattern.match(opening)]
+    return names[0] if names else "text"
+
+
+def _opening(source: Source) -> str:
+    with source.open_text() as file:
+        return file.read(OPENING_LENGTH)
 
 
 def read_docs(
@@ -140,4 +120,12 @@ def read_docs(
     `on_error` gets a ValueError for each bad file or line; if it returns, reading goes on.
     """
     reader = Reader(input_format, encoding, text_field, id_field, on_error)
-    return (document.to_doc(nlp) for document in reader.read(nlp, reader.find(paths)))
+    return _tokenize(nlp, reader.read(nlp, reader.find(paths)), on_error)
+
+
+def _tokenize(
+    nlp: Language, documents: Iterable[Document], on_error: ErrorHandler
+) -> Iterator[Doc]:
+    for document in documents:
+        with files.blame(document.id, on_error):
+            yield document.to_doc(nlp)

@@ -3,28 +3,32 @@
 import codecs
 import gzip
 import io
-import json
 import os
 import re
 import sys
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 DEFAULT_ENCODING = "utf-8"
+DEFAULT_TEXT_FIELD = "text"
 STDIN = Path("-")
+READ_ERRORS = (ValueError, OSError, EOFError, zlib.error)
+MEGABYTE = 1_000_000
+MAX_TEXT_MEGABYTES = 1000
 
 Paths = str | Path | Iterable[str | Path]
 ErrorHandler = Callable[[ValueError], None]
 
-_PLAIN_JSON = re.compile(r"\s*(?:\[\s*\{|[\[{]\s*$)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# No decoder gives half of a character, so one can stand for bytes that do not decode.
+_UNDECODED = "\udcff"
+codecs.register_error(__name__, lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
 
 
 def raise_error(error: ValueError) -> None:
@@ -36,7 +40,7 @@ def blame(source: object, on_error: ErrorHandler) -> Iterator[None]:
     """Pass what goes wrong in the block to `on_error`, with the name of its source."""
     try:
         yield
-    except (ValueError, OSError, EOFError, zlib.error) as error:
+    except READ_ERRORS as error:
         message = str(getattr(error, "strerror", None) or error)
         # A line's error that `on_error` has raised is on its way out through its file's block.
         if message.startswith(f"{source}:"):
@@ -48,8 +52,10 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def find_files(paths: Paths, suffixes: Collection[str], on_error: ErrorHandler) -> list[Path]:
-    """The named files, and the visible ones under each folder that have one of the suffixes."""
+def find_files(
+    paths: Paths, is_wanted: Callable[[Path], bool], on_error: ErrorHandler
+) -> list[Path]:
+    """The named files, and the visible ones under each folder that are wanted."""
     files = []
     for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
         with blame(path, on_error):
@@ -57,7 +63,7 @@ def find_files(paths: Paths, suffixes: Collection[str], on_error: ErrorHandler) 
                 files.append(path)
                 continue
             found = sorted(_walk(path, on_error), key=_natural_order)
-            wanted = [file for file in found if suffix_of(file) in suffixes]
+            wanted = list(filter(is_wanted, found))
             if not wanted:
                 raise ValueError(
                     "no file in this folder has a suffix that is read, such as .txt or .jsonl."
@@ -90,77 +96,80 @@ def check_encoding(encoding: str) -> None:
         ) from None
 
 
-@contextmanager
-def _open_bytes(path: Path) -> Iterator[Any]:
-    if path == STDIN:
-        yield sys.stdin.buffer
-    else:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            yield file
+@dataclass
+class Source:
+    """A file to be read, gzipped or not, and the caller's settings."""
 
+    path: Path
+    vocab: Vocab | None = None
+    encoding: str = DEFAULT_ENCODING
+    text_field: str = DEFAULT_TEXT_FIELD
+    id_field: str | None = None
+    on_error: ErrorHandler = raise_error
+    # A pipe can be read only once, and its format is told from its content.
+    _data: bytes | None = field(default=None, repr=False)
 
-@contextmanager
-def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
-    """Open a file, gzipped or not, without its byte order mark and with \\n for any line end."""
-    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-    with _open_bytes(path) as file:
-        text = io.TextIOWrapper(file, codec)
-        try:
-            yield text
-        except UnicodeError:
+    def read_bytes(self, max_megabytes: int | None = MAX_TEXT_MEGABYTES) -> bytes:
+        """The content, unpacked. More than `max_megabytes` is an error."""
+        most = sys.maxsize if max_megabytes is None else max_megabytes * MEGABYTE
+        if self._data is None:
+            data = io.BytesIO()
+            with self._open() as file:
+                while data.tell() <= most and (chunk := file.read(MEGABYTE)):
+                    data.write(chunk)
+            self._data = data.getvalue()
+        if len(self._data) > most:
             raise ValueError(
-                f"this is not {encoding} text. Name its encoding, as in --encoding cp1252 "
-                "or --encoding utf-16."
-            ) from None
-        finally:
-            # Closing the wrapper would close standard input.
-            text.detach()
-
-
-def read_text(path: Path, encoding: str) -> str:
-    with open_text(path, encoding) as file:
-        text = file.read()
-        # UTF-16 without a byte order mark decodes as anything, with a NUL beside each letter.
-        if text.count("\0") > len(text) / 10:
-            raise UnicodeError
-    return text
-
-
-def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
-    with _open_bytes(path) as file:
-        data = file.read()
-    try:
-        doc_bin = DocBin(store_user_data=True).from_bytes(data)
-    except (ValueError, KeyError, TypeError):
-        raise ValueError("this is not a whole DocBin. Write one with DocBin.to_disk.") from None
-    return doc_bin.get_docs(vocab)
-
-
-def record_lines(lines: Iterable[str], path: Path) -> Iterator[tuple[str, str]]:
-    """Each line of JSONL that is not blank, after its place as "path:number"."""
-    numbered = ((f"{path}:{n}", line) for n, line in enumerate(lines, start=1) if line.strip())
-    for place, line in islice(numbered, 1):
-        if _PLAIN_JSON.match(line):
-            raise ValueError(
-                "this is a JSON array or an indented object, not JSONL. Give one object a line, "
-                "as `jq -c '.[]'` does for an array."
+                f"this is over the limit of {max_megabytes:,} MB for its format, counted "
+                "unpacked. Divide it into smaller files."
             )
-        yield place, line
-    yield from numbered
+        return self._data
+
+    def read_text(self) -> str:
+        """The text, without its byte order mark and with \\n for any line end."""
+        self.read_bytes()
+        with self.open_text() as file:
+            text = file.read()
+        if is_misread(text):
+            raise self.encoding_error()
+        return text
+
+    @contextmanager
+    def open_text(self) -> Iterator[IO[str]]:
+        """The text, with a mark that `is_misread` finds for each byte that does not decode."""
+        codec = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
+        with self._open() as file:
+            text = io.TextIOWrapper(file, codec, errors=__name__)
+            try:
+                yield text
+            except UnicodeError:
+                raise self.encoding_error() from None
+            finally:
+                # Closing the wrapper would close standard input.
+                text.detach()
+
+    def encoding_error(self, what: str = "this") -> ValueError:
+        return ValueError(
+            f"{what} is not {self.encoding} text. Name its encoding, as in --encoding cp1252 "
+            "or --encoding utf-16."
+        )
+
+    @contextmanager
+    def _open(self) -> Iterator[Any]:
+        if self._data is not None:
+            yield io.BytesIO(self._data)
+        elif self.path == STDIN:
+            yield sys.stdin.buffer
+        else:
+            with (gzip.open if self.path.suffix.lower() == ".gz" else open)(
+                self.path, "rb"
+            ) as file:
+                yield file
 
 
-def parse_record(line: str) -> dict[str, Any]:
-    if "\0" in line:
-        raise ValueError("this line holds NUL characters. If it is UTF-16, say --encoding utf-16.")
-    try:
-        # Files that were joined carry a byte order mark where each began.
-        record = json.loads(line.lstrip("\ufeff"))
-    except (json.JSONDecodeError, RecursionError) as error:
-        cause = getattr(error, "msg", "nested too deeply")
-        raise ValueError(f"this line is not JSON ({cause}). Give one object a line.") from None
-    if not isinstance(record, dict):
-        raise ValueError("this line is not a JSON object. Give one {...} a line.")
-    return record
+def is_misread(text: str) -> bool:
+    # UTF-16 without a byte order mark decodes as anything, with a NUL beside each letter.
+    return _UNDECODED in text or text.count("\0") > len(text) / 10
 
 
 def without_surrogates(text: str) -> str:

@@ -1,9 +1,8 @@
 """Documents whose right segments are known."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy.language import Language
@@ -11,7 +10,9 @@ from spacy.tokens import Doc, Span
 
 from ..annotations import DEFAULT_SPANS_KEY
 from . import files
-from .files import DEFAULT_ENCODING, ErrorHandler, Paths, raise_error
+from .files import DEFAULT_ENCODING, ErrorHandler, Paths, Source, raise_error
+from .formats.docbin import load_docs
+from .formats.records import read_records
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SUFFIXES = (*_JSON_SUFFIXES, ".spacy", ".ref", ".txt", "")
@@ -49,36 +50,34 @@ def read_gold_by_language(
 ) -> Iterator[Doc]:
     """`read_gold`, with a pipeline chosen by each record's "lang"."""
 
-    def read_records(lines: Iterable[str], path: Path) -> Iterator[Doc]:
-        for place, line in files.record_lines(lines, path):
-            with files.blame(place, on_error):
-                record = files.parse_record(line)
-                segments = _record_segments(record)
-                doc = _make_doc(pipeline_for(record.get("lang")), segments, spans_key)
-                doc.user_data.update(id=record.get("id", place), group=record.get("group"))
-                yield doc
-
-    def read_file(path: Path) -> Iterator[Doc]:
-        if files.suffix_of(path) == ".spacy":
-            for number, doc in enumerate(files.read_docbin(path, pipeline_for(None).vocab), 1):
+    def read_file(source: Source) -> Iterator[Doc]:
+        path, suffix = source.path, files.suffix_of(source.path)
+        if suffix == ".spacy":
+            for number, doc in enumerate(load_docs(source), 1):
                 with files.blame(f"{path}:{number}", on_error):
                     _check_has_segments(doc, spans_key)
                     doc.user_data.setdefault("id", f"{path}:{number}")
                     yield doc
-        elif files.suffix_of(path) in _JSON_SUFFIXES:
-            with files.open_text(path, encoding) as lines:
-                yield from read_records(lines, path)
-        elif (text := files.read_text(path, encoding)).lstrip().startswith("{"):
-            yield from read_records(text.split("\n"), path)
+        elif suffix in _JSON_SUFFIXES or source.read_bytes().lstrip(b"\xef\xbb\xbf \n").startswith(
+            b"{"
+        ):
+            for place, record in read_records(source):
+                with files.blame(place, on_error):
+                    segments = _record_segments(record)
+                    doc = _make_doc(pipeline_for(record.get("lang")), segments, spans_key)
+                    doc.user_data.update(id=record.get("id", place), group=record.get("group"))
+                    yield doc
         else:
-            doc = _make_doc(pipeline_for(None), _choi_segments(text), spans_key)
+            doc = _make_doc(pipeline_for(None), _choi_segments(source.read_text()), spans_key)
             doc.user_data["id"] = str(path)
             yield doc
 
     files.check_encoding(encoding)
-    for path in files.find_files(paths, _SUFFIXES, on_error):
+    for path in files.find_files(paths, lambda p: files.suffix_of(p) in _SUFFIXES, on_error):
         with files.blame(path, on_error):
-            yield from read_file(path)
+            yield from read_file(
+                Source(path, pipeline_for(None).vocab, encoding, on_error=on_error)
+            )
 
 
 def _check_has_segments(doc: Doc, spans_key: str) -> None:

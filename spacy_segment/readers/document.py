@@ -1,0 +1,69 @@
+"""What a format makes of a file: a text, and what the file knows about it."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..languages import tokenize
+from ..structure import Block, set_structure
+from ..structure.tokens import doc_text
+from ..timing import Cue, set_cues
+
+_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f]")
+
+
+class Document(NamedTuple):
+    """A text stays a string, so that whichever process segments it also tokenizes it.
+
+    Without `blocks`, its structure is inferred. Without an `id`, it is named after its file.
+    """
+
+    content: str | Doc
+    id: Any = None
+    fields: Mapping[str, Any] = {}
+    blocks: Sequence[Block] = ()
+    cues: Sequence[Cue] = ()
+    input_format: str | None = None
+
+    def to_doc(self, nlp: Language) -> Doc:
+        doc = tokenize(nlp, self.content) if isinstance(self.content, str) else self.content
+        doc.user_data.update(id=self.id, fields=dict(self.fields))
+        if self.input_format:
+            doc.user_data["input_format"] = self.input_format
+        is_marked = (self.cues or self.blocks) and isinstance(self.content, str)
+        if is_marked and doc_text(doc) != self.content:
+            raise ValueError(
+                f"{self.id}: the pipeline's tokenizer changes the text, so times and headings are "
+                "lost. Use a tokenizer that keeps whitespace."
+            )
+        if self.cues:
+            set_cues(doc, self.cues)
+        if self.blocks:
+            set_structure(doc, self.blocks)
+        return doc
+
+
+class Part(NamedTuple):
+    """A block that has no place in a text yet."""
+
+    kind: str
+    text: str
+    depth: int = 0
+
+
+def join_parts(parts: Iterable[Part]) -> Document:
+    """The parts with a blank line between them, as they would be typed."""
+    texts, blocks, start = [], [], 0
+    for kind, text, depth in parts:
+        texts.append(text)
+        blocks.append(Block(kind, start, start + len(text), depth))
+        start += len(text) + 2
+    return Document("\n\n".join(texts), blocks=blocks)
+
+
+def gap_between(above: str, below: str) -> str:
+    """What joins two wrapped lines: a space, except in Chinese and Japanese."""
+    return "" if _UNSPACED.match(above[-1:]) and _UNSPACED.match(below) else " "

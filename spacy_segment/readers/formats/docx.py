@@ -1,0 +1,80 @@
+"""Word documents, by way of HTML. Headers, footers, comments and images are left out."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+
+from ..document import Document, join_parts
+from ..files import MEGABYTE, Source
+from ..registry import register_format
+from .elements import find_parts, parse_html
+from .extra import import_extra
+from .transcripts import find_transcript
+
+MAX_MEGABYTES = 500
+# Of the XML that holds the text. Parsing takes some fifty times its size in memory.
+MAX_UNPACKED_MEGABYTES = 50
+
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_MEDIA = ("word/media/", "word/embeddings/", "word/fonts/")
+# The title stands above Heading 1. A table of contents is navigation.
+_STYLES = "\n".join(
+    [
+        "p[style-name='Title'] => h1:fresh",
+        *(f"p[style-name='Heading {n}'] => h{min(n + 1, 6)}:fresh" for n in range(1, 10)),
+        *(f"p.Heading{n} => h{min(n + 1, 6)}:fresh" for n in range(1, 10)),
+        "p[style-name^='toc '] => !",
+        *(f"p[style-name^='List {n}'] => ul > li:fresh" for n in ("Bullet", "Number")),
+        *(
+            f"p[style-name='{name}'] => pre:separator('\\n')"
+            for name in ("Code", "Source Code", "HTML Preformatted", "Preformatted Text")
+        ),
+    ]
+)
+
+
+@register_format("docx", [".docx"])
+def read_docx(source: Source) -> Iterator[Document]:
+    mammoth = import_extra("mammoth", "Word files")
+    import_extra("lxml", "Word files")
+    data = source.read_bytes(MAX_MEGABYTES)
+    if data.startswith(_OLD_OFFICE):
+        is_encrypted = "EncryptedPackage".encode("utf-16-le") in data
+        raise ValueError(
+            "this Word file is encrypted. Save a copy without its password."
+            if is_encrypted
+            else "this is Word's old .doc format. Save it as .docx."
+        )
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            sizes = [m.file_size for m in archive.infolist() if not m.filename.startswith(_MEDIA)]
+            has_images = len(sizes) < len(archive.infolist())
+        is_too_large = sum(sizes) > MAX_UNPACKED_MEGABYTES * MEGABYTE
+        settings = {"style_map": _STYLES, "include_embedded_style_map": False}
+        if not is_too_large:
+            page = mammoth.convert_to_html(io.BytesIO(data), convert_image=lambda _: [], **settings)
+    # The library lets through whatever its ZIP and XML parsers raise.
+    except Exception as error:
+        raise ValueError(
+            f"this Word file is damaged, or is not one ({error!s:.80}). Open it and save it again."
+        ) from None
+    if is_too_large:
+        raise ValueError(
+            f"this Word file unpacks to {sum(sizes) // MEGABYTE:,} MB without its images, over "
+            f"the limit of {MAX_UNPACKED_MEGABYTES} MB. Divide it into smaller files."
+        )
+    root = parse_html(page.value)
+    for link in root.xpath(
+        "//a[starts-with(@href, '#footnote-') or starts-with(@href, '#endnote-')]"
+    ):
+        link.drop_tree()
+    parts = find_parts(root)
+    if not parts and has_images:
+        raise ValueError("this Word file holds only images, as a scan does. Run OCR on it first.")
+    above = min((part.depth for part in parts if part.kind == "heading"), default=1) - 1
+    document = join_parts(
+        p._replace(depth=p.depth - above) if p.kind == "heading" else p for p in parts
+    )
+    # Teams and Otter save their transcripts as Word files.
+    has_sections = sum(part.kind == "heading" for part in parts) > 1
+    yield (not has_sections and find_transcript(str(document.content))) or document

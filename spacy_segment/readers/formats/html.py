@@ -1,0 +1,156 @@
+"""A web page's main text, without its navigation. Nothing that it links to is fetched."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ..document import Document, join_parts
+from ..files import DEFAULT_ENCODING, Source
+from ..registry import register_format
+from .elements import HEADINGS, find_parts, parse_html
+from .extra import import_extra
+
+MAX_MEGABYTES = 50
+# A page's own mark of its main text is believed if that holds this share of the prose.
+MAIN_SHARE = 0.4
+# An element is never dropped for its name alone if it holds more of the prose than this.
+CLUTTER_SHARE = 0.4
+# A list or box with more of its text in links than this is a menu.
+LINK_SHARE = 0.7
+
+_CHARSET = re.compile(rb"""<(?:meta[^<>]+charset|\?xml[^<>]+encoding) *= *["']?([\w-]+)""", re.I)
+_UNSEEN = (
+    "head", "script", "style", "template", "noscript", "svg", "canvas", "iframe", "object", "video",
+    "audio", "select", "button", "textarea", "dialog", "rt", "rp", "annotation", "annotation-xml",
+)  # fmt: skip
+_HIDDEN_STYLE = re.compile(r"display: *none|visibility: *hidden")
+_CLUTTER_TAGS = {"nav", "footer", "form", "menu"}
+_CLUTTER_ROLES = {
+    "navigation", "banner", "contentinfo", "complementary", "search", "menu", "menubar", "toolbar",
+    "dialog", "alertdialog", "doc-toc", "doc-backlink", "doc-noteref",
+}  # fmt: skip
+_CLUTTER_NAMES = re.compile(
+    r"""(?:^|[ _-])(?:nav(?:bar|box|igation|header|footer)?|menu|breadcrumbs?|(?:sphinx)?sidebar
+    |footer|toc|pagination|pager|cookies?|consent|share|sharing|social|related|newsletter|subscribe
+    |ads?|advert(?:isement)?|promo|comments|skip|noprint|editsection|headerlink|catlinks
+    |printfooter|hatnote|sr-only|visually-hidden|screen-reader-text)(?:$|[ _-])""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_BOXES = {"div", "ul", "ol", "dl", "table", "section", "header", "aside", "center"}
+
+
+@register_format("html", [".html", ".htm", ".xhtml"])
+def read_html(source: Source) -> Iterator[Document]:
+    import_extra("lxml", "HTML")
+    data = source.read_bytes(MAX_MEGABYTES)
+    if source.encoding == DEFAULT_ENCODING:
+        source = replace(source, encoding=_declared_encoding(data) or source.encoding)
+    root = parse_html(source.read_text())
+    has_scripts = root.find(".//script") is not None
+    parts = find_parts(_main_text(root))
+    if not parts and has_scripts:
+        raise ValueError(
+            "this page has no text until its scripts have run. Save it from a browser as a "
+            "complete web page."
+        )
+    yield join_parts(parts)
+
+
+def _declared_encoding(data: bytes) -> str | None:
+    if not data.startswith(codecs.BOM_UTF8) and (declared := _CHARSET.search(data, 0, 4096)):
+        with suppress(LookupError):
+            name = codecs.lookup(declared[1].decode()).name
+            # As browsers read them. A declaration that could be read as ASCII is not in UTF-16.
+            same = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gbk", "utf-16": "utf-8"}
+            b"a".decode(same.get(name, name), "ignore")
+            return same.get(name, name)
+    return None
+
+
+def _main_text(root: Any) -> Any:
+    for element in list(root.iter()):
+        if element is not root and _is_unseen(element):
+            element.drop_tree()
+    sizes = _Sizes(root)
+    main = root
+    for path in ("//main|//*[@role='main']", "//article"):
+        inner = [e for e in root.xpath(path) if sizes.prose(e) >= MAIN_SHARE * sizes.prose(root)]
+        # Several articles side by side are all the page's text.
+        if inner and (path != "//article" or sizes.prose(inner[0]) > 0.8 * sizes.prose(main)):
+            main = inner[0]
+    titles = [] if main.find(".//h1") is not None else root.findall(".//h1")
+    most = CLUTTER_SHARE * sizes.prose(main)
+    for element in list(main.iterdescendants()):
+        if sizes.prose(element) <= most and _is_clutter(element, sizes, is_marked=main is not root):
+            element.drop_tree()
+    # A page's title often stands just outside its main text.
+    if len(titles) == 1 and sizes.prose(titles[0]) and main is not root:
+        titles[0].tail, main.text = main.text, None
+        main.insert(0, titles[0])
+    return main
+
+
+class _Sizes:
+    """The characters under each element, and how many of them are in links."""
+
+    def __init__(self, root: Any) -> None:
+        self.all: dict[Any, int] = {}
+        self.linked: dict[Any, int] = {}
+        for element in reversed(list(root.iter())):
+            children = list(element)
+            own = "".join([element.text or "", *(child.tail or "" for child in children)])
+            self.all[element] = len("".join(own.split())) + sum(map(self.all.__getitem__, children))
+            is_link = element.tag == "a" and "href" in element.attrib
+            self.linked[element] = (
+                self.all[element] if is_link else sum(map(self.linked.__getitem__, children))
+            )
+            # A heading often links to itself, or back to the contents.
+            if element.tag in HEADINGS:
+                self.linked[element] = 0
+
+    def prose(self, element: Any) -> int:
+        return self.all[element] - self.linked[element]
+
+
+def _is_unseen(element: Any) -> bool:
+    return (
+        element.tag in _UNSEEN
+        and not (element.tag == "button" and element.getparent().tag in HEADINGS)
+    ) or (
+        element.tag != "body"
+        and (
+            element.get("hidden") not in (None, "until-found")
+            or bool(_HIDDEN_STYLE.search(element.get("style", "")))
+        )
+    )
+
+
+def _is_clutter(element: Any, sizes: _Sizes, is_marked: bool) -> bool:
+    tag, classes = element.tag, element.get("class", "")
+    if tag in _CLUTTER_TAGS or element.get("role") in _CLUTTER_ROLES:
+        return True
+    if tag in ("header", "aside") and not is_marked:
+        return element.find(".//h1") is None or not sizes.prose(element)
+    if tag == "sup" and sizes.all[element] and not sizes.prose(element):
+        return True
+    if tag == "a" and element.text_content().strip() in ("¶", "#", "§", "↑", "^", "↩", "🔗"):
+        return True
+    if tag in HEADINGS or tag in ("body", "code", "pre"):
+        return False
+    # A section's id is made from its heading, which may be "Cookies" or "Related work".
+    name = element.get("id", "")
+    if name and (
+        tag not in _BOXES or tag == "section" or "section" in classes or "sect" in classes
+    ):
+        name = ""
+    if _CLUTTER_NAMES.search(f"{classes} {name}"):
+        return True
+    return (
+        tag in _BOXES
+        and sizes.linked[element] > LINK_SHARE * sizes.all[element]
+        and element.getparent().tag not in ("li", "td", "dd")
+        and len(element.findall(".//a")) > 1
+    )

@@ -1,0 +1,98 @@
+"""CSV and TSV: a record in each row, under a header that names the text's column."""
+
+import csv
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from ..document import Document
+from ..files import MAX_TEXT_MEGABYTES, MEGABYTE, Source, blame, is_misread
+from ..registry import register_format
+from .records import to_document
+from .speech import Caption, join_captions
+
+# A title, or Excel's "sep=;", can stand above the header.
+LINES_ABOVE_HEADER = 20
+_DELIMITERS = ",;\t|"
+_WHISPER_HEADER = "start\tend\ttext\n"
+
+
+@register_format("csv", [".csv"], is_collection=True)
+@register_format("tsv", [".tsv"], is_collection=True)
+def read_table(source: Source) -> Iterator[Document]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_MEGABYTES * MEGABYTE))
+    with source.open_text() as file:
+        opening = list(islice(file, LINES_ABOVE_HEADER))
+        if not "".join(opening).strip():
+            return
+        if opening[0] == _WHISPER_HEADER:
+            yield _whisper_transcript(source, [*opening[1:], *file])
+            return
+        above, delimiter, header = _find_header(source, opening)
+        lines = chain(opening[above:], file)
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        while True:
+            with blame(place := f"{source.path}:{above + rows.line_num + 1}", source.on_error):
+                if (row := _next_row(rows)) is None:
+                    return
+                if "".join(row).strip() and row != header:
+                    yield to_document(source, _record(source, header, row), place)
+
+
+def _find_header(source: Source, lines: list[str]) -> tuple[int, str, list[str]]:
+    """The number of lines down to the header, its delimiter and its names."""
+    if "\0" in "".join(lines[:2]):
+        raise source.encoding_error()
+    wanted = {name.casefold(): name for name in ("id", source.id_field, source.text_field) if name}
+    widest: list[str] = []
+    for number, line in enumerate(lines, start=1):
+        line = line.replace("\0", "")
+        splits = {mark: next(csv.reader([line], delimiter=mark), []) for mark in _DELIMITERS}
+        delimiter = max(splits, key=lambda mark: len(splits[mark]))
+        names = [name.strip(' "') for name in splits[delimiter]]
+        names = [
+            n if wanted.get(n.casefold()) in names else wanted.get(n.casefold(), n) for n in names
+        ]
+        if source.text_field in names:
+            if is_misread(line):
+                raise source.encoding_error()
+            if names.count(source.text_field) > 1:
+                raise ValueError(f"two columns are named {source.text_field!r}. Rename one.")
+            return number, delimiter, names
+        widest = widest if len(widest) > 1 else max(widest, names, key=len)
+    raise ValueError(
+        f"there is no column {source.text_field!r}. Choose one of {widest!r:.200} "
+        "with --text-field."
+    )
+
+
+def _next_row(rows: Iterator[list[str]]) -> list[str] | None:
+    try:
+        return next(rows, None)
+    except csv.Error as error:
+        raise ValueError(
+            f"this row is not CSV ({error}). Close its quotes, and double those inside a cell."
+        ) from None
+
+
+def _record(source: Source, header: list[str], row: list[str]) -> dict[str, str]:
+    if is_misread("".join(row)):
+        raise source.encoding_error("this row")
+    if any(row[len(header) :]) or len(row) <= header.index(source.text_field):
+        raise ValueError(
+            f"this row has {len(row)} cells under {len(header)} names. Put quotes around a cell "
+            "that holds the delimiter or a line break."
+        )
+    return {name: cell for name, cell in zip(header, row, strict=False) if name or cell}
+
+
+def _whisper_transcript(source: Source, lines: list[str]) -> Document:
+    captions = []
+    for number, line in enumerate(lines, start=2):
+        if is_misread(line):
+            raise source.encoding_error()
+        match line.split("\t", 2):
+            case [start, end, text] if start.isdecimal() and end.isdecimal():
+                captions.append(Caption(int(start) / 1000, int(end) / 1000, [text], None))
+            case _ if line.strip():
+                raise ValueError(f"line {number} must hold two times in milliseconds, and a text.")
+    return join_captions(captions)
