@@ -2,6 +2,7 @@
 
 from .blocks import Block, heading_title
 from .inference import find_blocks
+from .markdown import is_markdown
 from .storage import STRUCTURE_KEY, Structure, get_structure, set_structure
 
 __all__ = [
@@ -11,5 +12,6 @@ __all__ = [
     "find_blocks",
     "get_structure",
     "heading_title",
+    "is_markdown",
     "set_structure",
 ]

@@ -1,16 +1,106 @@
-"""The blocks of plain text or Markdown."""
+"""The blocks of plain text or Markdown, from the habits of the whole text."""
 
-from .blocks import Block
-from .layout import find_headings, find_layout, unify_line_ends
+from bisect import bisect_right
+from itertools import pairwise
+
+from .blocks import KINDS, Block
+from .headings import find_headings
+from .lines import Gap, Line, find_lines
+from .markdown import is_markdown, markdown_blocks
+from .markup import elements, find_markup, front_matter, rules
+from .pages import find_pages
+from .paragraphs import BULLET, NUMBER, find_paragraphs
+from .plain import plain_blocks
+from .speech import find_asides, take_labels
+from .tokens import blank_out, unify_line_ends
 
 
 def find_blocks(text: str) -> list[Block]:
-    """The blocks of a text, in order."""
+    """The blocks of a text, in order, with outer ones first."""
     text = unify_line_ends(text)
-    starts, headings = find_layout(text).starts, find_headings(text)
+    has_markdown = is_markdown(text)
+    text = text.replace("\ufeff", " ")
+    pages = [] if has_markdown else find_pages(text)
+    outside = front_matter(text) + [block for block in pages if block.kind == "furniture"]
+    pages = [block for block in pages if block.kind == "page"]
+    text = blank_out(text.replace("\f", "\n"), outside)
+
+    # Each step sees the text with what the earlier ones took made blank.
+    marked = markdown_blocks(text) if has_markdown else plain_blocks(text)
+    items = [block for block in marked if block.kind == "list_item"]
+    marked = [block for block in marked if block.kind != "list_item"]
+    prose = blank_out(text, [block for block in marked if block.kind == "code"])
+    marked = _without_overlaps(marked + elements(prose))
+    furniture = find_markup(blank_out(text, _of_kind(marked, "code", "furniture")), has_markdown)
+    content = blank_out(text, marked + furniture)
+    marked += rules(content)
+    furniture += find_asides(content)
+    content = blank_out(text, marked + furniture)
+
+    lines = find_lines(text, content, marked, [page.start_char for page in pages[1:]])
+    _open_items(lines, items)
+    lines, labels = take_labels(lines)
+    is_timed = 2 * sum(label.name == "time" for label in furniture + labels) > len(lines)
+    paragraphs = find_paragraphs(lines, is_timed)
+    headings = _of_kind(marked, "heading")
+    depths = {} if labels or is_timed else find_headings(paragraphs, len(headings), has_markdown)
+    body = _label(paragraphs, depths, items, headings)
+    blocks = pages + outside + marked + furniture + labels + body
+    blocks += _turns(paragraphs, headings)
+    return sorted(blocks, key=lambda block: (block.start_char, KINDS.index(block.kind)))
+
+
+def _of_kind(blocks: list[Block], *kinds: str) -> list[Block]:
+    return [block for block in blocks if block.kind in kinds]
+
+
+def _without_overlaps(blocks: list[Block]) -> list[Block]:
+    kept: list[Block] = []
+    for block in sorted(blocks, key=lambda block: block.start_char):
+        if not kept or block.start_char >= kept[-1].end_char:
+            kept.append(block)
+        elif block.kind == "furniture" and block.end_char <= kept[-1].end_char:
+            kept.insert(-1, block)
+    return kept
+
+
+def _open_items(lines: list[Line], items: list[Block]) -> None:
+    starts = {item.start_char for item in items}
+    for line in lines if starts else ():
+        if line.start in starts:
+            line.gap = Gap.BLANK
+
+
+def _label(
+    paragraphs: list[list[Line]], depths: dict[int, int], items: list[Block], marked: list[Block]
+) -> list[Block]:
+    """Each group of lines as a heading, a list item or a paragraph."""
+    item_depths = {item.start_char: item.depth for item in items}
+    marked_starts = [heading.start_char for heading in marked]
     blocks = []
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
-        end = start + len(text[start:end].rstrip())
-        depth = headings.get(start, 0)
-        blocks.append(Block("heading" if depth else "paragraph", start, end, depth))
+    for i, lines in enumerate(paragraphs):
+        start, end, text = lines[0].start, lines[-1].end, lines[0].text
+        if i in depths:
+            above = bisect_right(marked_starts, start)
+            depth = depths[i] + (marked[above - 1].depth if above else 0)
+            blocks.append(Block("heading", start, end, depth))
+        elif start in item_depths or BULLET.match(text) or NUMBER.match(text):
+            blocks.append(Block("list_item", start, end, item_depths.get(start, 1)))
+        else:
+            blocks.append(Block("paragraph", start, end))
     return blocks
+
+
+def _turns(paragraphs: list[list[Line]], headings: list[Block]) -> list[Block]:
+    """A turn lasts until the next label or heading."""
+    opening = [i for i, lines in enumerate(paragraphs) if lines[0].speaker]
+    stops = (
+        [heading.start_char for heading in headings] + [paragraphs[-1][-1].end] if opening else []
+    )
+    turns = []
+    for first, after in pairwise([*opening, len(paragraphs)]):
+        line = paragraphs[first][0]
+        stop = stops[bisect_right(stops, line.start, hi=len(stops) - 1)]
+        end = max(p[-1].end for p in paragraphs[first:after] if p[0].start < stop)
+        turns.append(Block("turn", line.start, end, name=line.speaker))
+    return turns

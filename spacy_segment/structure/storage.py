@@ -121,7 +121,12 @@ def _find(doc: Doc, text: str | None = None) -> _Found:
 
 
 def _infer(doc: Doc, text: str | None, cues: list[Cue]) -> list[Block]:
-    return find_blocks(doc_text(doc) if text is None else text)
+    blocks = find_blocks(doc_text(doc) if text is None else text)
+    if any(cue.speaker for cue in cues):
+        blocks = [block for block in blocks if block.kind != "turn"]
+    if cues:  # Speech has no headings, whatever its lines look like.
+        blocks = [b._replace(kind="paragraph") if b.kind == "heading" else b for b in blocks]
+    return blocks
 
 
 def _turns(cues: list[Cue]) -> list[Block]:
@@ -134,11 +139,16 @@ def _extents(doc: Doc) -> Ints:
 
 
 def _align(blocks: list[Block], extents: Ints) -> Structure:
-    """A token is in the blocks that hold its middle. Blocks without a token are dropped."""
+    """Move blocks onto tokens, and drop those that have none."""
     offsets, lengths = extents.T
     chars = np.array([block[1:3] for block in blocks], dtype=np.int64).reshape(-1, 2)
     ranks = np.array([_RANKS[block.kind] for block in blocks], dtype=np.int64)
     bounds = np.searchsorted(offsets + (lengths - 1) // 2, chars)
+    # A token is in the blocks that hold its middle, but is furniture only if all of it is.
+    is_furniture = ranks == _RANKS["furniture"]
+    if is_furniture.any():
+        bounds[is_furniture, 0] = offsets.searchsorted(chars[is_furniture, 0])
+        bounds[is_furniture, 1] = (offsets + lengths).searchsorted(chars[is_furniture, 1], "right")
     order = np.lexsort((ranks, bounds[:, 0]))
     order = order[bounds[order, 0] < bounds[order, 1]]
     bounds, ranks = bounds[order], ranks[order]

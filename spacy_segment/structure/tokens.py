@@ -1,8 +1,16 @@
-"""The text of a Doc, without a Python loop over its tokens."""
+"""The text of a Doc, and changes to it that leave every character where it was."""
+
+import re
+from collections.abc import Iterable
 
 import numpy as np
 from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc
+
+from .blocks import Block
+
+HYPHENS = "-\xad\u2010¬"
+_DIVISION = re.compile(rf"(?<=[^\W\d_])[{HYPHENS}][ \t]*[\r\n\f]\s*(?=[^\W\d_])")
 
 
 def doc_text(doc: Doc) -> str:
@@ -11,3 +19,28 @@ def doc_text(doc: Doc) -> str:
     distinct, inverse = np.unique(orths, return_inverse=True)
     words = np.array([doc.vocab.strings[orth] for orth in distinct.tolist()], dtype=object)
     return "".join(np.stack([words, words + " "])[spaces, inverse].tolist())
+
+
+def unify_line_ends(text: str) -> str:
+    """The text with one kind of line end."""
+    text = text.replace("\r\n", " \n")
+    for line_end in "\r\x85\u2028\u2029":
+        text = text.replace(line_end, "\n")
+    return text
+
+
+def blank_out(text: str, blocks: Iterable[Block]) -> str:
+    """The text with spaces in place of these blocks. Their line ends stay."""
+    pieces, position = [], 0
+    for start, end in sorted(block[1:3] for block in blocks):
+        if end > position:
+            start = max(start, position)
+            blanks = (" " * len(line) for line in text[start:end].split("\n"))
+            pieces += text[position:start], "\n".join(blanks)
+            position = end
+    return "".join(pieces) + text[position:]
+
+
+def join_divided(text: str) -> str:
+    """A few words on one line, with those that were divided at a line end made whole."""
+    return " ".join(_DIVISION.sub("", text).split())

@@ -1,0 +1,249 @@
+"""The headings that a text does not mark, found from the habits of the whole of it.
+
+Each heading starts a segment, so a doubtful one is left as a paragraph.
+"""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from .lines import Line, is_finished
+
+_LONGEST = 120  # characters
+_MOST_WORDS = 16
+# A paragraph this long is prose, whatever it ends with.
+_PROSE = 100
+# More short lines than this in a row are a list, an address or a poem.
+_MOST_STACKED = 3
+
+_ORDINALS = (
+    "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen|twenty[a-z-]*"
+    "|thirty[a-z-]*|(?:the )?(?:first|second|third|[a-z]+th|last)"
+)
+_DIVISION = re.compile(
+    r"(?P<word>(?i:book|volume|part|act|teil|partie|parte|часть|chapter|chapitre|kapitel|cap[ií]tulo"
+    r"|capitolo|hoofdstuk|rozdział|глава|canto|stave|letter|lesson|scene|appendix|annex|article"
+    rf"|artikel|section|item))\s+(?:\d{{1,3}}[A-Z]?|[IVXLC]{{1,7}}|[A-H]|(?i:{_ORDINALS}))"
+    r"(?:[.:]?$|\s*[.:—–-]+\s*(?![a-z\d])|\s+(?![a-z]))"
+    r"|第[\d一二三四五六七八九十百]{1,5}(?P<character>[章节節回部])"
+)
+_NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,4}|[IVX]{1,5}(?=\.))\.?(?:\s+(?=[^\W\d])|$)")
+_ROMAN = {"I": 1, "V": 5, "X": 10}
+_BOLD = re.compile(r"(\*\*|__)(?:(?!\1).)+(?<![.,;:!])\1")
+_CUSTOMARY = re.compile(
+    r"(?i:abstract|summary|preface|foreword|prologue|introduction|conclusions?|epilogue|afterword"
+    r"|acknowledge?ments?|references|bibliography|glossary|appendix)"
+)
+_NO_TITLE = re.compile(
+    r"""^(?i:fig(?:ure|\.)?|table|listing|photo|image|plate|source|credit|by|page)\b[ .:]
+      | (?:\.[ ]?){4} | [=|{}<>@\\©\t] | :// | [ ]{4}\S+[ ]{2}  # leaders, code, addresses, columns
+      | [a-z]{3}[.!?][ ]+[A-Z] | \b(?:19|20)\d\d$(?<=,[ ]....)   # several sentences; a date
+      | [ ](?:a|an|the|and|or|but|of|to|is|are|that|I)$""",
+    re.VERBOSE,
+)
+
+
+class _Candidate(NamedTuple):
+    index: int
+    text: str
+
+
+def find_headings(paragraphs: list[list[Line]], n_marked: int, is_markdown: bool) -> dict[int, int]:
+    """The depth, from 1, of each paragraph that is a heading. `n_marked` headings are known."""
+    short = [
+        _Candidate(i, text)
+        for i, lines in enumerate(paragraphs[:-1])
+        if len(lines) <= 2
+        and len(lines[0].text) <= _LONGEST
+        and len(text := " ".join(line.text for line in lines)) <= _LONGEST
+        and len(text.split()) <= _MOST_WORDS
+    ]
+    if not short:
+        return {}
+    bold = [c for c in short if _BOLD.fullmatch(c.text)]
+    bold = _with_text(_distinct(bold), paragraphs)
+    if len(bold) > max(n_marked, 1):
+        return {c.index: 1 for c in bold}
+    if n_marked > 1 or (n_marked and is_markdown):
+        return {}
+
+    depths = _divisions(short, paragraphs)
+    below = max(depths.values(), default=0)
+    if not is_markdown:
+        numbered = _numbered([c for c in short if c.index not in depths], paragraphs)
+        shift = below and below + 1 - min(numbered.values(), default=1)
+        depths |= {i: depth + shift for i, depth in numbered.items()}
+    titles = _titles([c for c in short if c.index not in depths], paragraphs)
+    if len(titles) > 2 * len(depths):
+        below = max(depths.values(), default=0)
+        return depths | {i: depth + below for i, depth in titles.items()}
+    if depths:
+        customary = _with_text([c for c in short if _CUSTOMARY.fullmatch(c.text)], paragraphs)
+        depths |= {c.index: 1 for c in _distinct(customary)}
+    return depths
+
+
+def _divisions(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
+    """Chapters and their like. The word that comes first is the highest level."""
+    by_word: dict[str, list[_Candidate]] = {}
+    for c in short:
+        found = _DIVISION.match(c.text)
+        if found and _is_clean(c.text[found.end() :]) and not c.text.endswith((",", ";")):
+            by_word.setdefault((found["word"] or found["character"]).lower(), []).append(c)
+    levels = [_with_text(_without_contents(level), paragraphs, 40) for level in by_word.values()]
+    levels = [level for level in levels if len(level) > 1 or (level and len(by_word) > 1)]
+    if sum(map(len, levels)) < 2:
+        return {}
+    depths: dict[int, int] = {}
+    above: list[_Candidate] = []
+    for level in sorted(levels):
+        # Appendices follow the chapters, and are not inside the last one.
+        is_inside = not above or level[0].index < above[-1].index or len(above) == 1
+        depth = max(depths.values(), default=0) + 1 if is_inside else 1
+        depths |= {c.index: depth for c in level}
+        above = level
+    return depths
+
+
+def _numbered(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
+    """The longest run of numbered titles in which each number can follow the one before."""
+    titles = [
+        c
+        for c in short
+        if (number := _NUMBERED.match(c.text))
+        and (not (title := c.text[number.end() :]) or _is_title(title, may_end=".?"))
+        and (title or not c.text.isdecimal())
+    ]
+    candidates = _with_text(_without_contents(titles), paragraphs)
+    # For each number, the best run that ends at it or beneath it: its length, and its last link.
+    runs: dict[tuple[int, ...], tuple[int, tuple]] = {}
+    for c in candidates:
+        number = _number(c.text)
+        before = [
+            (*number[:level], number[level] - step)
+            for level in range(len(number))
+            for step in (1, 2)
+            if all(part <= 2 for part in number[level + 1 :])
+        ]
+        before += [(*number[:-1], -1)] if number[-1] <= 2 else []  # its parent itself
+        length, link = max((runs.get(key, (0, ())) for key in before), key=_length)
+        run = length + 1, (c, len(number), link)
+        for key in [(*number, -1), *(number[:level] for level in range(len(number) + 1))]:
+            runs[key] = max(run, runs.get(key, run), key=_length)
+    length, link = runs.get((), (0, ()))
+    found = {}
+    while link:
+        c, depth, link = link
+        found[c] = depth
+    # The items of a list are sentences, or keep to one part of the text.
+    is_list = 2 * sum(c.text.endswith(".") and not c.text.isupper() for c in found) > length
+    extent = max(found).index - min(found).index if found else 0
+    is_local = max(found.values(), default=1) == 1 and 4 * extent < len(paragraphs)
+    if length < 2 or is_local or (is_list and 3 * length > extent):
+        return {}
+    return {c.index: depth for c, depth in found.items()}
+
+
+def _length(run: tuple[int, tuple]) -> int:
+    return run[0]
+
+
+def _number(text: str) -> tuple[int, ...]:
+    digits = text.split()[0].rstrip(".")
+    if digits[0] not in _ROMAN:
+        return tuple(map(int, digits.split(".")))
+    values = [_ROMAN[letter] for letter in digits]
+    return (sum(-v if v < after else v for v, after in zip(values, [*values[1:], 0], strict=True)),)
+
+
+def _titles(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
+    """Short lines without a full stop, in a text whose other paragraphs have one."""
+    unfinished = [c for c in short if not is_finished(c.text) and c.text[0].isalnum()]
+    possible = [c for c in short if _is_title(c.text, may_end="?") and not c.text[0].isdecimal()]
+    indices = {c.index for c in possible}
+    titles = []
+    for stack in _stacks(_distinct(possible)):
+        first, below = stack[0].index, paragraphs[stack[-1].index + 1]
+        above = paragraphs[first - 1][-1].text if first else "."
+        # What follows a colon is what the colon announced.
+        if (
+            len(stack) <= _MOST_STACKED
+            and not above.endswith((":", ",", ";"))
+            and first - 1 not in indices
+            and not below[0].text[0].islower()
+            and (_size(below) >= _PROSE or (_size(below) >= 30 and is_finished(below[-1].text)))
+        ):
+            titles += stack
+    statements = [c for c in titles if not c.text.endswith("?")]
+    # An interviewer asks short questions too.
+    titles = titles if len(statements) > 1 else statements
+    prose = [lines for lines in paragraphs if _size(lines) >= _PROSE]
+    is_punctuated = sum(is_finished(lines[-1].text) for lines in prose) >= 0.75 * len(prose)
+    if not titles or not is_punctuated or len(statements) < 0.6 * len(unfinished):
+        return {}
+    if len(statements) == 1:
+        return {0: 1} if titles[0].index == 0 else {}
+    has_capitals = 1 < sum(c.text.isupper() and len(c.text) > 5 for c in titles) < len(titles)
+    return {c.index: 1 + (has_capitals and not c.text.isupper()) for c in titles}
+
+
+def _is_title(text: str, may_end: str) -> bool:
+    opens = text[0].isalnum() and not text[0].islower()
+    ends = text[-1] in may_end or not (is_finished(text) or text[-1] in ",;-–—，、")
+    return opens and ends and 2 * sum(map(str.isalpha, text)) > len(text) > 1 and _is_clean(text)
+
+
+def _is_clean(text: str) -> bool:
+    return _NO_TITLE.search(text) is None
+
+
+def _size(lines: list[Line]) -> int:
+    return lines[-1].end - lines[0].start
+
+
+def _stacks(candidates: list[_Candidate]) -> list[list[_Candidate]]:
+    """Runs of candidates with nothing between them."""
+    stacks: list[list[_Candidate]] = []
+    for c in candidates:
+        if not stacks or stacks[-1][-1].index != c.index - 1:
+            stacks.append([])
+        stacks[-1].append(c)
+    return stacks
+
+
+def _distinct(candidates: list[_Candidate]) -> list[_Candidate]:
+    """Without those that make up much of them by returning: a play's speakers, or a refrain."""
+    counts = Counter(c.text for c in candidates)
+    return [c for c in candidates if counts[c.text] <= max(2, len(candidates) / 10)]
+
+
+def _without_contents(candidates: list[_Candidate]) -> list[_Candidate]:
+    """Without lists of them. The first real heading can stand directly under the contents."""
+    kept = []
+    for stack in _stacks(candidates):
+        marks = [c.text.split()[: 1 if _NUMBERED.match(c.text) else 2] for c in stack]
+        restart = next((i for i in range(1, len(stack)) if marks[i] == marks[0]), 0)
+        stack = stack[restart:]
+        deepens = [mark[0].rstrip(".").count(".") for mark in marks[restart:]]
+        if len(stack) <= 2 or deepens[1:] == sorted(set(deepens[1:])):
+            kept += stack
+    return kept
+
+
+def _with_text(
+    candidates: list[_Candidate], paragraphs: list[list[Line]], least: int = 60
+) -> list[_Candidate]:
+    """Those with a line of prose soon under them, as an entry in a list or a table has not."""
+    return [
+        c
+        for stack in _stacks(candidates)
+        if any(
+            _size(lines) >= least and _is_prose(lines)
+            for lines in paragraphs[stack[-1].index + 1 : stack[-1].index + 5]
+        )
+        for c in stack
+    ]
+
+
+def _is_prose(lines: list[Line]) -> bool:
+    return ". . ." not in lines[0].text[-30:] and "....." not in lines[0].text

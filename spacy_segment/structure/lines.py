@@ -1,0 +1,57 @@
+"""The lines of a text that hold content, and what lies between them."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from enum import Enum
+
+from .blocks import Block
+
+_FINISHED = re.compile(r"[.!?:…。！？：।؟][\"'”’»)\]*_」』]*$")
+
+
+class Gap(Enum):
+    LINE_END = 0
+    BLANK = 1  # a blank line, or anything else after which a block must start
+    PAGE_TURN = 2  # which hides whether there was a blank line
+
+
+@dataclass(slots=True)
+class Line:
+    start: int  # both ends include the line's furniture
+    end: int
+    text: str  # without it
+    text_start: int
+    gap: Gap  # above it
+    speaker: str = ""  # if it opens a turn
+
+
+def is_finished(text: str) -> bool:
+    """Whether it ends as a sentence does, or with a colon."""
+    return _FINISHED.search(text[-6:]) is not None
+
+
+def find_lines(text: str, content: str, taken: list[Block], page_turns: list[int]) -> list[Line]:
+    """The lines outside `taken` blocks. `content` is the text with those and furniture blank."""
+    lines: list[Line] = []
+    taken_starts = sorted(block.start_char for block in taken)
+    offset, gap = 0, Gap.BLANK
+    for whole, part in zip(text.split("\n"), content.split("\n"), strict=True):
+        if words := part.lstrip("> \t").strip():
+            start = offset + len(whole) - len(whole.lstrip())
+            end = offset + len(whole.rstrip())
+            if lines and (page_turns or taken_starts):
+                if _any_between(taken_starts, lines[-1].start, start):
+                    gap = Gap.BLANK
+                elif _any_between(page_turns, lines[-1].start, start):
+                    gap = Gap.PAGE_TURN
+            lines.append(Line(start, end, words, offset + part.find(words), gap))
+            gap = Gap.LINE_END
+        elif not whole.strip("> \t\xa0"):
+            gap = Gap.BLANK
+        offset += len(whole) + 1
+    return lines
+
+
+def _any_between(positions: list[int], low: int, high: int) -> bool:
+    return bisect_right(positions, low) < bisect_right(positions, high)

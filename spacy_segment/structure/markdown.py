@@ -1,0 +1,64 @@
+"""The blocks that Markdown marks, as CommonMark reads them."""
+
+import re
+from functools import cache
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from .blocks import Block
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+# A text whose line breaks were lost can begin like a heading.
+_LONGEST_HEADING = 200
+_LONGEST_UNDERLINED = 100
+
+_MARKDOWN = re.compile(
+    rf"\n(?:#{{1,6}}[ \t]+\S.{{0,{_LONGEST_HEADING}}}$| {{0,8}}```"
+    r"|~~~\w*$(?<=\n\n~~~)|\|? ?:?-+:? ?\|[-:| ]+$|\[[^\[\]\n]+\]: +\S+ *$)",
+    re.MULTILINE,
+)
+_RESTRUCTURED = re.compile(r"\n\.\. +(?:[\w:|-]+ ?[\w-]*::|_.+:)|::\s*\n\n +\S")
+_KINDS = {"heading_open": "heading", "fence": "code", "code_block": "code", "table_open": "table"}
+
+
+def is_markdown(text: str) -> bool:
+    """Whether a text has Markdown's habits. Printed pages have `#` too, in their code samples."""
+    text = "\n" + text.lstrip("\ufeff")
+    marks = len(_MARKDOWN.findall(text)) + text.count("](") // 2
+    return marks > 0 and marks > len(_RESTRUCTURED.findall(text)) and text.count("\f") < 2
+
+
+def markdown_blocks(text: str) -> list[Block]:
+    """Headings, code, tables, and the paragraphs of list items."""
+    offsets = list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
+    blocks, depth = [], 0
+    for token in _parser().parse(text):
+        depth += token.nesting if token.tag == "li" else 0
+        kind = "list_item" if depth and token.type == "paragraph_open" else _KINDS.get(token.type)
+        if kind and token.map:
+            start, end = offsets[token.map[0]], offsets[token.map[1]]
+            source = text[start:end].rstrip()
+            start, end = start + len(source) - len(source.lstrip()), start + len(source)
+            if kind != "heading":
+                blocks.append(Block(kind, start, end, depth if kind == "list_item" else 0))
+            elif _is_title(source, token.markup):
+                blocks.append(Block(kind, start, end, int(token.tag[1])))
+    return blocks
+
+
+def _is_title(source: str, markup: str) -> bool:
+    """CommonMark makes a heading of any paragraph that has a rule directly under it."""
+    if "#" in markup:
+        return len(source) <= _LONGEST_HEADING + 7 and bool(source.strip("#> \t"))
+    return len(source.rpartition("\n")[0]) <= _LONGEST_UNDERLINED
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+    parser.parse("a")  # It compiles its rules on first use, which two threads must not do at once.
+    return parser

@@ -1,0 +1,118 @@
+"""Which line breaks are the writer's, and which a program made by wrapping."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from .lines import Gap, Line, is_finished
+
+# A line wrapped by a program is not much shorter than its neighbours, and never very long.
+_SHORT_LINE = 0.6
+_WIDEST_WRAP = 100
+_LONGEST_WRAPPED_LINE = 200
+# A text is wrapped if this share of its line breaks, and this many, are in mid-sentence.
+_WRAPPED_SHARE, _LEAST_WRAPS = 0.25, 4
+# How far short of the margin a line must stop to end a paragraph without a full stop.
+_CLEARLY_SHORT = 0.85
+_NEIGHBOURS = 9
+
+BULLET = re.compile(r"[-*+]\s|[•◦▪‣●■・]")
+NUMBER = re.compile(r"(?:\d{1,3}[.)]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\))\s")
+LABEL = re.compile(
+    r"""(?:[A-Z]\w+\ )?(?:\d{1,3}\.)*(?:\d{1,3}|[IVXLC]{1,7})[.)]\s+  # 2.1.  CHAPTER IV.
+      | \(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)\s+                          # (a)
+      | [A-Z][\w.'-]*(?:\ [A-Z\d][\w.'-]*){0,2}:\s                    # Speaker 2:
+      | \[?\d\d?:\d\d(?::\d\d)?\]?(?:\s|$)                            # [12:30]""",
+    re.VERBOSE,
+)
+_UNFINISHED = re.compile(r"(?:[,;，、(&-]|\b[a-z]{1,3})$")
+
+
+def find_paragraphs(lines: list[Line], is_timed: bool) -> list[list[Line]]:
+    """Group lines into paragraphs. The lines of a timed text end wherever a cue did."""
+    if all(line.gap is Gap.BLANK for line in lines):
+        return [[line] for line in lines]
+    breaks = _Breaks(lines)
+    paragraphs: list[list[Line]] = []
+    for i, line in enumerate(lines):
+        if line.gap is Gap.BLANK or not (is_timed or breaks.is_wrap(i, paragraphs[-1][0])):
+            paragraphs.append([])
+        paragraphs[-1].append(line)
+    return paragraphs
+
+
+class _Breaks:
+    """The habits of a text at its line breaks. Each list is about the break above a line."""
+
+    def __init__(self, lines: list[Line]) -> None:
+        self.lines = lines
+        self.follows_stop = [True, *(is_finished(line.text) for line in lines[:-1])]
+        is_inner = np.array([line.gap is not Gap.BLANK for line in lines])
+        follows_stop = np.array(self.follows_stop)
+        is_lower = np.array(
+            [line.text[0].isalpha() and not line.text[0].isupper() for line in lines]
+        )
+        # How long the line above would have been with this line's first word on it.
+        reach = np.array([0, *(_reach(above, line) for above, line in pairwise(lines))])
+        is_wrap = is_inner & is_lower & ~follows_stop & (reach <= _LONGEST_WRAPPED_LINE)
+        self.is_wrapped = is_wrap.sum() >= max(_WRAPPED_SHARE * is_inner.sum(), _LEAST_WRAPS)
+        fill = reach / _margins(reach, is_wrap) if self.is_wrapped else np.zeros(len(lines))
+        self.fill = fill.tolist()
+        n_blank, n_ends = (~is_inner).sum() - 1, (is_inner & follows_stop & (fill < 1)).sum()
+        # Without blank lines between paragraphs, only the line ends can show them.
+        self.has_blank_lines = n_blank > (1.5 if self.is_wrapped else 0.15) * n_ends
+
+    def is_wrap(self, i: int, first: Line) -> bool:
+        """Whether this line continues the paragraph that opens with `first`."""
+        line, above, follows_stop = self.lines[i], self.lines[i - 1], self.follows_stop[i]
+        text, is_full = line.text, self.fill[i] >= 1
+        if BULLET.match(text):
+            # A wrap can put a dash, a number or a name at the start of a line, too.
+            return is_full and text[0] in "-+" and not (follows_stop or BULLET.match(first.text))
+        if LABEL.match(text) and (
+            LABEL.match(first.text) or BULLET.match(first.text) or text[:2] == "1." or follows_stop
+        ):
+            return is_full and not follows_stop and not _is_next_item(first.text, text)
+        is_open = text[0].islower() or _UNFINISHED.search(above.text[-8:])
+        if self.is_wrapped and (not self.has_blank_lines or line.gap is Gap.PAGE_TURN):
+            if follows_stop:
+                return self.fill[i] >= (_CLEARLY_SHORT if is_open else 1)
+            return bool(is_open or self.fill[i] >= _CLEARLY_SHORT or _is_label(above))
+        if is_open or _is_label(above):
+            return True
+        if line.gap is Gap.PAGE_TURN or len(above.text) > _LONGEST_WRAPPED_LINE:
+            return False
+        if follows_stop and not self.is_wrapped and above.text[-1] != ":":
+            return self.has_blank_lines
+        earlier = self.lines[i - 2 : i - 1] if above.gap is not Gap.BLANK else []
+        later = [below for below in self.lines[i + 1 : i + 2] if below.gap is not Gap.BLANK]
+        width = min(max(len(other.text) for other in (*earlier, line, *later)), _WIDEST_WRAP)
+        return is_full or len(above.text) >= _SHORT_LINE * width
+
+
+def _reach(above: Line, line: Line) -> int:
+    is_unspaced = line.text[0] >= "\u2e80"
+    return len(above.text) + 1 + (0 if is_unspaced else len(line.text[:40].split(None, 1)[0]))
+
+
+def _margins(reach: np.ndarray, is_wrap: np.ndarray) -> np.ndarray:
+    """For each line, the least reach at which this text wraps."""
+    wraps = reach[is_wrap]
+    usual = np.median(wraps)
+    # In a proportional font the characters to a line vary, and the margin is less sharp.
+    margin = np.quantile(wraps[wraps >= 0.75 * usual], 0.02, method="lower")
+    # Columns, quotations and notes have widths of their own.
+    padded = np.pad(wraps, _NEIGHBOURS // 2, mode="reflect")
+    local = np.median(sliding_window_view(padded, _NEIGHBOURS), axis=1) / usual
+    local[abs(local - 1) < 1 - _CLEARLY_SHORT] = 1
+    return margin * local[np.maximum(np.cumsum(is_wrap) - 1, 0)]
+
+
+def _is_label(line: Line) -> bool:
+    return LABEL.fullmatch(line.text[:40] + " ") is not None
+
+
+def _is_next_item(first: str, text: str) -> bool:
+    return bool(NUMBER.match(first) and NUMBER.match(text))
