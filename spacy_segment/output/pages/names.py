@@ -11,7 +11,7 @@ _ROOTED = re.compile(r"[/\\~]|\.\.?[/\\]|[A-Za-z]:[/\\]")
 
 def shorten_ids(ids: list[str]) -> tuple[str, list[str]]:
     """The name of the folder that all ids share, if any, and each id without what all share."""
-    folder = _FOLDER.match(commonprefix(ids))
+    folder = _FOLDER.match(commonprefix(ids))  # noqa: RUF071 (ids need not be paths)
     # A slash alone does not make a path: "AC/DC" and "2024/25" are names.
     is_path = all(_SUFFIX.search(name) or _ROOTED.match(name) for name in ids)
     shared = folder[0] if folder and (is_path or len(set(ids)) > 1) else ""

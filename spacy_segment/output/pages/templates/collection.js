@@ -10,8 +10,9 @@ function drawLegend(docs, current) {
     const n = docs.filter((doc) => doc.passages.some((passage) => passage.topic === topic.id)).length;
     const link = linkTo(`a.${colourOf(topic.colour)}`, { topic: topic.id },
       drawBadge(topic),
-      make("span.entry", { dir: "auto" }, make("b", {}, topic.name), make("span.note", {}, topic.keywords)),
+      make("b", { dir: "auto" }, topic.name),
       make("span.note.share", {}, `${n}/${docs.length}`),
+      topic.keywords && make("span.note.keywords", { dir: "auto" }, topic.keywords),
     );
     if (topic === current) link.setAttribute("aria-current", "page");
     return make("li", {}, link);
@@ -32,7 +33,9 @@ function show(address, isReturn) {
   main.replaceChildren(make("div", {}, drawView()));
   drawLegend(docs, topic);
   document.body.classList.toggle("overview", isOverview);
-  document.title = [!isOverview && one("h2", main).textContent, one("h1").textContent].filter(Boolean).join(" · ");
+  const place = isOverview ? "" : one("h2", main).textContent;
+  for (const element of all(".place")) element.textContent = place;
+  document.title = [place, one("h1").textContent].filter(Boolean).join(" · ");
   one("#all").href = `#${addressOf({})}`;
   if (isOverview) one("#all").setAttribute("aria-current", "page");
   else one("#all").removeAttribute("aria-current");

@@ -53,7 +53,8 @@ function drawStrip(doc, chosen = null) {
       style: `left: ${percent(passage.start)}; width: ${percent(passage.end - passage.start)}`,
     }, !chosen && passage.end - passage.start > doc.source.length / 40 && topic?.badge);
   };
+  const innerCuts = ({ children = [] }) => children.slice(1).map(({ start }) => make("i", { style: `left: ${percent(start)}` }));
   // Matches may overlap, and the chosen label's must not be covered.
   const passages = isFind && chosen ? passagesOf(doc, chosen) : doc.passages;
-  return make("div.strip", { "aria-hidden": true }, passages.map(piece));
+  return make("div.strip", { "aria-hidden": true }, passages.map(piece), passages.map(innerCuts));
 }

@@ -11,8 +11,9 @@ function drawOverview(docs) {
     ? "Choose a topic to compare its passages, or a name to read the document"
     : "Not aligned · choose a name to read the document";
   const rows = docs.map((doc) => make("li", {}, nameLink(doc), drawStrip(doc)));
-  const longest = docs.reduce((length, { name }) => Math.max(length, name.length), 0);
-  return [drawHeader(title, hint), make("ul.strips.panel", { style: `--name: ${longest + 1}ch` }, rows)];
+  // A rare long name wraps, and leaves the room to the strips.
+  const width = docs.map(({ name }) => name.length).sort((a, b) => a - b)[Math.floor(0.9 * docs.length)];
+  return [drawHeader(title, hint), make("ul.strips.panel", { style: `--name: ${width + 1}ch` }, rows)];
 }
 
 function drawMatrix(docs) {

@@ -49,7 +49,7 @@ function drawResult(doc, hits, query) {
     const topic = topics.get(passage?.topic);
     const snippet = linkTo("a.snippet", { document: doc.name, at: hit.start, search: query },
       make("span.note", { dir: "auto" }, topic && [drawBadge(topic), " "], topic?.name ?? passage?.title),
-      doc.source.draw(start, end, { marks: hits }),
+      drawExcerpt(doc.source, start, end, { start: 0, end: doc.source.length }, hits),
     );
     if (snippets.push(snippet) === SNIPPETS_PER_DOCUMENT) break;
     shownTo = end;

@@ -53,9 +53,11 @@ function drawPassage({ source }, passage) {
   const [start, end] = excerptOf(source, passage);
   if (start === passage.start && end === passage.end) return make("div.passage", {}, header, whole());
 
-  const excerpt = source.draw(start, end, { marks: exemplarMarks(passage), title: passage.title });
-  if (start > passage.start) excerpt.firstChild?.prepend("… ");
-  if (end < passage.end) excerpt.lastChild?.append(" …");
+  const parts = passage.children?.map(({ title }) => title).join(" · ");
+  const excerpt = [
+    drawExcerpt(source, start, end, passage, exemplarMarks(passage)),
+    parts && make("p.note.parts", { dir: "auto" }, `${count(passage.children.length, "part")}: ${parts}`),
+  ];
   const [body, more] = [make("div", {}, excerpt), "Show the whole passage"];
   const onclick = () => {
     const isOpen = button.getAttribute("aria-expanded") === "false";
@@ -66,6 +68,14 @@ function drawPassage({ source }, passage) {
   };
   const button = make("button.expand", { "aria-expanded": "false", onclick }, more);
   return make("div.passage", {}, header, body, button);
+}
+
+function drawExcerpt(source, start, end, whole, marks) {
+  const excerpt = source.draw(start, end, { marks, title: whole.title });
+  const lines = all("p, li, pre, blockquote, .heading", excerpt);
+  if (start > whole.start) lines[0]?.prepend("… ");
+  if (end < whole.end) lines.at(-1)?.append(" …");
+  return excerpt;
 }
 
 function excerptOf(source, { start, end, exemplar = [start, start + BEFORE_EXEMPLAR] }) {
