@@ -15,6 +15,7 @@ from ..annotations import get_alignment_id, get_keywords, get_segments
 from ..components.base import Segmenter
 
 DEFAULT_MODEL = "blank:en"
+HALF_CHARACTER = "has half of a character (a lone surrogate), which is read as U+FFFD."
 # Where to break a sentence that is over the limit by itself, best first.
 _BREAKS = (re.compile(r"\n"), re.compile(r"\s"))
 

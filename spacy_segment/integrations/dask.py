@@ -2,12 +2,15 @@
 
 Texts go to the workers, and only samples, counts and file names come back. Each task loads its own
 copy of the pipeline, so no vocabulary is shared between threads or outlives a partition.
+A document that cannot be processed is left out, and named in a warning.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 from uuid import uuid4
 
 import numpy as np
@@ -18,11 +21,13 @@ from spacy.tokens import Doc, DocBin
 from ..checks import check_choice
 from ..components.base import Segmenter
 from ..components.wmi import WMISegmenter
-from ..core.topic_hmm.statistics import Tally
-from ..output.writers import to_json
+from ..core.topic_hmm.statistics import Statistics
+from ..output.records import to_json
 from ..readers.documents import DEFAULT_TEXT_FIELD, Document
-from ..topics.fitting import SEARCH_SIZE, add_tallies
+from ..readers.files import without_surrogates
+from ..topics.aligner import SEARCH_SIZE, add_statistics
 from ..topics.sampling import Ticket, draw, give_tickets
+from .chunker import HALF_CHARACTER
 
 try:
     from dask.bag import Bag
@@ -42,6 +47,40 @@ _SAMPLE_CHARACTERS = 10 * SEARCH_SIZE
 _FAN_IN = 8
 
 
+class _Partition(NamedTuple):
+    documents: list[Document]
+    notes: list[str]  # on the items that were repaired or left out
+
+
+@dataclass
+class _Outcome:
+    """What a task sends back, since a warning on a worker would not reach the user."""
+
+    n_done: int
+    notes: list[str]
+
+    @classmethod
+    def join(cls, outcomes: Sequence["_Outcome"]) -> "_Outcome":
+        return cls(sum(o.n_done for o in outcomes), [note for o in outcomes for note in o.notes])
+
+    def leave_out(self, name: str, component: Any, docs: list[Doc], error: Exception) -> None:
+        """A spaCy error handler. Any error but a ValueError is not the document's fault."""
+        if not isinstance(error, ValueError):
+            raise error
+        self.n_done -= len(docs)
+        self.notes += [f"Document {doc.user_data['id']!r} is left out. {error}" for doc in docs]
+
+    @property
+    def is_failure(self) -> bool:
+        return bool(self.notes) and not self.n_done
+
+    def report(self) -> None:
+        if self.is_failure:
+            raise ValueError(f"No document could be processed. {self.notes[0]}")
+        for note in self.notes:
+            warnings.warn(note, stacklevel=3)
+
+
 def fit(nlp: Language, texts: Bag, client: Client, *, text_field: str = DEFAULT_TEXT_FIELD) -> None:
     """Fit the pipeline's last `wmi_segmenter` on a bag of strings or dictionaries.
 
@@ -52,10 +91,18 @@ def fit(nlp: Language, texts: Bag, client: Client, *, text_field: str = DEFAULT_
     partitions = _partitions(texts, text_field)
     samples = [delayed(_sample)(part, (segmenter.seed, i)) for i, part in enumerate(partitions)]
     sample = client.compute(_reduce(_join_samples, samples), sync=True)
-    segmenter.fit(segmenter._preprocess(ticket.item.to_doc(nlp) for ticket in sample))
-    pipeline = _pack(nlp)
-    tallies = [delayed(_count)(pipeline, segmenter.name, part) for part in partitions]
-    segmenter._recount(client.compute(_reduce(add_tallies, tallies), sync=True))
+    if not sample:
+        _Outcome(0, client.compute(partitions[0].notes, sync=True)).report()
+    # On a copy, so that the pipeline is left as it was if this fails.
+    copy, _ = _load(srsly.pickle_dumps(nlp), _Partition([], []))
+    fitted: Any = copy.get_pipe(segmenter.name)
+    fitted.fit(_run_before(segmenter.name, copy, (ticket.item for ticket in sample)))
+    pipeline = _pack(copy)
+    counts = [delayed(_count)(pipeline, segmenter.name, part) for part in partitions]
+    statistics, outcome = client.compute(_reduce(_add_counts, counts), sync=True)
+    outcome.report()
+    fitted.set_statistics(statistics)
+    segmenter.from_bytes(fitted.to_bytes())
 
 
 def apply(
@@ -71,7 +118,7 @@ def apply(
     suffix = _SUFFIXES[check_choice("output_format", output_format, get_args(OutputFormat))]
     spans_key = _last(nlp, Segmenter, "segmenter").spans_key
     for name, component in nlp.pipeline:
-        if isinstance(component, WMISegmenter) and component._fits_each_stream:
+        if isinstance(component, WMISegmenter) and component.fits_each_stream:
             raise ValueError(
                 f"{name!r} is not fitted, so each partition would find different topics. Call "
                 "fit(nlp, texts, client) first, or set `align` to false."
@@ -84,7 +131,12 @@ def apply(
     pipeline, digits = _pack(nlp), len(str(len(partitions)))
     paths = [folder / f"part-{i:0{digits}}{suffix}" for i in range(len(partitions))]
     tasks = [delayed(_apply)(pipeline, *job, write) for job in zip(partitions, paths, strict=True)]
-    client.compute(tasks, sync=True)
+    outcome = _Outcome.join(client.compute(tasks, sync=True))
+    if outcome.is_failure:
+        # They are empty, and would keep the folder from being used for the next try.
+        for path in paths:
+            path.unlink(missing_ok=True)
+    outcome.report()
     return paths
 
 
@@ -116,23 +168,35 @@ def _reduce(combine: Callable[[list[Any]], Any], parts: list[Delayed]) -> Delaye
     return parts[0]
 
 
-def _read(items: Iterable[Any], partition: int, text_field: str) -> list[Document]:
-    documents = []
+def _read(items: Iterable[Any], partition: int, text_field: str) -> _Partition:
+    documents, notes = [], []
     for number, item in enumerate(items):
-        place = f"{partition}:{number}"
-        fields = dict(item) if isinstance(item, Mapping) else {text_field: item}
+        given = dict(item) if isinstance(item, Mapping) else {text_field: item}
+        fields = {name: _repair(value) for name, value in given.items()}
         text = fields.pop(text_field, None)
         if not isinstance(text, str):
-            raise ValueError(
-                f"Item {number} of partition {partition} is {item!r:.80}. Give strings, or "
-                f"dictionaries with a string under `text_field` ({text_field!r})."
+            notes.append(
+                f"Item {number} of partition {partition} is left out, since it is {item!r:.80}. "
+                f"Give strings, or dictionaries with a string under `text_field` ({text_field!r})."
             )
-        documents.append(Document(text, fields.get("id", place), fields))
-    return documents
+            continue
+        documents.append(Document(text, fields.get("id", f"{partition}:{number}"), fields))
+        if text != given[text_field]:
+            notes.append(f"Document {documents[-1].id!r} {HALF_CHARACTER}")
+    return _Partition(documents, notes)
 
 
-def _sample(documents: list[Document], seed: tuple[int, int]) -> list[Ticket[Document]]:
-    sized = ((document, len(document.content)) for document in documents if document.content)
+def _repair(value: Any) -> Any:
+    """No output format can hold a lone surrogate, in the text or in another field."""
+    if isinstance(value, dict):
+        return {_repair(key): _repair(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_repair, value))
+    return without_surrogates(value) if isinstance(value, str) else value
+
+
+def _sample(part: _Partition, seed: tuple[int, int]) -> list[Ticket[Document]]:
+    sized = ((document, len(document.content)) for document in part.documents if document.content)
     return draw(give_tickets(sized, np.random.default_rng(seed)), _SAMPLE_CHARACTERS)
 
 
@@ -140,27 +204,42 @@ def _join_samples(samples: list[list[Ticket[Document]]]) -> list[Ticket[Document
     return draw((ticket for sample in samples for ticket in sample), _SAMPLE_CHARACTERS)
 
 
-def _count(pipeline: bytes, name: str, documents: list[Document]) -> Tally | None:
-    nlp = srsly.pickle_loads(pipeline)
-    segmenter = nlp.get_pipe(name)
-    return segmenter._count(segmenter._preprocess(document.to_doc(nlp) for document in documents))
+def _load(pipeline: bytes, part: _Partition) -> tuple[Language, _Outcome]:
+    """A copy of the pipeline, and the outcome in which it records the documents that it refuses."""
+    nlp, outcome = srsly.pickle_loads(pipeline), _Outcome(len(part.documents), list(part.notes))
+    nlp.set_error_handler(outcome.leave_out)
+    return nlp, outcome
+
+
+def _run_before(name: str, nlp: Language, documents: Iterable[Document]) -> Iterator[Doc]:
+    docs = (document.to_doc(nlp) for document in documents)
+    return nlp.pipe(docs, disable=nlp.pipe_names[nlp.pipe_names.index(name) :])
+
+
+def _count(pipeline: bytes, name: str, part: _Partition) -> tuple[Statistics | None, _Outcome]:
+    nlp, outcome = _load(pipeline, part)
+    segmenter: Any = nlp.get_pipe(name)
+    return segmenter.collect_statistics(_run_before(name, nlp, part.documents)), outcome
+
+
+def _add_counts(counts: list[tuple[Any, _Outcome]]) -> tuple[Statistics | None, _Outcome]:
+    statistics, outcomes = zip(*counts, strict=True)
+    return add_statistics(list(statistics)), _Outcome.join(outcomes)
 
 
 def _apply(
-    pipeline: bytes,
-    documents: list[Document],
-    path: Path,
-    write: Callable[[Iterator[Doc], Path], None],
-) -> None:
-    nlp = srsly.pickle_loads(pipeline)
+    pipeline: bytes, part: _Partition, path: Path, write: Callable[[Iterator[Doc], Path], None]
+) -> _Outcome:
+    nlp, outcome = _load(pipeline, part)
     path.parent.mkdir(parents=True, exist_ok=True)
     # Dask may run a task twice, or lose it halfway.
     draft = path.with_name(f".{uuid4().hex}")
     try:
-        write(nlp.pipe(document.to_doc(nlp) for document in documents), draft)
+        write(nlp.pipe(document.to_doc(nlp) for document in part.documents), draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+    return outcome
 
 
 def _write_jsonl(spans_key: str, docs: Iterator[Doc], path: Path) -> None:

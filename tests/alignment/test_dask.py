@@ -66,7 +66,7 @@ def test_fitting_comes_close_to_one_process(client, monkeypatch):
     )
     assert f_here > 0.9
     assert f_there == pytest.approx(f_here, abs=0.02)
-    assert there.get_pipe("wmi_segmenter")._fitted.model.tally.n_documents == 150
+    assert there.get_pipe("wmi_segmenter")._aligner.model.statistics.n_documents == 150
 
 
 def test_the_counts_of_partitions_add_up_to_those_of_the_whole(client, planted, fitted):
@@ -75,6 +75,24 @@ def test_the_counts_of_partitions_add_up_to_those_of_the_whole(client, planted, 
     here, there = fitted.get_pipe("wmi_segmenter"), nlp.get_pipe("wmi_segmenter")
     assert there.topics == here.topics
     assert there.term_weights == pytest.approx(here.term_weights, abs=1e-5)
+
+
+def test_a_bad_document_is_named_and_the_rest_are_finished(client, leaflets, tmp_path):
+    records = [{"id": i, "text": text} for i, text in enumerate(leaflets)]
+    records[1] = {"id": "halved", "text": leaflets[1] + "\ud83d", "tags": ["\ud83d"]}
+    records[2:2] = [{"id": "null", "text": None}, {"id": "huge", "text": "Go. " * 500_001}]
+    bag, nlp = bags.from_sequence(records, npartitions=2), spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("wmi_segmenter", config={"n_topics": 6})
+    with pytest.warns(UserWarning) as caught:
+        on_dask.fit(nlp, bag, client)
+        paths = on_dask.apply(nlp, bag, client, tmp_path)
+    for note in "'halved' has half", "Item 2 of partition 0", "'huge' is left out. The document":
+        assert sum(note in str(warning.message) for warning in caught) == 2
+    lines = [json.loads(line) for path in paths for line in path.read_text("utf8").splitlines()]
+    assert [line["id"] for line in lines] == [0, "halved", *range(2, 12)]
+    assert lines[1]["tags"] == ["\ufffd"]
+    assert len(nlp.get_pipe("wmi_segmenter").topics) == 6
 
 
 def test_mistakes_are_named(client, fitted, tmp_path):
@@ -89,6 +107,9 @@ def test_mistakes_are_named(client, fitted, tmp_path):
         on_dask.apply(fitted, bag, client, tmp_path, output_format="csv")
     with pytest.raises(ValueError, match="Item 0 of partition 0"):
         on_dask.apply(fitted, bags.from_sequence([{"body": "Some text."}]), client, tmp_path)
+    with pytest.raises(ValueError, match="`text_field`"):
+        on_dask.fit(pipeline(), bags.from_sequence([{"body": "Some text."}]), client)
+    assert not any(tmp_path.iterdir())
     (tmp_path / "part-7.jsonl").touch()
     with pytest.raises(ValueError, match="is in use"):
         on_dask.apply(fitted, bag, client, tmp_path)
