@@ -9,9 +9,8 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ...structure import Block, get_structure
-from ...structure.layout import unify_line_ends
-from ...structure.tokens import doc_text
+from ...structure import Block, Structure, get_structure, is_markdown
+from ...structure.tokens import doc_text, unify_line_ends
 from .markup import Markdown, Run, hide, split_table
 
 # Image data longer than this is left out.
@@ -33,9 +32,9 @@ def describe_text(doc: Doc) -> dict[str, Any]:
 
 
 class _Typesetter:
-    def __init__(self, text: str, structure: Any) -> None:
+    def __init__(self, text: str, structure: Structure) -> None:
         self.text = unify_line_ends(text)
-        self.markdown = Markdown(self.text) if re.search(r"^#+ |```", text, re.M) else None
+        self.markdown = Markdown(self.text) if is_markdown(self.text) else None
         self.is_paged = len(structure.pages) > 1
         self.turns, self.furniture, self.leaves = (
             [block for block in structure.blocks if block.kind in kinds]
@@ -55,9 +54,14 @@ class _Typesetter:
     def _tiles(self) -> Iterator[Block]:
         """The blocks, with what lies between them, and a new paragraph for each turn."""
         position = 0
-        for block in self.leaves:
-            if block.start_char < position:
+        limits = [*map(_START, self.leaves), len(self.text)][1:]
+        for block, limit in zip(self.leaves, limits, strict=True):
+            if block.end_char <= position:
                 continue
+            # A block takes the rest of its lines: an indent, a time stamp, a closing tag.
+            start = max(self.text.rfind("\n", position, block.start_char) + 1, position)
+            end = max(self.text.find("\n", block.end_char, limit), block.end_char)
+            block = block._replace(start_char=start, end_char=end)
             yield from self._by_turn(Block("gap", position, block.start_char))
             yield from self._by_turn(block) if block.kind == "paragraph" else [block]
             position = block.end_char
@@ -81,11 +85,7 @@ class _Typesetter:
             runs = [run for row in rows for cell in row for run in self._inline(*cell)]
             return found | {"rows": rows, "runs": runs}
         if kind in ("code", "table"):
-            # The first line keeps its indent, as the others do.
-            line_start = self.text.rfind("\n", 0, start) + 1
-            start = start if self.text[line_start:start].strip() else line_start
-            runs = hide(_FENCES, self.text, start, end)
-            return found | {"kind": "code", "start": start, "runs": runs}
+            return found | {"kind": "code", "runs": hide(_FENCES, self.text, start, end)}
 
         runs = list(self._furniture(start, end, found.get("speaker", "")))
         runs += hide(_HYPHENATION if self.is_paged else _WRAP_IN_WORD, self.text, start, end)
@@ -96,6 +96,8 @@ class _Typesetter:
                 found["marker"] = marker[1]
             runs.append((start, marker.end(), "hidden"))
             start = marker.end()
+        elif kind == "paragraph" and self.markdown and self.text.startswith(">", start):
+            found["kind"] = "quote"
         return found | {"runs": runs + self._inline(start, end)}
 
     def _inline(self, start: int, end: int) -> list[Run]:
@@ -103,9 +105,10 @@ class _Typesetter:
 
     def _furniture(self, start: int, end: int, speaker: str) -> Iterator[Run]:
         first = bisect_right(self.furniture_ends, start)
-        for _, i, j, _, sort in self.furniture[
-            first : bisect_left(self.furniture, end, key=_START)
-        ]:
+        inside = self.furniture[first : bisect_left(self.furniture, end, key=_START)]
+        for _, i, j, _, sort in inside:
+            if self.markdown and sort == "link" and start < i:
+                continue  # Its target is hidden, and the furniture may hold a word of its text.
             # The page shows every speaker in one way, whether or not the text has labels.
             is_shown = sort == "label" and speaker and speaker in self.text[i:j]
             is_data = sort == "image" and j - i > LONGEST_IMAGE
