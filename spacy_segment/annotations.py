@@ -1,30 +1,35 @@
 """How results are stored on a Doc, and the `._` attributes that read them.
 
 Everything is a span group, because only the bounds, label and `kb_id` of a span survive all of
-spaCy's formats. Each level has three groups:
+spaCy's formats. Each level has four groups:
 
     segments             kb_id: the alignment id, then "@group" unless the group is the default
     segments_exemplars   one for each segment; kb_id: the segment's boundary strength
     segments_keywords    ordered by segment, then by rank
+    segments_titles      the segments as they were described; kb_id: the title, once it is known;
+                         label: the text's language, or none if the title was given
 
-The next level is "segments_level2", with groups of its own.
+The next level is "segments_level2", with groups of its own. Format 1 has no titles.
 """
 
 import warnings
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 from operator import attrgetter
 from typing import Any
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, SpanGroup
 
 DEFAULT_SPANS_KEY = "segments"
-_EXEMPLARS, _KEYWORDS, _LEVEL = "_exemplars", "_keywords", "_level"
-_SUFFIXES = "", _EXEMPLARS, _KEYWORDS
-_N_TOKENS = "n_tokens"
-_START = attrgetter("start")
+_EXEMPLARS, _KEYWORDS, _TITLES, _LEVEL = "_exemplars", "_keywords", "_titles", "_level"
+_DETAILS = _EXEMPLARS, _KEYWORDS, _TITLES
+_N_TOKENS, _CHARS = "n_tokens", "chars"
+_ANY_LANGUAGE = "xx"
+_TITLE_KEYWORDS = 3
+_START, _BOUNDS = attrgetter("start"), attrgetter("start", "end")
+_CHAR_BOUNDS = attrgetter("start_char", "end_char")
 
 
 @dataclass(frozen=True)
@@ -41,29 +46,34 @@ class Level:
 
 def write_levels(doc: Doc, spans_key: str, levels: Sequence[Level]) -> None:
     """Replace whatever an earlier run left under `spans_key`."""
+    for group in list(level_keys(doc, spans_key))[len(levels) :]:
+        for suffix in ("", *_DETAILS):
+            doc.spans.pop(group + suffix, None)
+    language = doc.lang_ or _ANY_LANGUAGE
     for depth, level in enumerate(levels, start=1):
-        group = level_key(spans_key, depth)
+        group, bounds = level_key(spans_key, depth), list(pairwise(level.edges))
         origin = "" if group == DEFAULT_SPANS_KEY else f"@{group}"
-        doc.spans[group] = [
+        segments = [
             Span(doc, start, end, label=label, kb_id=f"{'' if topic is None else topic}{origin}")
             for (start, end), topic, label in zip(
-                pairwise(level.edges), level.alignment_ids, level.labels, strict=True
+                bounds, level.alignment_ids, level.labels, strict=True
             )
         ]
         # Rounded, since the vocabulary keeps every distinct kb_id for ever.
-        doc.spans[group + _EXEMPLARS] = [
+        exemplars = [
             Span(doc, start, end, kb_id=f"{strength:.3f}")
             for (start, end), strength in zip(level.exemplars, level.strengths, strict=True)
         ]
-        doc.spans[group + _KEYWORDS] = [Span(doc, start, end) for start, end in level.keywords]
-        for suffix in _SUFFIXES:
-            doc.spans[group + suffix].attrs[_N_TOKENS] = len(doc)
-    for depth in count(len(levels) + 1):
-        group = level_key(spans_key, depth)
-        if group not in doc.spans:
-            return
-        for suffix in _SUFFIXES:
-            doc.spans.pop(group + suffix, None)
+        doc.spans[group] = SpanGroup(doc, name=group, attrs={_N_TOKENS: len(doc)}, spans=segments)
+        _write(doc, group + _EXEMPLARS, exemplars)
+        _write(doc, group + _KEYWORDS, [Span(doc, start, end) for start, end in level.keywords])
+        _write(doc, group + _TITLES, [Span(doc, start, end, language) for start, end in bounds])
+
+
+def _write(doc: Doc, group: str, spans: list[Span]) -> None:
+    """Write details with their characters, by which retokenizing shows."""
+    attrs = {_N_TOKENS: len(doc), _CHARS: tuple(map(_CHAR_BOUNDS, spans))}
+    doc.spans[group] = SpanGroup(doc, name=group, attrs=attrs, spans=spans)
 
 
 def level_key(spans_key: str, depth: int) -> str:
@@ -71,12 +81,19 @@ def level_key(spans_key: str, depth: int) -> str:
     return spans_key if depth == 1 else f"{spans_key}{_LEVEL}{depth}"
 
 
+def level_keys(doc: Doc, spans_key: str) -> Iterator[str]:
+    """The groups of the levels that the Doc has, from the top."""
+    for depth in count(1):
+        if (group := level_key(spans_key, depth)) not in doc.spans:
+            return
+        yield group
+
+
 def check_spans_key(spans_key: Any) -> str:
     """Return `spans_key` if it cannot be mistaken for one of another segmenter's groups."""
-    reserved = (_EXEMPLARS, _KEYWORDS)
     if not isinstance(spans_key, str) or not spans_key:
         raise ValueError(f"`spans_key` must be a name, but is {spans_key!r}.")
-    if spans_key.endswith(reserved) or _split_level(spans_key)[1] > 1:
+    if spans_key.endswith((_EXEMPLARS, _KEYWORDS)) or _split_level(spans_key)[1] > 1:
         raise ValueError(
             f"`spans_key` is {spans_key!r}, but names that end in {_EXEMPLARS}, {_KEYWORDS} or "
             f"{_LEVEL}N hold the details of other segments. Choose another name."
@@ -86,56 +103,165 @@ def check_spans_key(spans_key: Any) -> str:
 
 def get_segments(doc: Doc, spans_key: str = DEFAULT_SPANS_KEY) -> list[Span]:
     """The segments under `spans_key`; none if the Doc has not been segmented."""
-    return list(_intact(doc, spans_key))
+    segments = _group(doc, spans_key)
+    if segments and _N_TOKENS in segments.attrs:
+        for details in (_group(doc, spans_key + suffix) for suffix in _DETAILS):
+            _unmoved(details, 0, len(details))
+    return list(segments)
 
 
-def get_exemplars(doc: Doc) -> list[Span]:
-    return list(map(_plain, _intact(doc, DEFAULT_SPANS_KEY + _EXEMPLARS)))
+def get_exemplars(doc: Doc) -> list[Span | None]:
+    return list(map(get_exemplar, get_segments(doc)))
 
 
 def get_alignment_ids(doc: Doc) -> list[int | None]:
-    return [get_alignment_id(segment) for segment in get_segments(doc)]
+    return list(map(get_alignment_id, get_segments(doc)))
 
 
 def get_alignment_id(span: Span) -> int | None:
-    segment = _stored(span)
+    segment = _stored(span, _group_of(span))
     topic = "" if segment is None else segment.kb_id_.partition("@")[0]
     return int(topic) if topic.isdecimal() else None
 
 
 def get_exemplar(span: Span) -> Span | None:
-    exemplars = _details(span, _group_of(span) + _EXEMPLARS)
-    return _plain(exemplars[0]) if exemplars else None
+    exemplars = _details(span, _EXEMPLARS)
+    # Without the `kb_id`, so that it equals the sentence in `doc.sents`.
+    return span.doc[exemplars[0].start : exemplars[0].end] if exemplars else None
 
 
 def get_keywords(span: Span) -> list[str]:
-    return [keyword.text for keyword in _details(span, _group_of(span) + _KEYWORDS)]
+    return [keyword.text for keyword in _details(span, _KEYWORDS)]
 
 
 def get_boundary_strength(span: Span) -> float | None:
-    exemplars = _details(span, _group_of(span) + _EXEMPLARS)
+    exemplars = _details(span, _EXEMPLARS)
     return float(exemplars[0].kb_id_) if exemplars else None
 
 
 def get_subsegments(span: Span) -> list[Span]:
+    group = _group_of(span)
+    spans_key, depth = _split_level(group)
+    parts = _starting_in(span, level_key(spans_key, depth + 1))
+    is_tiled = parts and (parts[0].start, parts[-1].end) == _BOUNDS(span)
+    return parts if is_tiled and _stored(span, group) is not None else []
+
+
+def get_title(span: Span) -> str | None:
+    """The title of a segment. The first call titles its whole level, and stores the titles."""
+    group = _home(span)
+    if group is None:
+        return None
+    entry = _stored(span, group + _TITLES)
+    if entry is None or (entry.label and not entry.kb_id):
+        _complete_titles(span.doc, group)
+        entry = _stored(span, group + _TITLES)
+    return None if entry is None else entry.kb_id_
+
+
+def set_title(span: Span, title: str | None) -> None:
+    """Give a segment a title. None brings back its heading or phrase."""
+    if not isinstance(title, str | None):
+        raise ValueError(f"A title must be a string or None, but is {title!r:.80}.")
+    doc, group = span.doc, _home(span)
+    if group is None:
+        raise ValueError(
+            f"Tokens {span.start} to {span.end} are no segment, so they cannot have a title. Make "
+            "them one with spacy_segment.set_segments."
+        )
+    if _stored(span, group + _TITLES) is None:
+        _complete_titles(doc, group)
+    entries, title = doc.spans[group + _TITLES], " ".join((title or "").split())
+    language = "" if title else doc.lang_ or _ANY_LANGUAGE
+    entries[_index(entries, span)] = Span(doc, span.start, span.end, language, kb_id=title)
+
+
+def get_given_title(span: Span) -> str | None:
+    """The title that the user or a titler gave a segment."""
+    entry = _stored(span, _group_of(span) + _TITLES)
+    return None if entry is None or entry.label else entry.kb_id_
+
+
+def get_headings(span: Span) -> list[str]:
+    """The headings in force at the start of a Span, outermost first."""
+    from .describe.sections import headings_at
+
+    return headings_at(span)
+
+
+def get_page(span: Span) -> int | None:
+    """The page on which a Span starts, from 1."""
+    from .describe.sections import page_at
+
+    return page_at(span)
+
+
+def get_own_heading(span: Span) -> str | None:
+    """The heading that a segment opens with. Of several in a row, each level takes the next."""
+    from .describe.sections import opening_headings
+
     spans_key, depth = _split_level(_group_of(span))
-    return _details(span, level_key(spans_key, depth + 1))
+    headings = opening_headings(span)
+    n_taken = 0
+    for above in range(1, depth if len(headings) > 1 else 0):
+        wholes = _starting_in(span, level_key(spans_key, above))
+        n_taken += bool(wholes) and wholes[0].start == span.start
+    return headings[min(n_taken, len(headings) - 1)] if headings else None
 
 
-def _plain(span: Span) -> Span:
-    """Without the `kb_id`, so that it equals the sentence in `doc.sents`."""
-    return span.doc[span.start : span.end]
+def _complete_titles(doc: Doc, group: str) -> None:
+    """Title the segments of a group that have no title yet."""
+    from .describe.phrases import phrase_titles
+
+    segments = sorted(_group(doc, group), key=_BOUNDS)
+    old = {_BOUNDS(entry): entry for entry in _group(doc, group + _TITLES)}
+    language = next((e.label_ for e in old.values() if e.label), doc.lang_ or _ANY_LANGUAGE)
+    titles = [get_own_heading(segment) for segment in segments]
+    if not old:
+        titles = [title or _keyword_title(s) for title, s in zip(titles, segments, strict=True)]
+    entries = []
+    phrases = phrase_titles(doc, list(map(_BOUNDS, segments)), titles, language)
+    for segment, title in zip(segments, phrases, strict=True):
+        entry = old.get(_BOUNDS(segment))
+        is_titled = entry is not None and entry.kb_id
+        # An entry with neither a label nor a title is done: its segment has no words.
+        label = language if title else ""
+        entries.append(entry if is_titled else Span(doc, *_BOUNDS(segment), label, kb_id=title))
+    # The new entries must not vouch for the details of segments that were replaced by hand.
+    for suffix in (_EXEMPLARS, _KEYWORDS):
+        if group + suffix in doc.spans and list(old) != list(map(_BOUNDS, segments)):
+            _write(doc, group + suffix, [d for s in segments for d in _details(s, suffix, group)])
+    _write(doc, group + _TITLES, entries)
 
 
-def _intact(doc: Doc, group: str) -> Any:
-    """The group, unless the tokens under it have been merged or split since it was written."""
+def _keyword_title(segment: Span) -> str:
+    title = ", ".join(get_keywords(segment)[:_TITLE_KEYWORDS])
+    return title[:1].upper() + title[1:]
+
+
+def _group(doc: Doc, group: str) -> Any:
     spans: Any = doc.spans.get(group, ())
     if spans and spans.attrs.get(_N_TOKENS, len(doc)) != len(doc):
-        raise ValueError(
-            f"The Doc was retokenized after doc.spans[{group!r}] was written, which moved the "
-            "segments onto the wrong text. Retokenize before segmenting, or segment again."
-        )
+        raise _retokenized(group)
     return spans
+
+
+def _unmoved(group: Any, first: int, last: int) -> list[Span]:
+    """These spans of a group, unless merges and splits that kept the length have moved them."""
+    spans = [group[i] for i in range(first, last)]
+    chars = group.attrs.get(_CHARS, ()) if spans else ()
+    if len(chars) == len(group) and list(map(tuple, chars[first:last])) != list(
+        map(_CHAR_BOUNDS, spans)
+    ):
+        raise _retokenized(group.name)
+    return spans
+
+
+def _retokenized(group: str) -> ValueError:
+    return ValueError(
+        f"The Doc was retokenized after doc.spans[{group!r}] was written, which moved the "
+        "segments onto the wrong text. Retokenize before segmenting, or segment again."
+    )
 
 
 def _split_level(group: str) -> tuple[str, int]:
@@ -147,27 +273,58 @@ def _group_of(span: Span) -> str:
     return span.kb_id_.partition("@")[2] or DEFAULT_SPANS_KEY
 
 
+def _home(span: Span) -> str | None:
+    """The group that has `span`. One that was made by hand does not name its group."""
+    if _stored(span, group := _group_of(span)) is not None:
+        return group
+    # A name with a dot is a layer that this package keeps, such as the structure.
+    others = (name for name in span.doc.spans if not name.endswith(_DETAILS) and "." not in name)
+    return next(
+        (name for name in (group, *others) if span in iter(span.doc.spans.get(name, ()))), None
+    )
+
+
+def _index(spans: Any, span: Span) -> int:
+    return bisect_left(spans, _BOUNDS(span), key=_BOUNDS)
+
+
 def _starting_in(span: Span, group: str) -> list[Span]:
-    spans = _intact(span.doc, group)
+    spans = _group(span.doc, group)
     first = bisect_left(spans, span.start, key=_START)
-    return [spans[i] for i in range(first, bisect_left(spans, span.end, first, key=_START))]
+    return _unmoved(spans, first, bisect_left(spans, span.end, first, key=_START))
 
 
-def _stored(span: Span) -> Span | None:
-    """The segment with the bounds of `span`, if there is one."""
-    segments = _starting_in(span, _group_of(span))
-    is_segment = segments and (segments[0].start, segments[0].end) == (span.start, span.end)
-    return segments[0] if is_segment else None
+def _stored(span: Span, group: str) -> Span | None:
+    """The member of a group that has the bounds of `span`."""
+    spans = _group(span.doc, group)
+    i = _index(spans, span)
+    found = _unmoved(spans, i, min(i + 1, len(spans)))
+    return found[0] if found and _BOUNDS(found[0]) == _BOUNDS(span) else None
 
 
-def _details(span: Span, group: str) -> list[Span]:
-    return [] if _stored(span) is None else _starting_in(span, group)
+def _details(span: Span, suffix: str, group: str | None = None) -> list[Span]:
+    """Nothing, unless `span` is a segment and was described with these very bounds."""
+    doc, group = span.doc, group or _group_of(span)
+    if _stored(span, group) is None or group + _EXEMPLARS not in doc.spans:
+        return []
+    if group + _TITLES in doc.spans:
+        is_described = _stored(span, group + _TITLES) is not None
+    else:  # format 1
+        segments, exemplars = doc.spans[group], doc.spans[group + _EXEMPLARS]
+        is_replaced = _N_TOKENS in exemplars.attrs and _N_TOKENS not in segments.attrs
+        is_described = len(segments) == len(exemplars) and not is_replaced
+    return _starting_in(span, group + suffix) if is_described else []
 
 
-def register_getter(owner: type[Doc] | type[Span], name: str, getter: Callable[..., Any]) -> None:
+def register_getter(
+    owner: type[Doc] | type[Span],
+    name: str,
+    getter: Callable[..., Any],
+    setter: Callable[..., None] | None = None,
+) -> None:
     """Add the attribute `._.name`, unless another library has taken it."""
     if not owner.has_extension(name):
-        owner.set_extension(name, getter=getter)
+        owner.set_extension(name, getter=getter, setter=setter)
     elif getattr(owner.get_extension(name)[2], "__module__", None) != getter.__module__:
         warnings.warn(
             f"{owner.__name__}._.{name} belongs to another library, so spacy-segment leaves it "
@@ -184,3 +341,6 @@ register_getter(Span, "alignment_id", get_alignment_id)
 register_getter(Span, "keywords", get_keywords)
 register_getter(Span, "boundary_strength", get_boundary_strength)
 register_getter(Span, "subsegments", get_subsegments)
+register_getter(Span, "title", get_title, set_title)
+register_getter(Span, "headings", get_headings)
+register_getter(Span, "page", get_page)

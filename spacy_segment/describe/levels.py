@@ -5,12 +5,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from spacy.tokens import Doc
 
 from ..annotations import Level
-from ..core.arrays import Ints, best_of_each
+from ..core.arrays import Bools, Floats, Ints, best_of_each
 from ..core.cutting import Cuts, Objective, cut, usual_survey
 from ..core.partition.problem import Problem
 from ..features.extractor import Features
+from ..features.words import Terms
 from .salience import (
     keyword_scores,
     pick_keywords,
@@ -34,7 +36,7 @@ def describe_levels(
     """Describe `cuts`, then cut each segment as a document of its own. Parts keep its topic."""
     alignment_ids = alignment_ids or [None] * len(cuts.strengths)
     labels = labels or [""] * len(cuts.strengths)
-    levels = [_describe(features, cuts, alignment_ids, labels)]
+    levels = [describe_level(features, *cuts, alignment_ids, labels)]
     if n_levels == 1:
         return levels
     finer = _subdivide(features.problem, cuts, objective)
@@ -66,38 +68,45 @@ def _subdivide(problem: Problem, cuts: Cuts, objective: Objective) -> Cuts:
     return Cuts(np.array([*edges, problem.n_units]), np.array(strengths), own_exemplars)
 
 
-def _describe(
-    features: Features, cuts: Cuts, alignment_ids: Sequence[int | None], labels: Sequence[str]
+def describe_level(
+    features: Features,
+    edges: Ints,
+    strengths: Floats,
+    exemplar_units: Ints | None = None,
+    alignment_ids: Sequence[int | None] | None = None,
+    labels: Sequence[str] | None = None,
 ) -> Level:
-    edges, strengths, exemplar_units = cuts
-    terms, problem, sentences = features.terms, features.problem, features.sentences
+    """Describe the segments between these unit edges."""
+    sentences, token_edges, allowed = features.sentences, features.edges[edges], None
+    if exemplar_units is not None:
+        allowed = np.isin(features.edges.searchsorted(sentences[:-1], "right") - 1, exemplar_units)
+    return Level(
+        token_edges.tolist(),
+        *describe_segments(features.doc, features.terms, sentences, token_edges, allowed),
+        strengths=strengths.tolist(),
+        alignment_ids=alignment_ids or [None] * len(strengths),
+        labels=labels or [""] * len(strengths),
+    )
+
+
+def describe_segments(
+    doc: Doc, terms: Terms, sentences: Ints, edges: Ints, allowed: Bools | None = None
+) -> tuple[list[list[int]], list[list[int]]]:
+    """The token bounds of the exemplars, which are `allowed` sentences, and of the keywords."""
     is_content = ~terms.is_stop[terms.ids]
     positions, lengths = terms.positions[is_content], terms.keyword_lengths[is_content]
-    offsets, token_edges = problem.offsets[edges], features.edges[edges]
-
-    counts, contrasts = term_salience(offsets, problem.ids, problem.n_terms)
-    picked = pick_keywords(
-        offsets,
-        problem.ids,
-        keyword_scores(counts, contrasts) * terms.keyword_priors[is_content],
-        positions,
-        lengths,
-        problem.n_terms,
-        N_KEYWORDS,
-    )
+    ids, n_terms, offsets = terms.ids[is_content], len(terms.names), positions.searchsorted(edges)
+    counts, contrasts = term_salience(offsets, ids, n_terms)
+    scores = keyword_scores(counts, contrasts) * terms.keyword_priors[is_content]
+    picked = pick_keywords(offsets, ids, scores, positions, lengths, n_terms, N_KEYWORDS)
     n_words = np.diff(terms.positions.searchsorted(sentences))
     scores = sentence_scores(
-        positions.searchsorted(sentences), n_words, problem.ids, problem.n_terms, counts, contrasts
+        positions.searchsorted(sentences), n_words, ids, n_terms, counts, contrasts
     )
-    if exemplar_units is not None:
-        units = np.searchsorted(features.edges, sentences[:-1], side="right") - 1
-        scores[~np.isin(units, exemplar_units)] = -np.inf
-    best = best_of_each(scores, np.searchsorted(sentences, token_edges))
-    return Level(
-        edges=token_edges.tolist(),
-        exemplars=np.column_stack([sentences[best], sentences[best + 1]]).tolist(),
-        keywords=np.column_stack([positions[picked], positions[picked] + lengths[picked]]).tolist(),
-        strengths=strengths.tolist(),
-        alignment_ids=alignment_ids,
-        labels=labels,
+    if allowed is not None:
+        scores[~allowed] = -np.inf
+    best = best_of_each(scores, sentences.searchsorted(edges))
+    return (
+        np.column_stack([sentences[best], sentences[best + 1]]).tolist(),
+        np.column_stack([positions[picked], positions[picked] + lengths[picked]]).tolist(),
     )

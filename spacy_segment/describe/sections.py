@@ -1,0 +1,64 @@
+"""Where a Span stands among the headings and pages of its document."""
+
+from itertools import takewhile
+
+from spacy.tokens import Span
+
+from ..structure import Structure, heading_title
+from ..structure.storage import recall_structure
+
+
+def opening_headings(span: Span) -> list[str]:
+    """The headings that come before any other content of a Span."""
+    structure = recall_structure(span.doc)
+    return list(filter(None, (_text(span, structure, i) for i in _opening(span, structure))))
+
+
+def headings_at(span: Span) -> list[str]:
+    """The headings in force at a Span's first content, outermost first."""
+    structure = recall_structure(span.doc)
+    n_before = max(
+        structure.headings[:, 0].searchsorted(span.start, side="right"),
+        _opening(span, structure).stop,
+    )
+    depths, path = structure.depths[:n_before], []
+    while len(depths):
+        path.append(_text(span, structure, len(depths) - 1))
+        outer = (depths < depths[-1]).nonzero()[0]
+        depths = depths[: outer[-1] + 1 if len(outer) else 0]
+    return list(filter(None, reversed(path)))
+
+
+def page_at(span: Span) -> int | None:
+    """The page of a Span's first content, from 1."""
+    structure = recall_structure(span.doc)
+    if not len(structure.pages):
+        return None
+    first = _first_content(span, structure, span.start)
+    position = first if first < span.end else span.start
+    page = max(int(structure.pages[:, 0].searchsorted(position, side="right")), 1)
+    # A page without text has no block, so only the name counts it.
+    name = structure.page_names[page - 1]
+    return int(name) if name.isdecimal() else page
+
+
+def _opening(span: Span, structure: Structure) -> range:
+    first = last = int(structure.headings[:, 1].searchsorted(span.start, side="right"))
+    position = span.start
+    for start, end in structure.headings[first:]:
+        if not start <= _first_content(span, structure, position) < span.end:
+            break
+        position, last = end, last + 1
+    return range(first, last)
+
+
+def _first_content(span: Span, structure: Structure, position: int) -> int:
+    skipped = takewhile(
+        lambda token: token.is_space or token.is_punct or not structure.is_content[token.i],
+        span.doc[position : span.end],
+    )
+    return position + sum(1 for _ in skipped)
+
+
+def _text(span: Span, structure: Structure, heading: int) -> str:
+    return heading_title(span.doc[slice(*structure.headings[heading].tolist())].text)
