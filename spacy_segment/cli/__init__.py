@@ -7,10 +7,12 @@ import spacy.cli
 import typer
 
 from .align import align
+from .calibrate import calibrate
 from .console import guarded
-from .gold import calibrate, evaluate
+from .evaluate import evaluate
 from .options import with_option_groups
 from .split import split
+from .summarize import summarize
 
 app = typer.Typer(
     help="Find where documents change topic, and match the parts across documents.",
@@ -19,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-for _command in (split, align, evaluate, calibrate):
+for _command in (split, summarize, align, evaluate, calibrate):
     app.command()(with_option_groups(guarded(_command)))
 
 # spaCy imports this module through an entry point before it reads its command line.

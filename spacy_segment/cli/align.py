@@ -5,12 +5,20 @@ from typing import Annotated, Literal, get_args
 
 import typer
 
-from ..output.writers import topics_to_text
+from ..output.outline import topics_to_text
 from .console import note
 from .formats import choose_format, segment_writer
 from .job import Job
-from .options import InputOptions, OutputOptions, PipelineOptions, Published, Topics, format_flag
-from .pipeline import load_pipeline
+from .options import (
+    InputOptions,
+    OutputOptions,
+    PipelineOptions,
+    Published,
+    Titles,
+    Topics,
+    format_flag,
+)
+from .pipeline import load_pipeline, titler_setting
 from .saving import check_save_folder, save_pipeline
 from .split import Format as SplitFormat
 
@@ -28,6 +36,7 @@ def align(
     options: PipelineOptions,
     published: Published = False,
     format: Annotated[Format | None, format_flag()] = None,
+    titles: Titles = None,
     target: OutputOptions,
 ) -> None:
     """Find the topics that documents share, and each one's place in every document.
@@ -38,7 +47,14 @@ def align(
     if save is not None:
         check_save_folder(save)
     with Job(source, target, options) as job:
-        pipeline = load_pipeline(options, "wmi", published=published, n_topics=topics, align=True)
+        pipeline = load_pipeline(
+            options,
+            "wmi",
+            published=published,
+            n_topics=topics,
+            align=True,
+            **titler_setting(titles),
+        )
         nlp, segmenter = pipeline
         documents = job.read(nlp)
         if topics is not None or not pipeline.is_fitted:

@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from ..describe.titles import store_titles
 from ..output.chapters import to_chapters, to_podcast
+from ..output.markdown import to_markdown
+from ..output.outline import to_text
 from ..output.records import to_json
 from ..output.rows import SEGMENT_COLUMNS, Row, segment_rows, topic_columns, topic_rows
 from ..output.spreadsheet import to_csv
-from ..output.writers import to_markdown, to_text
 from ..readers.files import suffix_of
 from .pipeline import Pipeline
 
@@ -57,7 +59,7 @@ def segment_writer(format: str, pipeline: Pipeline, titled: bool, heading: str =
     if format == "html":
         return whole(nlp.vocab, partial(_page, segmenter))
     if format == "docbin":
-        return Writer(_to_docbin, _merge_docbins)
+        return Writer(partial(_to_docbin, key), _merge_docbins)
     if format == "csv":
         return csv_writer(SEGMENT_COLUMNS, partial(segment_rows, spans_key=key))
     if format == "table":
@@ -103,7 +105,8 @@ def _to_bytes(doc: Doc) -> bytes:
     return doc.to_bytes(exclude=["tensor"])
 
 
-def _to_docbin(doc: Doc) -> DocBin:
+def _to_docbin(spans_key: str, doc: Doc) -> DocBin:
+    store_titles(doc, spans_key)
     return DocBin(store_user_data=True, docs=[doc])
 
 

@@ -14,8 +14,9 @@ from spacy.tokens import Doc
 from spacy.util import ignore_error
 from tqdm import tqdm
 
-from ..readers.documents import SUFFIXES, Document, Reader
-from ..readers.files import STDIN, suffix_of
+from ..readers.documents import Document, Reader
+from ..readers.files import STDIN
+from ..readers.registry import format_of, formats
 from .console import Problems, caught_warnings, note, progress, waiting
 from .formats import Writer
 from .options import InputOptions, ModelOptions, OutputOptions
@@ -145,8 +146,9 @@ class Job:
             self.problems.conclude()
 
     def _count_documents(self) -> int | None:
-        kinds = {self.reader.input_format or SUFFIXES.get(suffix_of(path)) for path in self.paths}
-        return None if kinds & {"jsonl", "docbin"} or STDIN in self.paths else len(self.paths)
+        names = {self.reader.input_format or format_of(path) for path in self.paths}
+        is_unknown = STDIN in self.paths or any(formats.get(n).is_collection for n in names if n)
+        return None if is_unknown else len(self.paths)
 
 
 def _keep(doc: Doc) -> Doc:

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from ..readers.documents import DEFAULT_TEXT_FIELD, InputFormat
-from ..readers.files import DEFAULT_ENCODING
+from ..readers.files import DEFAULT_ENCODING, DEFAULT_TEXT_FIELD
+from ..readers.registry import formats
 
 
 def _flag(panel: str, help: str, *names: str, **settings: Any) -> Any:
@@ -26,6 +26,12 @@ def format_flag() -> Any:
 
 Published = Annotated[
     bool, _flag("Pipeline", "Run the paper's method as published, for comparison.", "--published")
+]
+Titles = Annotated[
+    str | None,
+    _flag(
+        "Output", "A local language model writes the titles: google/flan-t5-base.", metavar="MODEL"
+    ),
 ]
 Method = Annotated[
     Literal["ap", "wmi"] | None,
@@ -70,7 +76,7 @@ class ModelOptions:
 
 
 @dataclass(frozen=True)
-class PipelineOptions(ModelOptions):
+class CutOptions(ModelOptions):
     units: Annotated[
         Literal["sentences", "paragraphs"] | None,
         _flag("Segments", "What segments are made of. By default, sentences."),
@@ -79,10 +85,20 @@ class PipelineOptions(ModelOptions):
         float | None, _flag("Segments", "Above 1 gives more segments, below 1 fewer.", metavar="G")
     ] = None
     segments: Annotated[int | None, _count("Exactly this many in each document.")] = None
+    target_length: Annotated[
+        str | None,
+        _flag(
+            "Segments", "The usual length: 90s, 5m, 1h, or a number of tokens.", metavar="LENGTH"
+        ),
+    ] = None
+    levels: Annotated[int | None, _count("The depth of nested segments.")] = None
+
+
+@dataclass(frozen=True)
+class PipelineOptions(CutOptions):
     min_sentences: Annotated[int | None, _count("The fewest sentences in a segment.")] = None
     max_sentences: Annotated[int | None, _count("The most sentences in a segment.")] = None
     max_tokens: Annotated[int | None, _count("The most spaCy tokens in a segment.")] = None
-    levels: Annotated[int | None, _count("The depth of nested segments.")] = None
 
 
 @dataclass(frozen=True)
@@ -90,22 +106,28 @@ class InputOptions:
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            help="Text, Markdown, captions, JSONL, DocBin, folders of them, or - for stdin.",
+            help="Text, Markdown, PDF, Word, HTML, transcripts, records, folders, or - for stdin.",
             metavar="PATH",
             show_default=False,
             readable=False,
         ),
     ] = None
     input_format: Annotated[
-        InputFormat | None, _flag("Input", "By default, told from each file's name.")
+        str | None,
+        _flag(
+            "Input",
+            f"One of {', '.join(sorted(formats.get_all()))}. "
+            "By default, told from each file's name.",
+            metavar="NAME",
+        ),
     ] = None
     encoding: Encoding = DEFAULT_ENCODING
     text_field: Annotated[
-        str, _flag("Input", "The JSONL field that holds the text.", metavar="NAME")
+        str, _flag("Input", "The field or column that holds a record's text.", metavar="NAME")
     ] = DEFAULT_TEXT_FIELD
     id_field: Annotated[
         str | None,
-        _flag("Input", "The JSONL field that names a record. By default, id.", metavar="NAME"),
+        _flag("Input", "The one that names a record. By default, id.", metavar="NAME"),
     ] = None
 
 

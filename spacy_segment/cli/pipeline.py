@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from configparser import RawConfigParser
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +12,11 @@ from spacy.tokens import Doc
 from spacy.util import get_sourced_components, import_file, load_config, load_model_from_config
 from thinc.api import Config
 
+from ..describe.generation import load_model
 from ..languages import blank
 from ..published import PUBLISHED
+from .console import waiting
+from .lengths import length_settings
 from .options import ModelOptions, PipelineOptions
 
 DEFAULT_LANG = "en"
@@ -132,25 +134,15 @@ def _load_base(options: ModelOptions) -> Language:
         return nlp
     if options.config is not None:
         with _blaming("--config", options.config):
-            return _assemble(_read_config(options.config), options.lang)
+            return _assemble(load_config(options.config), options.lang)
     with _blaming("--lang", options.lang):
         return blank(options.lang or DEFAULT_LANG)
 
 
-def _read_config(path: Path) -> Config:
-    """The [nlp] block may be left out. The components then run in the order of the file."""
-    config = load_config(path)
-    # confection 0.x sorts the sections by name.
-    sections = RawConfigParser(strict=False)
-    sections.read_string(path.read_text(encoding="utf-8"))
-    names = [name for name in sections if name.rpartition(".")[0] == "components"]
-    config.setdefault("nlp", {}).setdefault("pipeline", [n.partition(".")[2] for n in names])
-    return config
-
-
 def _assemble(config: Config, lang: str | None) -> Language:
-    """What `spacy assemble` does."""
-    block = config["nlp"]
+    """What `spacy assemble` does; the [nlp] block may be left out."""
+    block = config.setdefault("nlp", {})
+    block.setdefault("pipeline", list(config.get("components", ())))
     if lang not in (None, block.setdefault("lang", DEFAULT_LANG)):
         block["lang"] = lang
         block.pop("tokenizer", None)
@@ -173,8 +165,8 @@ def _config_settings(options: PipelineOptions, method: str | None) -> dict[str, 
     if options.model is None or options.config is None:
         return {}
     with _blaming("--config", options.config):
-        config = _read_config(options.config).interpolate()
-        name = _find_segmenter(config, config["nlp"]["pipeline"], method)
+        config = load_config(options.config, interpolate=True)
+        name = _find_segmenter(config, list(config.get("components", ())), method)
         if name is None:
             raise ValueError("it has no segmenter. Add a [components.ap_segmenter] block.")
     return dict(config["components"][name])
@@ -183,6 +175,15 @@ def _config_settings(options: PipelineOptions, method: str | None) -> dict[str, 
 def encoder_setting(options: ModelOptions) -> dict[str, Any]:
     encoder = {"@misc": "spacy_segment.SentenceEncoder.v1", "model": options.encoder}
     return {} if options.encoder is None else {"embeddings": encoder}
+
+
+def titler_setting(model: str | None) -> dict[str, Any]:
+    if model is None:
+        return {}
+    # Now, or a wrong name would fail every document in turn.
+    with _blaming("--titles", model), waiting("Loading the language model"):
+        load_model(model)
+    return {"titler": {"@misc": "spacy_segment.LanguageModelTitler.v1", "model": model}}
 
 
 def _flag_settings(options: PipelineOptions, settings: dict[str, Any]) -> dict[str, Any]:
@@ -197,4 +198,5 @@ def _flag_settings(options: PipelineOptions, settings: dict[str, Any]) -> dict[s
     if options.units is not None:
         settings["units"] = {"@misc": _UNITS[options.units]}
     settings |= encoder_setting(options)
-    return {name: value for name, value in settings.items() if value is not None}
+    given = {name: value for name, value in settings.items() if value is not None}
+    return given | ({} if options.target_length is None else length_settings(options.target_length))

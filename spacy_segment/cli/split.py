@@ -4,8 +4,16 @@ from typing import Annotated, Literal, get_args
 
 from .formats import choose_format, segment_writer
 from .job import Job
-from .options import InputOptions, Method, OutputOptions, PipelineOptions, Published, format_flag
-from .pipeline import load_pipeline
+from .options import (
+    InputOptions,
+    Method,
+    OutputOptions,
+    PipelineOptions,
+    Published,
+    Titles,
+    format_flag,
+)
+from .pipeline import load_pipeline, titler_setting
 
 Format = Literal["text", "json", "csv", "markdown", "html", "chapters", "podcast", "docbin"]
 
@@ -17,6 +25,7 @@ def split(
     method: Method = None,
     published: Published = False,
     format: Annotated[Format | None, format_flag()] = None,
+    titles: Titles = None,
     target: OutputOptions,
 ) -> None:
     """Cut each document where its topic changes.
@@ -25,7 +34,7 @@ def split(
     """
     chosen = choose_format(format, target.output, get_args(Format))
     with Job(source, target, options) as job:
-        pipeline = load_pipeline(options, method, published=published)
+        pipeline = load_pipeline(options, method, published=published, **titler_setting(titles))
         pipeline.segment_alone()
         documents = job.read(pipeline.nlp)
         job.write(pipeline.nlp, documents, segment_writer(chosen, pipeline, job.has_several))

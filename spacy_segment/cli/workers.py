@@ -6,7 +6,6 @@ Here a worker tokenizes, segments and formats, and sends back only the result.
 
 import multiprocessing
 import os
-import pickle
 import signal
 import threading
 from collections import deque
@@ -16,6 +15,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -92,7 +92,8 @@ def _share(
     # A forked copy of an encoder that has already run can hang.
     context = multiprocessing.get_context("spawn")
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(n_process, context, _start, (code, pickle.dumps(task)))
+    # Plain pickle cannot hold the functions of --code, which is no module that can be imported.
+    pool = ProcessPoolExecutor(n_process, context, _start, (code, srsly.pickle_dumps(task)))
     pending: deque[Future] = deque()
     try:
         for batch in batches:
@@ -142,7 +143,7 @@ def _start(code: Path | None, task: bytes) -> None:
     threading.Thread(target=_end_with, args=[multiprocessing.parent_process()], daemon=True).start()
     with caught_warnings():  # the parent has shown those of loading
         import_code(code)
-        _task = pickle.loads(task)
+        _task = srsly.pickle_loads(task)
 
 
 def _end_with(parent: multiprocessing.Process) -> None:

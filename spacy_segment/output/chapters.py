@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from spacy.tokens import Doc, Span
 
-from ..annotations import get_segments
+from ..annotations import get_segments, get_title
 from ..timing import format_time, get_cues, get_start_time
-from .records import dump_line, get_title
+from .records import dump_line
 from .strings import printable
 
 # YouTube ignores a list with a shorter chapter, or with fewer.
@@ -32,7 +32,7 @@ def to_chapters(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
         )
     # YouTube refuses a description with angle brackets.
     lines = [
-        f"{format_time(start if i else 0)} {re.sub('[<>]', '', get_title(segment))}"
+        f"{format_time(start if i else 0)} {re.sub('[<>]', '', get_title(segment) or 'Untitled')}"
         for i, (start, segment) in enumerate(kept or [(0, timed[0][2])])
     ]
     return printable([str(doc.user_data["id"])] * titled + lines)

@@ -10,12 +10,14 @@ from ..annotations import (
     get_alignment_id,
     get_boundary_strength,
     get_exemplar,
+    get_headings,
     get_keywords,
+    get_page,
     get_segments,
     get_subsegments,
+    get_title,
 )
 from ..timing import get_end_time, get_start_time
-from .writers import _title as get_title
 
 # JSON allows these raw, but they act on terminals, or end the line for some readers.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
@@ -48,7 +50,7 @@ def segment_fields(segment: Span, text: str) -> dict[str, Any]:
         "start_char": start,
         "end_char": end,
         "title": get_title(segment),
-        "headings": [],
+        "headings": get_headings(segment),
         "text": text[start:end],
         "exemplar": str(get_exemplar(segment) or "").strip(),
         "keywords": get_keywords(segment),
@@ -57,7 +59,7 @@ def segment_fields(segment: Span, text: str) -> dict[str, Any]:
     }
     optional = {
         "label": segment.label_ or None,
-        "page": None,
+        "page": get_page(segment),
         "start_time": get_start_time(segment),
         "end_time": get_end_time(segment),
     }

@@ -6,69 +6,22 @@ from pathlib import Path
 
 import pytest
 import spacy
+from commands import BREAD, EXAMPLES, LEAFLETS, STARS, TEXT, ids, records, run, texts
 from typer.main import get_command
-from typer.testing import CliRunner
 
 from spacy_segment.cli import app, workers
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
-LEAFLETS = str(EXAMPLES / "texts" / "leaflets")
-BREAD = [
-    "Bread dough needs flour, water and yeast.",
-    "The yeast makes the dough rise.",
-    "Knead the dough until the flour is gone.",
-    "Bake the bread when the dough has risen.",
-    "Good flour makes good bread.",
-    "The yeast dies as the bread bakes.",
-]
-STARS = [
-    "A telescope shows planets and stars.",
-    "The planets orbit our star.",
-    "Point the telescope at the brightest planet.",
-    "Moons orbit that planet.",
-    "A larger telescope shows fainter stars and moons.",
-    "Stars twinkle but planets and moons do not.",
-]
-TEXT = " ".join(BREAD) + "\n\n" + " ".join(STARS) + "\n"
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("a.txt").write_text(TEXT)
-    Path("gold.jsonl").write_text(json.dumps({"units": BREAD + STARS, "masses": [6, 6]}))
-
-
-def run(*arguments, status=0, stdin=None):
-    result = CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def records(*arguments, **settings):
-    lines = run(*arguments, "--format", "json", **settings).stdout.splitlines()
-    return list(map(json.loads, lines))
-
-
-def texts(*arguments, **settings):
-    (record,) = records("split", *arguments, **settings)
-    return [segment["text"] for segment in record["segments"]]
-
-
-def ids(found):
-    return [[segment["alignment_id"] for segment in record["segments"]] for record in found]
-
-
 PIPELINE_FLAGS = (
-    "model lang config code encoder encoding units granularity segments min-sentences "
+    "model lang config code encoder encoding units granularity segments target-length "
     "max-sentences max-tokens levels"
 )
-FILE_FLAGS = "input-format text-field id-field format output n-process"
+FILE_FLAGS = "input-format text-field id-field format output n-process titles"
 OWN_FLAGS = {
-    "split": f"{FILE_FLAGS} method published",
-    "align": f"{FILE_FLAGS} topics save published",
-    "evaluate": "method known align topics format",
-    "calibrate": "method save",
+    "split": f"{FILE_FLAGS} min-sentences method published",
+    "summarize": f"{FILE_FLAGS} generate",
+    "align": f"{FILE_FLAGS} min-sentences topics save published",
+    "evaluate": "min-sentences method known align topics format",
+    "calibrate": "min-sentences method save",
 }
 
 

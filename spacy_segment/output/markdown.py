@@ -1,0 +1,146 @@
+"""A segmented Doc as Markdown, with a heading before each segment."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+
+from spacy.tokens import Doc, Span
+
+from ..annotations import get_segments, get_title
+from ..describe.sections import opening_headings
+from ..structure import Block, Structure, get_structure, heading_title
+from ..timing import format_time, get_start_time
+from . import markup
+from .levels import numbered
+
+# Tells --cuts that the heading below it starts no segment of the top level.
+NOT_A_CUT = "<!-- not a cut -->"
+
+_BODY_KINDS = ("heading", "paragraph", "list_item", "code", "table")
+# No evidence of a topic, but a reader would miss them.
+_KEPT_FURNITURE = ("link", "markup", "front_matter")
+_MARKDOWN_OPENING = re.compile(r"\s*(?:#{1,6} |```|~~~)")
+
+
+def to_markdown(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
+    """Markdown stays as it was typed. Any other text is written anew from its structure."""
+    text, structure = doc.text, get_structure(doc)
+    source = doc.user_data.get("input_format")
+    insertions = _insertions(get_segments(doc, spans_key), text, structure)
+    if source == "markdown" or (source is None and _looks_like_markdown(text, structure)):
+        parts = _typed(text, insertions)
+    else:
+        parts = _rebuilt(text, structure, insertions, has_marks=source is None)
+    name = [markup.heading(str(doc.user_data["id"]), 1)] * titled
+    joined = "\n\n".join(part for part in [*name, *parts] if part.strip())
+    return joined.replace(f"{NOT_A_CUT}\n\n", f"{NOT_A_CUT}\n") + "\n"
+
+
+def _looks_like_markdown(text: str, structure: Structure) -> bool:
+    """For standard input and records, which have no name to tell by."""
+    blocks = (block for block in structure.blocks if block.kind in ("heading", "code"))
+    return any(_MARKDOWN_OPENING.match(text, block.start_char) for block in blocks)
+
+
+def _insertions(segments: list[Span], text: str, structure: Structure) -> dict[int, list[str]]:
+    """The lines to put before each character: new headings, and marks on those that are no cut."""
+    own = [block for block in structure.blocks if block.kind == "heading"]
+    ends = [block.end_char for block in own]
+    # Those directly under another go with it.
+    unmarked = {b for a, b in pairwise(own) if not text[a.end_char : b.start_char].strip()}
+    insertions: dict[int, list[str]] = {}
+    for numbers, segment in numbered(segments):
+        if (first := _first_content(segment, structure)) is None:
+            continue
+        title = get_title(segment) or "Untitled"
+        is_first_child = len(numbers) > 1 and numbers[-1] == 1
+        n_above = bisect_right(ends, first)
+        start, level = _insertion_point(segment, structure), len(numbers) + 1
+        if n_above < len(own) and own[n_above].start_char <= first:
+            opening = own[n_above]
+            if len(numbers) == 1:
+                unmarked.add(opening)
+            # A title that is none of them is the user's, and goes above them.
+            if is_first_child or title in opening_headings(segment):
+                continue
+            unmarked.add(opening)
+            start, level = opening.start_char, opening.depth
+        elif n_above:
+            # Below the writer's own heading, so that the rest of that section stays in it.
+            level = max(level, own[n_above - 1].depth + 1)
+        time = get_start_time(segment)
+        title += "" if time is None else f" ({format_time(time)})"
+        marks = [NOT_A_CUT] * (len(numbers) > 1 and not is_first_child)
+        insertions.setdefault(start, []).extend([*marks, markup.heading(title, level)])
+    for block in own:
+        if block not in unmarked:
+            insertions.setdefault(block.start_char, []).append(NOT_A_CUT)
+    return dict(sorted(insertions.items()))
+
+
+def _first_content(segment: Span, structure: Structure) -> int | None:
+    words = (t for t in segment if structure.is_content[t.i] and not (t.is_space or t.is_punct))
+    return next((token.idx for token in words), None)
+
+
+def _insertion_point(segment: Span, structure: Structure) -> int:
+    """Front matter is that only while it comes first."""
+    opening = (b for b in structure.blocks if b.name == "front_matter" and b.kind == "furniture")
+    return segment.start_char or next((b.end_char for b in opening if b.start_char <= 1), 0)
+
+
+def _typed(text: str, insertions: dict[int, list[str]]) -> Iterator[str]:
+    position = 0
+    for start, lines in insertions.items():
+        before = text[position:start].rstrip(" \t")
+        yield before.lstrip("\n").rstrip()
+        yield from lines
+        # The indent of a segment's first line is at the end of the segment before.
+        position = position + len(before) if before.endswith("\n") else start
+    yield text[position:].lstrip("\n").rstrip()
+
+
+def _rebuilt(
+    text: str, structure: Structure, insertions: dict[int, list[str]], has_marks: bool
+) -> Iterator[str]:
+    """`has_marks` says that headings may be underlined or starred, as in plain text."""
+    body = [block for block in structure.blocks if block.kind in _BODY_KINDS]
+    turns = {block.start_char: block.name for block in structure.blocks if block.kind == "turn"}
+    shown = _without_furniture(text, structure)
+    edges = {0, len(text), *insertions, *turns, *(edge for block in body for edge in block[1:3])}
+    speaker, depth = "", 0
+    for start, end in pairwise(sorted(edges)):
+        if start in insertions:
+            yield from insertions[start]
+            depth = 0
+        speaker = turns.get(start, speaker)
+        piece = shown[start:end].replace("\0", "")
+        if not piece.strip():
+            continue
+        i = bisect_right(body, start, key=lambda block: block.start_char) - 1
+        block = body[i] if i >= 0 and start < body[i].end_char else Block("paragraph", start, end)
+        # An item that is indented further than one step would be read as code.
+        depth = min(block.depth, depth + 1) if block.kind == "list_item" else 0
+        if block.kind == "heading":
+            yield markup.heading(heading_title(piece) if has_marks else piece, block.depth)
+        elif block.kind == "list_item":
+            yield markup.list_item(piece, depth)
+        elif block.kind == "code":
+            indent = text[text.rfind("\n", 0, start) + 1 : start]
+            yield markup.code(indent * indent.isspace() + text[start:end])
+        elif block.kind == "table":
+            yield markup.table(piece, has_header=start == block.start_char)
+        else:
+            yield markup.paragraph(piece, speaker)
+            speaker = ""
+
+
+def _without_furniture(text: str, structure: Structure) -> str:
+    """With NUL in its place, so that offsets hold."""
+    parts, position = [], 0
+    for kind, start, end, _, sort in structure.blocks:
+        if kind == "furniture" and sort not in _KEPT_FURNITURE and end > position:
+            parts += [text[position:start], "\0" * (end - max(start, position))]
+            position = end
+    return "".join(parts) + text[position:]

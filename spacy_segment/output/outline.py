@@ -1,0 +1,68 @@
+"""Outlines and summaries, as plain text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from spacy.tokens import Doc, Span
+
+from ..annotations import (
+    get_alignment_id,
+    get_exemplar,
+    get_keywords,
+    get_page,
+    get_segments,
+    get_title,
+)
+from ..timing import format_time, get_start_time
+from .levels import numbered
+from .strings import count_of, printable, wrap
+
+_VISIBLE = re.compile(r"\S")
+
+
+def to_text(doc: Doc, spans_key: str) -> str:
+    """Each segment's title and place, its exemplar and its keywords."""
+    segments = get_segments(doc, spans_key)
+    lines = [f"{doc.user_data['id']}: {count_of(len(segments), 'segment')}"]
+    for (numbers, segment), place in zip(numbered(segments), _places(doc, segments), strict=True):
+        if (topic := get_alignment_id(segment)) is not None:
+            place += f", topic {segment.label_ or topic}"
+        lead = "   " * (len(numbers) - 1) + ".".join(map(str, numbers)).rjust(3) + "  "
+        lines += ["", f"{lead}{get_title(segment)}  [{place}]"]
+        lines += _details(str(get_exemplar(segment) or ""), get_keywords(segment), len(lead))
+    return printable(lines)
+
+
+def topics_to_text(topics: Sequence[Any]) -> str:
+    """The legend of an aligned collection."""
+    lines = [count_of(len(topics), "topic")]
+    for topic in topics:
+        title = topic.name or ", ".join(topic.keywords[:3])
+        lines += ["", f"{topic.id:3}  {title}  [in {topic.share:.0%} of the documents]"]
+        lines += _details(topic.exemplar, topic.keywords, 5)
+    return printable(lines)
+
+
+def _details(exemplar: str, keywords: list[str], indent: int) -> list[str]:
+    return wrap(exemplar, indent) + wrap(f"({', '.join(keywords)})" if keywords else "", indent)
+
+
+def _places(doc: Doc, segments: list[Span]) -> Iterator[str]:
+    """Where a reader finds each segment in the file."""
+    text, line_number, line_start, position = doc.text, 1, 0, 0
+    for _, segment in numbered(segments):
+        line_number += text.count("\n", position, segment.start_char)
+        line_start = max(line_start, text.rfind("\n", position, segment.start_char) + 1)
+        position = segment.start_char
+        if (time := get_start_time(segment)) is not None:
+            yield format_time(time)
+        elif (page := get_page(segment)) is not None:
+            yield f"page {page}"
+        elif doc.user_data.get("input_format", "markdown") != "markdown":
+            # The lines of the text are not those of the file.
+            yield f"{position / len(text):.0%}"
+        elif _VISIBLE.search(text, line_start, position):
+            yield f"line {line_number}, column {position - line_start + 1}"
+        else:
+            yield f"line {line_number}"
