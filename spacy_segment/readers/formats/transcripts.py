@@ -4,7 +4,7 @@ The text stays as it is. Its stamps and labels are marked, and give the cues.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -71,13 +71,23 @@ def find_transcript(text: str, is_sure: bool = False) -> Document | None:
     """The text with its cues and turns, if it is a transcript with times."""
     if not re.search(r":\d|\ds -", text):
         return None
-    heads = max(([_head(match) for match in form.finditer(text)] for form in _FORMS), key=len)
-    in_order = sum(a.start_time <= b.start_time for a, b in pairwise(heads))
-    if not heads or in_order < MOST * (len(heads) - 1) or not (is_sure or _fills(text, heads)):
+    # One program wrote the stamps, all alike. Others are in what was said.
+    alike = defaultdict(list)
+    for form in _FORMS:
+        for match in form.finditer(text):
+            named = "name" in form.groupindex
+            signs = text[match.end("name") : match.start("start")] if named else ""
+            alike[form, signs.strip(" \t")].append(_head(match))
+    timelines = (h for h in alike.values() if _is_in_order(h) and (is_sure or _fills(text, h)))
+    if not (heads := max(timelines, key=len, default=[])):
         return None
     if not any(head.speaker for head in heads):
         heads = _with_name_lines(text, heads) or _with_labels(text, heads)
     return _document(text, heads)
+
+
+def _is_in_order(heads: list[_Head]) -> bool:
+    return sum(a.start_time <= b.start_time for a, b in pairwise(heads)) >= MOST * (len(heads) - 1)
 
 
 def _fills(text: str, heads: list[_Head]) -> bool:

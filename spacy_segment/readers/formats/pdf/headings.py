@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import groupby
+from typing import NamedTuple
 
 from .words import Line
 
@@ -13,11 +15,23 @@ LARGER = 1.08
 LONGEST_LARGE = 400
 LONGEST_BOLD = 150
 LONGEST_PLAIN = 80
+# Headings in a row on the first page.
+LONGEST_RUN = 3
 
 _NUMBER = re.compile(
     r"(?:(\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)\.?|([IVX]{1,5})\.|([A-Z])\.) (?=\w)"
 )
+# Bold type also marks formulas, options and the terms of a list.
+_TERM = re.compile(r"^[a-z]\w*(?:$|[^A-Z\w])|^[^\w\"“‘'(¿¡]|[=|]|://")
 _CAPTION = re.compile(r"(?i:fig(?:ure|\.)|table|listing|algorithm) [\dIVX]+")
+
+
+class Rank(NamedTuple):
+    """The look of a heading, in the order of depth."""
+
+    smallness: float
+    level: int  # as its number shows
+    is_light: bool
 
 
 def find_depths(
@@ -35,8 +49,16 @@ def find_depths(
     marked = _bookmarked(paragraphs, texts, bookmarks)
     if len(marked) < max(len(bookmarks) / 2, 2):
         marked = {}
+    if marked:
+        ranks = _like_marked(ranks, marked, body_size)
+    # The authors and their addresses are set large too.
+    front = [i for i in ranks if paragraphs[i][0] == 0]
+    for _, group in groupby(enumerate(front), key=lambda pair: pair[1] - pair[0]):
+        if len(run := [i for _, i in group]) > LONGEST_RUN:
+            for i in set(run[1:-1]) - marked.keys():
+                del ranks[i]
     # Where the writer has listed the headings, type like theirs marks a heading of their depth.
-    votes: dict[tuple, Counter[int]] = defaultdict(Counter)
+    votes: dict[Rank, Counter[int]] = defaultdict(Counter)
     for i in marked.keys() & ranks.keys():
         votes[ranks[i]][marked[i]] += 1
     depths, depth = {}, 0
@@ -52,20 +74,36 @@ def find_depths(
     return [found.get(i, 0) for i in range(len(paragraphs))]
 
 
+def _like_marked(ranks: dict[int, Rank], marked: dict[int, int], size: float) -> dict[int, Rank]:
+    """The title, the bookmarked headings, and those that the bookmarks did not go down to."""
+    first = min(marked)
+    known = {ranks[i] for i in marked if i in ranks}
+    title = min((i for i in ranks if i <= first), key=ranks.__getitem__, default=None)
+    return {
+        i: rank
+        for i, rank in ranks.items()
+        if i == title
+        or (rank in known and (i >= first or not rank.is_light))
+        or (i > first and (rank.level > 1 or -rank.smallness >= LARGER * size))
+    }
+
+
 def _rank(
     text: str, kind: str, lines: list[Line], body_size: float, is_bold_rare: bool
-) -> tuple | None:
+) -> Rank | None:
     """What orders a heading among the others; None if this is no heading."""
     style, number = lines[0].style, _NUMBER.match(text)
     letters = sum(map(str.isalpha, text))
     if kind == "table" or letters < max(2, len(text) / 4) or _CAPTION.match(text):
         return None
-    is_sentence = text[-1] in ".,;" and not number
+    is_sentence = text[-1] in ".,;:" and not number
     is_bold = is_bold_rare and all(line.style.is_bold for line in lines)
     if style.size >= LARGER * body_size:
         is_heading = len(text) <= (LONGEST_LARGE if is_bold else LONGEST_BOLD)
         is_heading &= is_bold or (kind != "code" and not is_sentence)
-    elif kind == "code" or style.size < (0.75 if number else 0.95) * body_size:
+    elif (
+        kind == "code" or _TERM.search(text) or style.size < (0.75 if number else 0.95) * body_size
+    ):
         is_heading = False
     elif is_bold:
         is_heading = (
@@ -79,7 +117,7 @@ def _rank(
     if not is_heading:
         return None
     level = 1 if not number else 2 if number[4] else 1 + (number[2] or "").count(".")
-    return -max(style.size, body_size), level, not is_bold
+    return Rank(-max(style.size, body_size), level, not is_bold)
 
 
 def _bookmarked(

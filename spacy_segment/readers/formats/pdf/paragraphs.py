@@ -18,11 +18,17 @@ INDENT = 0.7
 PARAGRAPH_GAP = 0.2
 # How many footnotes, captions and labels can stand between the halves of a paragraph.
 MOST_ASIDES = 12
+# Lines with a row of dots that make a page one of contents.
+FEWEST_ENTRIES = 3
 
 _BULLET = re.compile(r"[•◦▪▫‣●○■□∙·\uf0a7\uf0b7\ufffd] ?|[-–*] ")
 _NUMBERED = re.compile(r"(?:\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|\[\d{1,3}\]) ")
 _FINISHED = re.compile(r"[.!?:。！？：][\"'”’)\]]*\d{0,2}$")
 _CONTENTS_ENTRY = re.compile(r"(?:[.·] ?){5}\s*[\divxlc][\divxlc, –-]*$")
+_CHAPTER = re.compile(
+    r"(?i:chapter|part|appendix|kapitel|chapitre|capítulo) (?:\d+|[A-Z]|[IVXL]+)|ONE|TWO|THREE|FOUR"
+    r"|FIVE|(?:SIX|SEVEN|NINE)(?:TEEN)?|EIGHT(?:EEN)?|TEN|ELEVEN|TWELVE|(?:THIR|FOUR|FIF)TEEN"
+)
 _CAPTION = re.compile(r"(?i:fig(?:ure|\.)|table|listing) [\dIVX]+[.:]")
 
 
@@ -34,14 +40,14 @@ class _Paragraph:
 
 
 def to_document(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Document:
-    pages = [[line for line in page if not _CONTENTS_ENTRY.search(line.text)] for page in pages]
+    pages = list(map(_without_contents, pages))
     habits = _Habits(pages)
     paragraphs = _find_paragraphs(pages, habits)
     depths = find_depths(
         [(p.pages[0], p.kind, p.lines) for p in paragraphs], habits.size, bookmarks
     )
     parts, page_starts, start = [], {}, 0
-    for paragraph, depth in zip(paragraphs, depths, strict=True):
+    for paragraph, depth in _with_chapter_numbers(paragraphs, depths):
         kind = "heading" if depth else paragraph.kind
         pieces = _pieces(kind, paragraph.lines, habits.words)
         for page, piece in zip(paragraph.pages, pieces, strict=True):
@@ -56,6 +62,29 @@ def to_document(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Document:
         Block("page", *b, name=str(i + 1)) for i, b in zip(page_starts, bounds, strict=True)
     )
     return document._replace(blocks=[*document.blocks, *numbered])
+
+
+def _without_contents(page: list[Line]) -> list[Line]:
+    """Without the entries of a table of contents or an index, and signs that have no letter."""
+    kept = [line for line in page if not _CONTENTS_ENTRY.search(line.text)]
+    if len(page) - len(kept) >= FEWEST_ENTRIES:
+        kept = [line for line in kept if not _cells(line)[-1].isdecimal()]
+    return [line for line in kept if line.text.strip("\ufffd ")]
+
+
+def _with_chapter_numbers(
+    paragraphs: list[_Paragraph], depths: list[int]
+) -> list[tuple[_Paragraph, int]]:
+    """A line such as "Chapter 2" is part of the heading under it."""
+    joined: list[tuple[_Paragraph, int]] = []
+    for paragraph, depth in zip(paragraphs, depths, strict=True):
+        above, is_heading = joined[-1] if joined else (paragraph, 0)
+        is_beside = depth and is_heading and above.pages == paragraph.pages[:1]
+        if is_beside and _CHAPTER.fullmatch(above.lines[0].text):
+            lines, pages = above.lines + paragraph.lines, above.pages + paragraph.pages
+            paragraph, depth = _Paragraph("heading", lines, pages), min(depth, joined.pop()[1])
+        joined.append((paragraph, depth))
+    return joined
 
 
 class _Habits:
@@ -149,7 +178,7 @@ def _continues(paragraph: _Paragraph, line: Line, kind: str, page: int, habits: 
         return False
     if above.text.endswith(DIVISION) or (line.text[0].islower() and runs_on):
         return True
-    if _NUMBERED.match(line.text) and (is_finished or has_room):
+    if _NUMBERED.match(line.text) and (has_room or (is_finished and paragraph.kind != kind)):
         return False
     # A heading is broken where it looks best.
     if line.size > 1.15 * habits.size:
