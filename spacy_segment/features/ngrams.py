@@ -8,6 +8,7 @@ from spacy.attrs import IDX, IS_STOP, LENGTH
 from spacy.tokens import Doc
 
 from ..core.arrays import Bools, Floats, Ints
+from ..structure.tokens import doc_text
 
 _HIRAGANA = (0x3041, 0x309F)
 _RANGES = (
@@ -38,7 +39,7 @@ class Ngrams(NamedTuple):
 
 def character_ngrams(doc: Doc) -> Ngrams:
     """Every single character and every pair of neighbours, whatever the tokenizer made of them."""
-    codes = np.frombuffer(doc.text.encode("utf-32-le"), dtype=np.uint32).astype(np.int64)
+    codes = np.frombuffer(doc_text(doc).encode("utf-32-le"), dtype=np.uint32).astype(np.int64)
     in_script = np.searchsorted(_RANGE_EDGES, codes, side="right") % 2 == 1
     singles = np.flatnonzero(in_script)
     pairs = np.flatnonzero(in_script[:-1] & in_script[1:])
@@ -59,7 +60,12 @@ def character_ngrams(doc: Doc) -> Ngrams:
     frequency[pairs] = counts[pair_ids]
     straddles = frequency[pairs] < np.maximum(frequency[pairs - 1], frequency[pairs + 1])
     is_short = starts[last] + widths[last] - starts[first] <= _MAX_KEYWORD_LENGTH
-    is_keyword = is_short & ~straddles & ~is_stop[pair_ids]
+    has_particle = (first < last) & (_is_hiragana(codes[pairs]) | _is_hiragana(codes[pairs + 1]))
+    is_keyword = is_short & ~straddles & ~is_stop[pair_ids] & ~has_particle
+    # A token with several pairs would be a keyword once for each, so its commonest stands for it.
+    inner = np.flatnonzero(is_keyword & (first == last))
+    inner = inner[np.lexsort((-counts[pair_ids[inner]], first[inner]))]
+    is_keyword[inner[1:][np.diff(first[inner]) == 0]] = False
     # A pair with a character that is a stop word by itself is more often a chance meeting.
     is_stop_character = np.zeros(len(codes), dtype=bool)
     is_stop_character[singles] = is_stop[ids[: len(singles)]]

@@ -1,21 +1,26 @@
 """The words of a Doc as terms: folded, stemmed and numbered."""
 
 import re
+import struct
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.attrs import IS_STOP, LEMMA, ORTH
-from spacy.strings import get_string_id
+from spacy.strings import hash_string
 from spacy.tokens import Doc
 from spacy.util import registry
 
 from ..checks import check_flag
-from ..core.arrays import Bools, Floats, Ids, Ints
+from ..core.arrays import Bools, Floats, Ids, Ints, Keys
 from ..describe.priors import context_priors, form_prior
+from ..languages import foreign_script, warn_of_script
+from ..structure.tokens import HYPHENS
+from .divided import divided_words
 from .ngrams import UNSPACED, character_ngrams
 
 _WORD = re.compile(r"[^\W_]")
@@ -23,6 +28,12 @@ _SNOWBALL_CODES = {"nb": "no", "nn": "no"}
 # Stands in for a stemmer: most inflection is at the end of a word.
 _PREFIX_LENGTH = 6
 MAX_CACHED_FORMS = 100_000
+_DOTLESS_I = ("tr", "az")
+# The end of a tag, a link's target or a closing tag, where the tokenizer left it on a word.
+_MARKUP = re.compile(r"""^[^<>]*["']>|^(?:[abipu]|em|strong|code|li|t[dh])>|\]\(.*|</[a-z].*""")
+# Both in letters. A short text may be a name or a quotation, and a long token may be data.
+_LEAST_FOREIGN = 40
+_LONGEST_COUNTED = 200
 
 
 @dataclass(frozen=True)
@@ -61,12 +72,16 @@ class Terms:
 
 
 # What is known of a form. Packed, so that a Doc's forms become one array without a Python loop.
-_TRAITS = np.dtype([("term", np.uint64), ("keyword_prior", np.float32), ("is_unspaced", np.bool_)])
+_TRAITS = np.dtype(
+    [("term", np.uint64), ("keyword_prior", np.float32), ("size", np.uint16), ("flags", np.uint16)]
+)
+_PACK = struct.Struct("=QfHH").pack
+_UNSPACED, _FOREIGN, _STOP, _HYPHENATED, _LINE_END = (1 << bit for bit in range(5))
 
 
-class _Form(NamedTuple):
-    term: str  # empty for punctuation and space
-    traits: bytes
+class _Lexicon(NamedTuple):
+    traits: dict[int, bytes]  # by the hash of a form
+    terms: dict[int, str]  # by their own hashes
 
 
 class Words:
@@ -75,7 +90,7 @@ class Words:
     def __init__(self, stem: bool, stop_words: bool) -> None:
         self.stem = check_flag("stem", stem)
         self.stop_words = check_flag("stop_words", stop_words)
-        self._forms: dict[str, dict[int, _Form]] = {}
+        self._forms: dict[str, _Lexicon] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_forms": {}}
@@ -83,32 +98,46 @@ class Words:
     def __call__(self, doc: Doc, edges: Ints) -> Terms:
         from ..core.text.numbering import number_keys
 
-        keys = np.asarray(doc.to_array(ORTH), dtype=np.uint64)
+        lexicon = self._lexicon(doc.lang_)
+        keys: Any = doc.to_array(ORTH)
         if self.stem and doc.has_annotation("LEMMA"):
             lemmas = doc.to_array(LEMMA)
             keys = np.where(lemmas, lemmas, keys)
-        first_tokens, form_of_token = number_keys(keys)
-        forms = self._look_up(doc, keys[first_tokens].tolist())
-        traits = np.frombuffer(b"".join(map(itemgetter(1), forms)), dtype=_TRAITS)
+        stops = doc.to_array(IS_STOP).astype(bool)
+        traits, form_of_token = self._look_up(doc, keys, lexicon)
+        present = int(np.bitwise_or.reduce(traits["flags"]))
+        widths = None
+        if present & _HYPHENATED and present & _LINE_END:
+            widths = _join_divided(doc, keys, stops, traits["flags"][form_of_token])
+            if widths is not None:
+                traits, form_of_token = self._look_up(doc, keys, lexicon)
+        if present & _STOP:
+            stops |= traits["flags"][form_of_token] & _STOP > 0
+        counts = np.bincount(form_of_token)
+        if present & _FOREIGN:
+            _check_script(doc, keys, traits, form_of_token)
+
         words = traits["term"].nonzero()[0]
-        first_words, term_of_word = number_keys(traits["term"][words])
-        names = [forms[i].term for i in words[first_words].tolist()]
-        term_of_form = np.full(len(forms), -1, dtype=np.int32)
+        hashes = traits["term"][words]
+        first_words, term_of_word = number_keys(hashes)
+        names = list(map(lexicon.terms.__getitem__, hashes[first_words].tolist()))
+        term_of_form = np.full(len(traits), -1, dtype=np.int32)
         term_of_form[words] = term_of_word
         term_of_token = term_of_form[form_of_token]
         positions = (term_of_token >= 0).nonzero()[0]
-        ids = term_of_token[positions]
-        stops = doc.to_array(IS_STOP)[positions].astype(bool)
+        ids, stops = term_of_token[positions], stops[positions]
         # A stem can stand for both kinds of word ("us", "used"), so the majority decides.
         is_stop = np.bincount(ids, weights=stops - 0.5, minlength=len(names)) > 0
         # The slight gain from its count lets a term's commonest spelling stand for it.
-        form_priors = traits["keyword_prior"] * np.bincount(form_of_token) ** 0.001
-        priors = form_priors[form_of_token[positions]] * ~stops
+        priors = (traits["keyword_prior"] * counts**0.001)[form_of_token[positions]] * ~stops
         priors *= context_priors(doc, keys, edges, positions, ids)
         lengths = (priors > 0).astype(np.int64)
+        if widths is not None:
+            lengths *= widths[positions]
+            priors *= lengths > 0
 
         redundancy = 1.0
-        if traits["is_unspaced"].any():
+        if present & _UNSPACED:
             ngrams = character_ngrams(doc)
             redundancy += len(ngrams.ids) / (len(ngrams.ids) + len(ids))
             positions = np.concatenate([positions, ngrams.positions])
@@ -120,31 +149,92 @@ class Words:
             is_stop = np.concatenate([is_stop, ngrams.is_stop])
             names += ngrams.names
         is_stop &= self.stop_words
-        offsets = np.searchsorted(positions, edges)
+        offsets = positions.searchsorted(edges)
         return Terms(names, is_stop, ids, positions, lengths, priors, offsets, redundancy)
 
-    def _look_up(self, doc: Doc, keys: list[int]) -> list[_Form]:
-        known = self._forms.get(doc.lang_)
-        if known is None or len(known) > MAX_CACHED_FORMS:
+    def _lexicon(self, lang: str) -> _Lexicon:
+        lexicon = self._forms.get(lang)
+        if lexicon is None or len(lexicon.traits) > MAX_CACHED_FORMS:
             # Replaced, not cleared: another thread may be reading the old one.
-            known = self._forms[doc.lang_] = {}
-        forms: list[Any] = list(map(known.get, keys))
-        if None in forms:
+            lexicon = self._forms[lang] = _Lexicon({}, {})
+        return lexicon
+
+    def _look_up(self, doc: Doc, keys: Keys, lexicon: _Lexicon) -> tuple[np.ndarray, Ints]:
+        """The traits of each distinct form, and the form of each token."""
+        from ..core.text.numbering import number_keys
+
+        first_tokens, form_of_token = number_keys(keys)
+        distinct = keys[first_tokens].tolist()
+        try:
+            packed = b"".join(map(lexicon.traits.__getitem__, distinct))
+        except KeyError:
             stem = _stemmer(doc.lang_) if self.stem else str
-            for i, key in enumerate(keys):
-                if forms[i] is None:
-                    forms[i] = known[key] = _analyse(doc.vocab.strings[key], stem, doc.lang_)
-        return forms
+            for key in filterfalse(lexicon.traits.__contains__, distinct):
+                term, prior, size, flags = _analyse(doc.vocab.strings[key], stem, doc)
+                lexicon.terms[term_hash := hash_string(term) if term else 0] = term
+                lexicon.traits[key] = _PACK(term_hash, prior, size, flags)
+            packed = b"".join(map(lexicon.traits.__getitem__, distinct))
+        return np.frombuffer(packed, dtype=_TRAITS), form_of_token
 
 
-def _analyse(text: str, stem: Callable[[str], str], lang: str) -> _Form:
-    word = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-    term, prior, is_unspaced = "", 0.0, bool(UNSPACED.search(text))
-    if _WORD.search(word) and not is_unspaced:
-        word = word.strip("_*`'\"‘“”-").rstrip(".")  # what the tokenizer left on
-        term = stem(word) or word
-        prior = form_prior(unicodedata.normalize("NFC", text), term, lang)
-    return _Form(term, np.array((get_string_id(term), prior, is_unspaced), _TRAITS).tobytes())
+def _analyse(text: str, stem: Callable[[str], str], doc: Doc) -> tuple[str, float, int, int]:
+    """A form's term, keyword prior, length in letters and flags."""
+    lang = doc.lang_
+    if text.isspace():
+        return "", 0.0, 0, _LINE_END * bool(text.strip(" \t\xa0"))
+    flags = _UNSPACED * bool(UNSPACED.search(text)) | _HYPHENATED * (text[-1] in HYPHENS)
+    bare = _MARKUP.sub("", text) if "<" in text or ">" in text or "](" in text else text
+    plain = unicodedata.normalize("NFKC", bare).replace("\xad", "")
+    lower = plain.replace("İ", "i")
+    if lang in _DOTLESS_I:
+        lower = lower.replace("I", "ı")
+    if lower != text and not (text.isascii() and lower.isascii()):
+        is_stop_word = getattr(doc.vocab, "lex_attr_getters", {}).get(IS_STOP)
+        flags |= _STOP * bool(is_stop_word and is_stop_word(lower.rstrip(".")))
+    word = lower.casefold().replace("’", "'")
+    if not _WORD.search(word):
+        return "", 0.0, 0, flags
+    size = 0 if word[0].isdigit() or "://" in word else min(len(word), _LONGEST_COUNTED)
+    flags |= _FOREIGN * bool(foreign_script(word, lang))
+    if flags & _UNSPACED:
+        return "", 0.0, size, flags
+    word = word.strip("_*`'\"‘“”-").rstrip(".")  # what the tokenizer left on
+    term = stem(word) or word
+    prior = form_prior(unicodedata.normalize("NFC", text), term, lang) if bare == text else 0.0
+    return term, prior, size, flags
+
+
+def _join_divided(doc: Doc, keys: Keys, stops: Bools, flags: np.ndarray) -> Ints | None:
+    """Put each divided word whole at its first token. Returns the tokens that spell each word."""
+    hyphens = np.flatnonzero((flags[:-1] & _HYPHENATED > 0) & (flags[1:] & _LINE_END > 0))
+    divided = divided_words(doc, hyphens) if len(hyphens) else []
+    if not divided:
+        return None
+    widths = np.ones(len(doc), dtype=np.int64)
+    for first, last, head, tail in divided:
+        whole = doc.vocab[head + tail]
+        keys[first], keys[last], stops[first] = whole.orth, doc.vocab[" "].orth, whole.is_stop
+        # One that has a running head inside it makes no keyword.
+        widths[first] = (
+            last - first + 1 if last - first <= 3 and doc[last - 2].text[-1] in HYPHENS else 0
+        )
+    return widths
+
+
+def _check_script(doc: Doc, keys: Keys, traits: np.ndarray, form_of_token: Ints) -> None:
+    sizes = traits["size"][form_of_token].astype(np.int64)
+    is_foreign = traits["flags"][form_of_token] & _FOREIGN > 0
+    n_foreign = sizes[is_foreign].sum()
+    if n_foreign <= max(sizes.sum() / 2, _LEAST_FOREIGN):
+        return
+    sample = unicodedata.normalize(
+        "NFKC", "".join(doc.vocab.strings[k] for k in keys[is_foreign][:200].tolist())
+    )
+    counts = Counter(filter(None, (foreign_script(letter, doc.lang_) for letter in sample[:1000])))
+    scripts = [script for script, _ in counts.most_common()]
+    # Technical writing in any language has much Latin script in it.
+    if scripts and (scripts[0] != "LATIN" or n_foreign > 0.9 * sizes.sum()):
+        warn_of_script(scripts, doc.lang_)
 
 
 def _stemmer(lang: str) -> Callable[[str], str]:
