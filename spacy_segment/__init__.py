@@ -12,8 +12,12 @@ _PUBLIC = {
     "read_docs": ".readers",
     "read_gold": ".readers",
     "render": ".output.pages",
+    "segment_rows": ".output.rows",
+    "set_segments": ".describe.editing",
     "summarize": ".describe.summaries",
+    "topic_rows": ".output.rows",
     "topic_table": ".topics.table",
+    "write_summaries": ".describe.generation",
 }
 __all__ = list(_PUBLIC)
 

@@ -1,55 +1,49 @@
-"""What both segmenters share: settings, streaming, nested levels, calibration and saving."""
+"""What both segmenters share: settings, streaming, calibration and saving."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import srsly
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from spacy.util import minibatch
+from spacy.util import minibatch, registry
 
 from ..annotations import Level, check_spans_key, get_segments, write_levels
 from ..checks import check_count, check_number, check_optional_count
 from ..core.arrays import Ints, Matrix
-from ..core.partition.limits import LAST_RESORT, VIOLATION, Limits
-from ..core.partition.problem import SMOOTHING, Problem
-from ..features.boundaries import Boundary, check_boundaries, combined_scores
-from ..features.embeddings import Embedder, Passages, check_embeddings
-from ..features.extractor import Features, unit_rows
-from ..features.sizes import CountTokens, tokens_before
-from ..features.units import Units, sentence_edges, unit_edges, without_blanks
+from ..core.boundary.model import BoundaryModel
+from ..core.partition.problem import SMOOTHING
+from ..describe.titles import apply_titler
+from ..features.boundaries import Boundary, check_boundaries
+from ..features.embeddings import Embedder, check_embeddings
+from ..features.extractor import Extractor, Features, Frequencies, Request
+from ..features.models import check_model
+from ..features.sizes import CountTokens
+from ..features.units import Units
 from ..features.words import Terms
+from .running import check_later_components
+from .state import State, dump_state, load_state
 
 if TYPE_CHECKING:
-    from ..core.cutting import Objective
-    from .calibration import Calibration
+    from ..core.calibration import Calibration
+    from ..core.cutting import Cuts, Cutter, Method
 
 Corpus = Callable[[Language], Iterable[Example]]
 
-STATE_FORMAT = 1
 MAX_LEVELS = 8
 MAX_BAND_WIDTH = 2000
-# The limits make a forced cut. This score also draws a nearby change of topic to it.
-_FORCED_SCORE = 10.0
-
-
-class Request(NamedTuple):
-    """The settings that one call can override."""
-
-    n_segments: int | None
-    granularity: float
-    max_tokens: int | None
-    preference: Any = None
+# The counts of `alternatives`, against the one that is found.
+_GRANULARITIES = 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0
 
 
 class Segmenter(Pipe):
-    """A subclass supplies the objective, and may keep state of its own."""
+    """A subclass supplies the method, and may keep state of its own."""
 
     smoothing = SMOOTHING
 
@@ -64,12 +58,16 @@ class Segmenter(Pipe):
         min_sentences: int,
         max_sentences: int | None,
         max_tokens: int | None,
+        target_tokens: int | None,
+        target_seconds: float | None,
         levels: int,
         units: Units,
         words: Callable[[Doc, Ints], Terms],
         embeddings: Embedder | None,
         boundaries: dict[str, Boundary | None],
+        boundary_model: BoundaryModel,
         count_tokens: CountTokens,
+        titler: Callable[[list[Span]], Sequence[str | None]] | None,
         scorer: Callable[..., Any] | None,
     ) -> None:
         self.name = name
@@ -84,15 +82,20 @@ class Segmenter(Pipe):
                 f"{max_sentences}. Lower the first or raise the second."
             )
         self.max_tokens = check_optional_count("max_tokens", max_tokens)
+        self.target_tokens = target_tokens
+        self.target_seconds = target_seconds
         self.levels = check_count("levels", levels, most=MAX_LEVELS)
         self.units = units
         self.words = words
         self.embeddings = check_embeddings(embeddings)
         self.boundaries = check_boundaries(boundaries)
+        self.boundary_model = self._configured_model = check_model(boundary_model)
         self.count_tokens = count_tokens
+        self.titler = titler
         self.scorer = scorer
         self._nlp = nlp
         self._calibration: Calibration | None = None
+        self._frequencies: Frequencies | None = None
         self._request()
         for other_name, other in nlp.pipeline:
             if isinstance(other, Segmenter) and other.spans_key == spans_key:
@@ -102,17 +105,35 @@ class Segmenter(Pipe):
                     stacklevel=2,
                 )
 
+    @property
+    def extractor(self) -> Extractor:
+        return Extractor(
+            self.units,
+            self.words,
+            self.embeddings,
+            self.boundaries,
+            self.count_tokens,
+            self.min_sentences,
+            self.max_sentences,
+            self.smoothing or SMOOTHING,
+            self.boundary_model,
+            self._calibration,
+            self._frequencies,
+        )
+
     def __call__(self, doc: Doc, **overrides: Any) -> Doc:
-        """Segment one Doc. `n_segments`, `granularity` and `max_tokens` override the settings."""
+        """Segment one Doc. `overrides` are settings of the count or size, for this call."""
+        check_later_components(self)
         request = self._request(**overrides)
-        self._segment(doc, self._read([doc], request)[0], request)
+        self._segment(doc, self.extractor([doc], request)[0], request)
         return doc
 
     def pipe(
         self, stream: Iterable[Doc], *, batch_size: int = 128, **overrides: Any
     ) -> Iterator[Doc]:
+        check_later_components(self)
         request = self._request(**overrides)
-        for doc, features in self._read_stream(stream, request):
+        for doc, features in self._extract(stream, request):
             try:
                 self._segment(doc, features, request)
             except Exception as error:
@@ -127,22 +148,38 @@ class Segmenter(Pipe):
 
     def similarity_band(self, doc: Doc, width: int) -> tuple[list[Span], Matrix]:
         """The units, and at `[i, d]` the similarity of units i and i + d + 1, from 0 to 1."""
-        from ..core.boundary.survey import Survey
+        from ..core.text.similarity import similarity_band
 
         width = check_count("width", width, most=MAX_BAND_WIDTH)
-        features = self._read([doc], self._request())[0]
+        features = self.extractor([doc], Request())[0]
         if features is None:
             return [], np.zeros((0, width), dtype=np.float32)
         units = [doc[start:end] for start, end in pairwise(features.edges.tolist())]
-        return units, np.clip(Survey(features.problem, 1).similarities(width), 0, 1)
+        band = similarity_band(features.problem, width, features.evidence.vectors)
+        return units, np.clip(band, 0, 1)
+
+    def alternatives(self, doc: Doc) -> list[list[int]]:
+        """The first tokens of the segments, for several counts from few to many."""
+        request = self._request()
+        if (features := self.extractor([doc], request)[0]) is None:
+            return []
+        cutter, problem = self._cutter(request), features.problem
+        # Scaled from the count that the Doc has, which a setting or an editor may have chosen.
+        usual = len(cutter.cut(problem, features.evidence).edges) - 1
+        base = usual if problem.extent is None else max(problem.extent[-1], 1e-3)
+        own = len(doc.spans.get(self.spans_key, ())) or usual
+        counts = {max(round(own * factor), 1) for factor in _GRANULARITIES} | {own + 1}
+        found = (cutter.cut(problem, features.evidence, None, n / base).edges for n in counts)
+        by_count = {len(edges): features.edges[edges[:-1]].tolist() for edges in found}
+        return [by_count[count] for count in sorted(by_count)]
 
     def calibrate(self, docs: Iterable[Doc]) -> None:
-        """Learn from Docs whose `doc.spans[spans_key]` are right, in place of earlier lessons."""
-        from .calibration import Calibration, take_gold
+        """Learn from Docs whose `doc.spans[spans_key]` are right, in place of any calibration."""
+        from ..core.calibration import learn
+        from .calibration import to_golds
 
-        gold = take_gold(docs, self.spans_key)
-        found = self._read(gold, self._request(), calibrated=False)
-        self._calibration = Calibration.learn(found, self.spans_key)
+        golds = to_golds(docs, replace(self.extractor, calibration=None), self.spans_key)
+        self._calibration = learn(golds, self.boundary_model)
 
     def initialize(
         self,
@@ -155,7 +192,7 @@ class Segmenter(Pipe):
         """Calibrate on `gold`, or on training examples that have segments; learn from `corpus`."""
         self._nlp = nlp = nlp or self._nlp
         if corpus is not None:
-            self._learn_corpus(self._preprocess(example.predicted for example in corpus(nlp)))
+            self._learn_corpus(self.preprocess(example.predicted for example in corpus(nlp)))
         references: Iterator[Doc] = (
             example.reference for example in (gold(nlp) if gold else get_examples())
         )
@@ -164,7 +201,15 @@ class Segmenter(Pipe):
             if (first := next(references, None)) is None:
                 return
             references = chain([first], references)
-        self.calibrate(self._preprocess(doc.copy() for doc in references))
+        self.calibrate(self.preprocess(doc.copy() for doc in references))
+
+    def preprocess(self, docs: Iterable[Doc]) -> Iterator[Doc]:
+        """Run the components that come before this one."""
+        for name, component in self._nlp.pipeline:
+            if name == self.name:
+                break
+            docs = component.pipe(docs) if hasattr(component, "pipe") else map(component, docs)
+        return iter(docs)
 
     def _request(self, **overrides: Any) -> Request:
         """The settings for one call, checked."""
@@ -175,165 +220,126 @@ class Segmenter(Pipe):
                 "to nlp.add_pipe."
             )
         settings |= overrides
-        self._check_later_components()
+        seconds = settings["target_seconds"]
         return Request(
             check_optional_count("n_segments", settings["n_segments"]),
             check_number("granularity", settings["granularity"], least=1e-3, most=1e3),
             check_optional_count("max_tokens", settings["max_tokens"]),
+            check_optional_count("target_tokens", settings["target_tokens"]),
+            None if seconds is None else check_number("target_seconds", seconds, least=1e-3),
             settings.get("preference"),
         )
 
-    def _check_later_components(self) -> None:
-        names = self._nlp.pipe_names
-        for later in names[names.index(self.name) + 1 :] if self.name in names else ():
-            if self._nlp.get_pipe_meta(later).retokenizes:
-                raise ValueError(
-                    f"{later!r} retokenizes after {self.name!r}, which would move the segments "
-                    f"onto the wrong text. Add it with before={self.name!r}."
-                )
-
-    def _preprocess(self, docs: Iterable[Doc]) -> Iterator[Doc]:
-        """Run the components that come before this one."""
-        for name, component in self._nlp.pipeline:
-            if name == self.name:
-                break
-            docs = component.pipe(docs) if hasattr(component, "pipe") else map(component, docs)
-        return iter(docs)
-
-    def _read_stream(
+    def _extract(
         self, docs: Iterable[Doc], request: Request
     ) -> Iterator[tuple[Doc, Features | None]]:
-        """Read in batches. A Doc that fails goes to the error handler, and is left out."""
+        """In batches. A Doc that fails goes to the error handler, and is left out."""
+        extractor = self.extractor
         for batch in minibatch(docs, self.embeddings.docs_per_batch if self.embeddings else 1):
             try:
-                found = self._read(batch, request)
+                found = extractor(batch, request)
             except Exception:
                 found = None
             for i, doc in enumerate(batch):
                 try:
-                    features = found[i] if found else self._read([doc], request)[0]
+                    features = found[i] if found else extractor([doc], request)[0]
                 except Exception as error:
                     self.get_error_handler()(self.name, self, [doc], error)
                 else:
                     yield doc, features
 
-    def _read(
-        self, docs: Sequence[Doc], request: Request, calibrated: bool = True
-    ) -> list[Features | None]:
-        """None stands for an empty Doc."""
-        batch = []
-        for doc in filter(len, docs):
-            edges = unit_edges(self.units, doc)
-            if not isinstance(terms := self.words(doc, edges), Terms):
-                raise ValueError(
-                    f"`words` must return Terms, but returned a {type(terms).__name__}. Make them "
-                    "with spacy_segment.Terms.from_tokens."
-                )
-            batch.append(Passages(doc, edges, terms))
-        vectors = self.embeddings(batch) if self.embeddings and batch else [None] * len(batch)
-        found = (self._reading(p, v, request) for p, v in zip(batch, vectors, strict=True))
-        if calibrated and self._calibration is not None:
-            found = (self._calibration.apply(features) for features in found)
-        return [next(found) if len(doc) else None for doc in docs]
-
-    def _reading(self, passages: Passages, vectors: Matrix | None, request: Request) -> Features:
-        doc, edges, terms = passages
-        sentences = sentence_edges(self.units, doc, edges)
-        counted = edges if sentences is edges else without_blanks(doc, sentences)
-        scores = combined_scores(self.boundaries, doc, edges)
-        is_forced = scores == np.inf
-        scores[is_forced] = _FORCED_SCORE
-        sizes = tokens_before(self.count_tokens, doc, edges) if request.max_tokens else None
-        limits = Limits.of(
-            counted.searchsorted(edges),
-            min_sentences=self.min_sentences,
-            max_sentences=self.max_sentences,
-            tokens_before=sizes,
-            max_tokens=request.max_tokens,
-            forced=is_forced,
-        )
-        is_content = ~terms.is_stop[terms.ids]
-        problem = Problem(
-            offsets=terms.positions[is_content].searchsorted(edges),
-            ids=terms.ids[is_content],
-            n_terms=len(terms.names),
-            cut_scores=np.maximum(np.minimum(scores, LAST_RESORT), -VIOLATION),
-            limits=limits,
-            embeddings=None if vectors is None else unit_rows(vectors),
-            embedding_weight=self.embeddings.weight if self.embeddings else 0.0,
-            smoothing=self.smoothing or SMOOTHING,
-            redundancy=terms.redundancy,
-        )
-        return Features(doc, edges, sentences, terms, problem)
-
     def _segment(self, doc: Doc, features: Features | None, request: Request) -> None:
         """Segment one Doc by itself."""
-        from ..core.cutting import cut
-        from ..describe.levels import describe_levels
+        if features is None:
+            write_levels(doc, self.spans_key, [Level([], [], [], [], [], [])] * self.levels)
+            return
+        cutter = self._cutter(request)
+        cuts = cutter.cut(
+            features.problem, features.evidence, request.n_segments, request.granularity
+        )
+        self._write(features, cuts, cutter)
 
-        levels = [Level([], [], [], [], [], [])] * self.levels
-        if features is not None:
-            objective = self._objective()
-            cuts = cut(features.problem, objective, request.n_segments, request.granularity)
-            levels = describe_levels(features, cuts, objective, self.levels)
-        write_levels(doc, self.spans_key, levels)
-
-    def _cut(self, problem: Problem, request: Request) -> Ints:
-        """The best unit edges under the limits. `dataclasses.replace` can add cut scores."""
-        from ..core.cutting import cut
-
-        return cut(problem, self._objective(), request.n_segments, request.granularity).edges
-
-    def _annotate(
-        self, features: Features, edges: Ints, ids: Sequence[int | None], labels: Sequence[str]
+    def _write(
+        self,
+        features: Features,
+        cuts: "Cuts",
+        cutter: "Cutter",
+        ids: Sequence[int | None] | None = None,
+        labels: Sequence[str] | None = None,
     ) -> None:
-        """Write aligned segments, given their unit `edges`, and the levels below them."""
-        from ..describe.levels import aligned_cuts, describe_levels
+        """Describe and store `cuts` and the levels below them, whose parts keep their topic."""
+        from ..describe.levels import describe_level
 
-        cuts = aligned_cuts(features.problem, edges, ids)
-        levels = describe_levels(features, cuts, self._objective(), self.levels, ids, labels)
+        ids, labels = ids or [None] * len(cuts.strengths), labels or [""] * len(cuts.strengths)
+        levels, finer = [describe_level(features, *cuts, ids, labels)], cuts
+        for _ in range(1, self.levels):
+            finer = cutter.subdivide(features.problem, finer)
+            tops = cuts.edges.searchsorted(finer.edges[:-1], side="right") - 1
+            inherited = [ids[i] for i in tops], [labels[i] for i in tops]
+            levels.append(describe_level(features, *finer, *inherited))
         write_levels(features.doc, self.spans_key, levels)
+        apply_titler(self.titler, features.doc, self.spans_key)
 
-    def _objective(self) -> "Objective":
-        raise NotImplementedError
+    def _cutter(self, request: Request) -> "Cutter":
+        from ..core.cutting import Cutter
+
+        return Cutter(self.boundary_model, self._method(request))
+
+    def _method(self, request: Request) -> "Method":
+        """The method that the settings name."""
+        return self._objective()
+
+    # SHIM
+    _preprocess, _read_stream = preprocess, _extract
+
+    def _cut(self, problem, request):
+        (evidence,) = self.boundary_model([problem])
+        return self._cutter(request).cut(problem, evidence, *request[:2]).edges
+
+    def _annotate(self, features, edges, ids, labels):
+        from ..core.boundary.posterior import Posterior
+        from ..core.cutting import Cuts
+
+        changes = np.zeros(len(features.edges))
+        changes[edges[1:-1]] = [4.0 * (a != b) for a, b in pairwise(ids)]
+        posterior = Posterior(
+            features.problem.without_sizes().with_scores(changes), features.evidence
+        )
+        cuts = Cuts(edges, posterior.strengths(edges))
+        self._write(features, cuts, self._cutter(Request()), ids, labels)
+
+    # END SHIM
 
     def _learn_corpus(self, docs: Iterable[Doc]) -> None:
         """Learn from the `corpus` given at initialization."""
         raise NotImplementedError
 
-    def _get_state(self) -> dict[str, Any]:
+    def _get_state(self) -> State:
         """What was learned, as plain data. A subclass adds keys of its own."""
         return {"calibration": self._calibration.to_state()} if self._calibration else {}
 
-    def _set_state(self, state: dict[str, Any]) -> None:
+    def _set_state(self, state: State) -> None:
         """The reverse of `_get_state`. Any error is reported as a damaged file."""
-        calibration = None
+        calibration, model = None, self._configured_model
         if "calibration" in state:
-            from .calibration import Calibration
+            from ..core.calibration import Calibration
 
             calibration = Calibration.from_state(state["calibration"])
-        self._calibration = calibration
+        if saved := state.get("boundary_model"):
+            if saved["name"] != model.name:
+                model = registry.misc.get(saved["name"])()
+            model = model.with_state(saved.get("state", {}))
+        self._calibration, self.boundary_model = calibration, model
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        state = {key: value for key, value in self._get_state().items() if key not in exclude}
-        return srsly.msgpack_dumps({"format": STATE_FORMAT} | state)
+        state, model = self._get_state(), self.boundary_model
+        # What was learned holds only under its own model, whatever a config may come to say.
+        if state or model.to_state() or model.name != self._configured_model.name:
+            state["boundary_model"] = {"name": model.name, "state": model.to_state()}
+        return dump_state(_without(state, exclude))
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "Segmenter":
-        try:
-            state = srsly.msgpack_loads(bytes_data)
-            is_newer = state["format"] > STATE_FORMAT
-            if not is_newer:
-                self._set_state({key: value for key, value in state.items() if key not in exclude})
-        except Exception as error:
-            raise ValueError(
-                f"The saved state of {self.name!r} is damaged ({error}). Restore it from a copy, "
-                "or fit and save the pipeline again."
-            ) from error
-        if is_newer:
-            raise ValueError(
-                f"The saved state of {self.name!r} has format {state['format']}, and this version "
-                f"reads formats up to {STATE_FORMAT}. Upgrade spacy-segment."
-            )
+        load_state(bytes_data, self.name, lambda state: self._set_state(_without(state, exclude)))
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
@@ -342,3 +348,7 @@ class Segmenter(Pipe):
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Segmenter":
         return self.from_bytes((Path(path) / "state.msgpack").read_bytes(), exclude=exclude)
+
+
+def _without(state: State, exclude: Iterable[str]) -> State:
+    return {key: value for key, value in state.items() if key not in exclude}

@@ -1,26 +1,29 @@
-"""From an objective to edges: the count, the limits, and the width that the search needs."""
+"""From a method to edges: the count, the limits, the levels and the width that the search needs."""
 
-from typing import NamedTuple, Protocol
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Floats, Ints, best_of_each
-from .boundary.survey import Survey
+from .boundary.model import BoundaryModel, Evidence
+from .boundary.posterior import CERTAIN_CUT, WIDTH, Posterior
+from .partition.limits import DECISIVE
 from .partition.problem import MAX_CELLS, Problem
 
-# The longest segment that the search considers, in units, unless the count or limits need more.
-WIDTH = 256
 # Under a given count, a segment can be this many times the mean length.
 _HEADROOM = 4
 # A wider search takes every place into account up to this many units x width.
 _EXACT_CELLS = 4_000_000
+# The log odds that a change from one shared topic to another adds to the strength of a cut.
+_TOPIC_CHANGE = 4.0
 
-# Edges, and each segment's exemplar unit if the objective has a view on that.
+# Edges, and each segment's exemplar unit if the method has a view on that.
 Solution = tuple[Ints, Ints | None]
-
-
-class Objective(Protocol):
-    def solve(self, survey: Survey, n_segments: int | None) -> Solution: ...
+# Finds the best partition, into the given number of segments if there is one.
+Method = Callable[[Posterior, int | None], Solution]
 
 
 class Cuts(NamedTuple):
@@ -29,77 +32,150 @@ class Cuts(NamedTuple):
     exemplars: Ints | None = None
 
 
-def cut(
-    problem: Problem,
-    objective: Objective,
-    n_segments: int | None = None,
-    granularity: float = 1.0,
-) -> Cuts:
-    """The best segments."""
-    if problem.n_units == 1:
-        return Cuts(np.array([0, 1]), np.ones(1))
-    survey = usual_survey(problem)
-    if n_segments is not None:
-        edges, exemplars = _cut_into(n_segments, survey, objective)
-    else:
-        edges, exemplars = _cut_freely(granularity, survey, objective)
-    # A cut that only a size limit demands is no surer for that.
-    if (unlimited := problem.without_sizes()) is not problem:
-        survey = usual_survey(unlimited)
-    return Cuts(edges, survey.strengths(edges), exemplars)
+@dataclass(frozen=True)
+class Cutter:
+    """Cuts documents by one method, under one boundary model."""
 
+    model: BoundaryModel
+    method: Method
 
-def usual_survey(problem: Problem) -> Survey:
-    return Survey(problem, min(problem.limits.longest(), WIDTH))
+    def cut(
+        self,
+        problem: Problem,
+        evidence: Evidence,
+        n_segments: int | None = None,
+        granularity: float = 1.0,
+    ) -> Cuts:
+        """The best segments."""
+        if problem.n_units == 1:
+            return Cuts(np.array([0, 1]), np.ones(1))
+        posterior = Posterior(problem, evidence)
+        if n_segments is not None:
+            edges, exemplars = self._cut_into(n_segments, posterior)
+        else:
+            edges, exemplars = self._cut_freely(granularity, posterior)
+        # A cut that only a size demands is no surer for that.
+        if (unlimited := problem.without_sizes()) is not problem:
+            posterior = Posterior(unlimited, evidence)
+        return Cuts(edges, posterior.strengths(edges), exemplars)
 
+    def follow(
+        self,
+        path: Ints,
+        problem: Problem,
+        evidence: Evidence,
+        n_segments: int | None = None,
+        granularity: float = 1.0,
+    ) -> tuple[Cuts, Ints]:
+        """The segments of `path`, as far as the count and limits allow, and the topic of each.
 
-def _cut_freely(granularity: float, survey: Survey, objective: Objective) -> Solution:
-    solution = _solve(survey, objective, None)
-    if granularity == 1:
-        return solution
-    limits, allowed = survey.problem.limits, survey.problem.allowed
-    found, violations = len(solution[0]) - 1, limits.count_violations(solution[0], allowed)
-    fewest = min(found, len(limits.fewest_edges()) - 1)
-    most = max(found, len(limits.most_edges(allowed)) - 1)
-    wanted = round(min(max(found * granularity, fewest), most))
-    # Granularity is a wish, and yields to the limits.
-    while wanted != found:
-        scaled = _solve(survey, objective, wanted)
-        if limits.count_violations(scaled[0], allowed) <= violations:
-            return scaled
-        wanted = found + int((wanted - found) / 2)
-    return solution
+        `path` has each unit's shared topic, or -1. Passages without one are cut as usual.
+        """
+        edges = np.concatenate([[0], np.flatnonzero(np.diff(path)) + 1, [len(path)]])
+        is_free = granularity == 1 and problem.extent is None
+        is_wanted = is_free and n_segments in (None, len(edges) - 1)
+        if path.min() < 0 or not is_wanted or not problem.permits(edges):
+            signs = np.append(np.where(path >= 0, -1, 0), 0)
+            signs[edges] = 1
+            signs[[0, -1]] = 0
+            drawn = problem.with_scores(DECISIVE * signs)
+            edges = self.cut(drawn, evidence, n_segments, granularity).edges
+        topics = np.array([np.bincount(path[a:b] + 1).argmax() - 1 for a, b in pairwise(edges)])
+        if len(edges) == 2:
+            return Cuts(edges, np.ones(1)), topics
+        changes = np.zeros(len(path) + 1)
+        changes[edges[1:-1]] = _TOPIC_CHANGE * (np.diff(topics) != 0)
+        posterior = Posterior(problem.without_sizes().with_scores(changes), evidence)
+        return Cuts(edges, posterior.strengths(edges)), topics
 
-
-def _cut_into(n_segments: int, survey: Survey, objective: Objective) -> Solution:
-    n_units, limits, allowed = survey.problem.n_units, survey.problem.limits, survey.problem.allowed
-    fewest = len(limits.fewest_edges()) - 1
-    if n_segments < fewest:
-        raise ValueError(
-            f"`n_segments` is {n_segments}, but `max_sentences`, `max_tokens` or forced cuts make "
-            f"at least {fewest} segments of this document. Raise the count or the maximum, or set "
-            "`granularity` instead of a count."
-        )
-    solution = _solve(survey, objective, min(n_segments, n_units))
-    if violations := limits.count_violations(solution[0], allowed):
-        unavoidable = limits.count_violations(_solve(survey, objective, None)[0], allowed)
-        if violations > unavoidable:
-            raise ValueError(
-                f"`n_segments` is {n_segments}, but `min_sentences` or forbidden cuts do not allow "
-                f"that in this document of {n_units} units. Change the count or lower the minimum, "
-                "or set `granularity` instead of a count."
+    def subdivide(self, problem: Problem, cuts: Cuts) -> Cuts:
+        """The next level: each segment, cut as a document of its own."""
+        parts = [problem.part(start, end) for start, end in pairwise(cuts.edges)]
+        edges, strengths, exemplars = [], [], []
+        for i, evidence in enumerate(self.model(parts)):
+            start, part = cuts.edges[i], self.cut(parts[i], evidence)
+            edges.extend(start + part.edges[:-1])
+            strengths.extend([cuts.strengths[i], *part.strengths[1:]])
+            exemplars.extend(
+                start + (part.edges[:-1] if part.exemplars is None else part.exemplars)
             )
-    return solution
+        own_exemplars = None if cuts.exemplars is None else np.array(exemplars)
+        return Cuts(np.array([*edges, problem.n_units]), np.array(strengths), own_exemplars)
 
+    def _cut_freely(self, granularity: float, posterior: Posterior) -> Solution:
+        problem = posterior.problem
+        solution = self._solve(posterior, None)
+        if granularity == 1 and problem.extent is None:
+            return solution
+        limits, allowed = problem.limits, problem.allowed
+        found, violations = len(solution[0]) - 1, limits.count_violations(solution[0], allowed)
+        fewest = min(found, len(limits.fewest_edges()) - 1)
+        most = max(found, len(limits.most_edges(allowed)) - 1)
+        usual = found if problem.extent is None else float(problem.extent[-1])
+        wanted = round(min(max(usual * granularity, fewest), most))
+        # Granularity and target length are wishes, and yield to the limits.
+        while wanted != found:
+            scaled = self._solve(posterior, wanted)
+            if limits.count_violations(scaled[0], allowed) <= violations:
+                return scaled
+            wanted = found + int((wanted - found) / 2)
+        return solution
 
-def _solve(survey: Survey, objective: Objective, n_segments: int | None) -> Solution:
-    problem = survey.problem
-    width = WIDTH if survey.width < WIDTH else _needed_width(problem, n_segments)
-    if width <= WIDTH:
-        return objective.solve(survey, n_segments)
-    if problem.n_units * width <= _EXACT_CELLS:
-        return objective.solve(Survey(problem, width), n_segments)
-    return _solve_coarsely(survey, objective, n_segments, stride=-(-width // WIDTH))
+    def _cut_into(self, n_segments: int, posterior: Posterior) -> Solution:
+        problem = posterior.problem
+        n_units, limits, allowed = problem.n_units, problem.limits, problem.allowed
+        fewest = len(limits.fewest_edges()) - 1
+        if n_segments < fewest:
+            raise ValueError(
+                f"`n_segments` is {n_segments}, but `max_sentences`, `max_tokens` or forced cuts "
+                f"make at least {fewest} segments of this document. Raise the count or the "
+                "maximum, or set `granularity` instead of a count."
+            )
+        solution = self._solve(posterior, min(n_segments, n_units))
+        if violations := limits.count_violations(solution[0], allowed):
+            unavoidable = limits.count_violations(self._solve(posterior, None)[0], allowed)
+            if violations > unavoidable:
+                raise ValueError(
+                    f"`n_segments` is {n_segments}, but `min_sentences` or forbidden cuts do "
+                    f"not allow that in this document of {n_units} units. Change the count or "
+                    "lower the minimum, or set `granularity` instead of a count."
+                )
+        return solution
+
+    def _solve(self, posterior: Posterior, n_segments: int | None) -> Solution:
+        problem = posterior.problem
+        width = WIDTH if posterior.width < WIDTH else _needed_width(problem, n_segments)
+        if width <= WIDTH:
+            return self.method(posterior, n_segments)
+        if problem.n_units * width <= _EXACT_CELLS:
+            return self.method(Posterior(problem, posterior.evidence, width), n_segments)
+        return self._solve_coarsely(posterior, n_segments, stride=-(-width // WIDTH))
+
+    def _solve_coarsely(
+        self, posterior: Posterior, n_segments: int | None, stride: int
+    ) -> Solution:
+        """Time would grow with the width, so cut only at the best place of each few units."""
+        problem, limits = posterior.problem, posterior.problem.limits
+        stride = max(1, min(stride, problem.n_units // (2 * (n_segments or 1))))
+        blocks = np.append(np.arange(0, problem.n_units, stride), problem.n_units)
+        gains = posterior.gains(None, CERTAIN_CUT)
+        places = np.union1d(best_of_each(gains[:-1], blocks), limits.fewest_edges())
+        if problem.least_width() > stride:
+            finest = limits.most_edges(problem.allowed)
+            places = np.union1d(places, finest) if len(finest) <= len(places) else places
+        merged = problem.merged(places)
+        width = _needed_width(merged, n_segments)
+        if merged.n_units * width > MAX_CELLS:
+            raise ValueError(
+                f"The count and limits need segments of up to {width:,} among {merged.n_units:,} "
+                f"units, more than the {MAX_CELLS:,} that a search may hold. Ask for fewer "
+                "segments, forbid fewer cuts, or split the document."
+            )
+        (evidence,) = self.model([merged])
+        edges, exemplars = self.method(Posterior(merged, evidence, width), n_segments)
+        if exemplars is None or problem.preferences is None:
+            return places[edges], None
+        return places[edges], best_of_each(problem.preferences, places)[exemplars]
 
 
 def _needed_width(problem: Problem, n_segments: int | None) -> int:
@@ -109,26 +185,4 @@ def _needed_width(problem: Problem, n_segments: int | None) -> int:
     return min(width, problem.limits.longest())
 
 
-def _solve_coarsely(
-    survey: Survey, objective: Objective, n_segments: int | None, stride: int
-) -> Solution:
-    """Time would grow with the width, so cut only at the likeliest place of each few units."""
-    problem, limits = survey.problem, survey.problem.limits
-    stride = max(1, min(stride, problem.n_units // (2 * (n_segments or 1))))
-    blocks = np.append(np.arange(0, problem.n_units, stride), problem.n_units)
-    places = np.union1d(best_of_each(survey.verdicts()[:-1], blocks), limits.fewest_edges())
-    if problem.least_width() > stride:
-        finest = limits.most_edges(problem.allowed)
-        places = np.union1d(places, finest) if len(finest) <= len(places) else places
-    merged = problem.merged(places)
-    width = _needed_width(merged, n_segments)
-    if merged.n_units * width > MAX_CELLS:
-        raise ValueError(
-            f"The count and limits need segments of up to {width:,} among {merged.n_units:,} "
-            f"units, more than the {MAX_CELLS:,} that a search may hold. Ask for fewer segments, "
-            "forbid fewer cuts, or split the document."
-        )
-    edges, exemplars = objective.solve(Survey(merged, width), n_segments)
-    if exemplars is None or problem.preferences is None:
-        return places[edges], None
-    return places[edges], best_of_each(problem.preferences, places)[exemplars]
+Objective = cut = usual_survey = None  # until describe has moved

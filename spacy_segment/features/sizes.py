@@ -1,14 +1,16 @@
-"""Ways to count the tokens of each unit, for `max_tokens`."""
+"""How long the units are, in tokens or seconds, for `max_tokens` and the target length."""
 
 from collections.abc import Callable, Mapping, Sequence, Sized
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
+from spacy.attrs import IDX
 from spacy.tokens import Doc, Span
 from spacy.util import registry
 
-from ..core.arrays import Ints
+from ..core.arrays import Floats, Ints
+from ..timing import get_cues
 
 CountTokens = Callable[[list[Span]], Sequence[int]]
 
@@ -24,6 +26,24 @@ def tokens_before(count_tokens: CountTokens, doc: Doc, edges: Ints) -> Ints:
             f"units, but gave {counts!r}."
         )
     return np.append(0, counts.cumsum(dtype=np.int64))
+
+
+def extent(
+    doc: Doc, edges: Ints, sizes: Ints | None, tokens: int | None, seconds: float | None
+) -> Floats | None:
+    """The text before each edge, in target lengths. Timed text goes by `seconds` if it is given."""
+    if seconds is not None and (cues := get_cues(doc)):
+        chars = np.ravel([(cue.start_char, cue.end_char) for cue in cues])
+        times = np.maximum.accumulate(np.ravel([(cue.start_time, cue.end_time) for cue in cues]))
+        starts = np.append(doc.to_array(IDX)[edges[:-1]], chars[-1]).astype(np.float64)
+        return (np.interp(starts, chars, times) - times[0]) / seconds
+    if tokens is not None and sizes is not None:
+        return sizes / tokens
+    if seconds is not None:
+        raise ValueError(
+            "The target length is a time, but this document has no times. Give it in tokens."
+        )
+    return None
 
 
 def count_spacy_tokens(units: list[Span]) -> list[int]:

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from spacy_segment.core.ap.affinities import neighbourhood_affinities, plain_affinities
-from spacy_segment.core.boundary.logistic import fit_weights
-from spacy_segment.core.boundary.survey import _add_agreement
-from spacy_segment.core.cutting import cut
+from spacy_segment.core.boundary.hand_set import weigh
+from spacy_segment.core.boundary.posterior import Posterior
+from spacy_segment.core.logistic import fit_weights
 from spacy_segment.core.partition.limits import Limits
 from spacy_segment.core.partition.problem import Problem
 from spacy_segment.core.partition.solver import band_step, best_partition
@@ -17,7 +17,8 @@ from spacy_segment.core.text import similarity
 from spacy_segment.core.text.bags import make_bags
 from spacy_segment.core.text.information import plain_band, smoothed_band
 from spacy_segment.core.text.numbering import number_keys
-from spacy_segment.core.wmi.single import PlainInformation, entropy_weights
+from spacy_segment.core.text.similarity import add_agreement
+from spacy_segment.core.wmi.single import entropy_weights, maximise_information
 
 N, N_TERMS = 9, 12
 
@@ -68,7 +69,8 @@ def test_plain_information_is_maximal(units, count):
         assert information(edges) == pytest.approx(best, abs=1e-5)
 
     problem, weights = problem_of(units), np.linspace(0, 1, N_TERMS)
-    assert_maximal(cut(problem, PlainInformation(weighted=False), count).edges, np.ones(N_TERMS))
+    edges, _ = maximise_information(Posterior(problem, weigh(problem)), count, weighted=False)
+    assert_maximal(edges, np.ones(N_TERMS))
     step = band_step(plain_band(bags_of(units), N, weights), problem.limits)
     assert_maximal(best_partition(step, problem.cut_scores, count, N), weights)
 
@@ -129,7 +131,7 @@ def test_affinities(symmetric):
 
 def test_agreement_sums_the_pairs_of_a_segment(symmetric):
     band, pairs = np.zeros((N, N), dtype=np.float32), symmetric[np.triu_indices(N, 1)]
-    _add_agreement(band, naive.upper_band(symmetric, N).astype(np.float32), 2.0, 3.0)
+    add_agreement(band, naive.upper_band(symmetric, N).astype(np.float32), 2.0, 3.0)
     standard = np.triu(symmetric - pairs.mean(), 1) / (pairs.std() + 0.01)
     assert band[2, 4] == pytest.approx(2 * standard[2:7, 2:7].sum() / (5 + 3), abs=1e-5)
 

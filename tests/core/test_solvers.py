@@ -8,7 +8,7 @@ import pytest
 
 from spacy_segment.core.ap import messages
 from spacy_segment.core.ap.exact import best_exemplars, exemplar_step
-from spacy_segment.core.boundary.posterior import chances_near, cut_probabilities, peaks
+from spacy_segment.core.boundary.forward_backward import cut_posterior, peaks, posterior_near
 from spacy_segment.core.partition import solver as search
 from spacy_segment.core.partition.limits import VIOLATION, Limits
 
@@ -114,19 +114,19 @@ def test_messages_find_planted_exemplars():
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(("least", "most"), SIZES)
-def test_cut_probabilities_sum_over_all_partitions(seed, least, most):
+def test_cut_posterior_sum_over_all_partitions(seed, least, most):
     band, lengths, cut_scores = noise(seed, N, N), noise(seed, N), noise(seed, N + 1)
     limits = limits_of(N, least, most)
-    found = cut_probabilities(
+    found = cut_posterior(
         band.astype(np.float32), lengths, cut_scores, limits.earliest, limits.latest, VIOLATION
     )
     score = naive.limited(lambda a, b: band[a, b - a - 1] + lengths[b - a - 1], least, most)
-    np.testing.assert_allclose(found, naive.cut_probabilities(N, score, cut_scores), atol=1e-4)
+    np.testing.assert_allclose(found, naive.cut_posterior(N, score, cut_scores), atol=1e-4)
 
 
 def test_pooling_joins_a_spread_cut_and_keeps_two_certain_ones_apart():
     chances = np.array([1, 0, 0.3, 0.4, 0.3, 0, 0, 0, 0, 1, 1, 0, 1])
     assert np.flatnonzero(peaks(chances, 2.0) > 0.2).tolist() == [3, 9, 10]
     near = 0.83 * 2 / 3
-    strengths = chances_near(chances, 2.0, np.array([0, 3, 8, 9, 12]))
+    strengths = posterior_near(chances, 2.0, np.array([0, 3, 8, 9, 12]))
     np.testing.assert_allclose(strengths, [1, 0.4 + 0.6 * near, 0, 1])

@@ -6,57 +6,89 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, Matrix
-from ..boundary.survey import Survey
-from ..partition.limits import VIOLATION
+from ..boundary.posterior import Posterior
+from ..partition.limits import DECISIVE, VIOLATION
 from ..partition.problem import MAX_CELLS
-from ..partition.solver import best_partition, search_charge
-from ..text.similarity import smoothed_cosine_band
+from ..partition.solver import best_partition, search_penalty
+from ..text.similarity import similarity_band, smoothed_cosine_band
 from .affinities import neighbourhood_affinities, plain_affinities
 from .exact import best_exemplars, exemplar_step
 from .messages import pass_messages
 
-_WINDOW = 128
 # Units x (2 x window + 1). Messages take seven times the memory of a band, and many passes.
 MAX_MESSAGE_CELLS = 10_000_000
-# An exemplar's neighbourhood, in units, is the square root of their number times this.
-_SPREAD = 0.2
-# The nats that one standard deviation of similarity is worth, and the least deviation.
-_WORTH = 0.7
-_LEAST_DEVIATION = 0.01
-# What a cut that the survey is certain of is worth, in nats, without and with a count.
-_CERTAIN_CUT = 100.0
-_CERTAIN_CUT_WITH_COUNT = 16.0
-# Holds the read-out to the exemplars that the messages chose, unless a limit forbids it.
-_CHOSEN = 2000.0
+
+
+@dataclass(frozen=True)
+class Parameters:
+    window: int
+    spread: float  # an exemplar's neighbourhood is the root of the number of units times this
+    worth: float  # of one standard deviation of similarity, in nats
+    least_deviation: float
+    certain_cut: float  # the worth of a cut that the boundary model is sure of, in nats
+    certain_cut_with_count: float
+
+
+V1 = Parameters(
+    window=128,
+    spread=0.2,
+    worth=0.7,
+    least_deviation=0.01,
+    certain_cut=100.0,
+    certain_cut_with_count=16.0,
+)
 
 
 @dataclass(frozen=True)
 class AffinityPropagation:
-    """With the problem's own preferences, these decide the count. Otherwise the survey does."""
+    """The settings of two methods, `pure` and `guided`."""
 
     solver: str
     similarity: str
     window: int | None
     damping: float
     max_iterations: int
+    parameters: Parameters = V1
 
-    def solve(self, survey: Survey, n_segments: int | None) -> tuple[Ints, Ints | None]:
-        problem = survey.problem
-        cut_scores = problem.cut_scores
-        if problem.preferences is None:
-            worth = _CERTAIN_CUT_WITH_COUNT if n_segments else _CERTAIN_CUT
-            cut_scores = survey.verdicts(n_segments, worth)
-        affinities, preferences = self._scores(survey, n_segments)
-        step = exemplar_step(affinities, preferences, problem.limits)
-        if self.solver == "messages":
-            charge = 0.0 if n_segments is None else search_charge(n_segments, step, cut_scores)[2]
-            votes = self._vote(affinities, preferences - charge, cut_scores)
-            step = exemplar_step(affinities, preferences + votes, problem.limits)
-        edges = best_partition(step, cut_scores, n_segments, affinities.shape[1])
+    def pure(self, posterior: Posterior, n_segments: int | None) -> tuple[Ints, Ints]:
+        """The paper's objective. The preferences set the count, and the posterior is not used."""
+        problem = posterior.problem
+        affinities, scale = self._affinities(posterior, n_segments)
+        # No preference may outweigh a limit.
+        most = VIOLATION / 10 / scale
+        preferences = np.clip(np.asarray(problem.preferences), -most, most) * scale
+        edges = self._solve(posterior, affinities, preferences, problem.cut_scores, n_segments)
+        return edges, best_exemplars(affinities, preferences, edges)
+
+    def guided(self, posterior: Posterior, n_segments: int | None) -> tuple[Ints, Ints | None]:
+        """The posterior sets the count and the clear cuts, and affinities settle the close ones."""
+        p = self.parameters
+        gains = posterior.gains(
+            n_segments, p.certain_cut_with_count if n_segments else p.certain_cut
+        )
+        affinities, _ = self._affinities(posterior, n_segments)
+        preferences = np.zeros(len(affinities))
+        edges = self._solve(posterior, affinities, preferences, gains, n_segments)
         # The centre of a neighbourhood is a place, and not yet the best sentence to quote.
-        if problem.preferences is None and self.similarity == "neighbourhood":
+        if self.similarity == "neighbourhood":
             return edges, None
         return edges, best_exemplars(affinities, preferences, edges)
+
+    def _solve(
+        self,
+        posterior: Posterior,
+        affinities: Matrix,
+        preferences: Floats,
+        cut_scores: Floats,
+        n_segments: int | None,
+    ) -> Ints:
+        limits = posterior.problem.limits
+        step = exemplar_step(affinities, preferences, limits)
+        if self.solver == "messages":
+            penalty = 0.0 if n_segments is None else search_penalty(n_segments, step, cut_scores)[2]
+            votes = self._vote(affinities, preferences - penalty, cut_scores)
+            step = exemplar_step(affinities, preferences + votes, limits)
+        return best_partition(step, cut_scores, n_segments, affinities.shape[1])
 
     def _vote(self, affinities: Matrix, preferences: Floats, cut_scores: Floats) -> Floats:
         chosen, converged = pass_messages(
@@ -70,28 +102,26 @@ class AffinityPropagation:
                 RuntimeWarning,
                 stacklevel=1,
             )
-        return np.where(chosen, _CHOSEN, -_CHOSEN) * chosen.any()
+        return np.where(chosen, DECISIVE, -DECISIVE) * chosen.any()
 
-    def _scores(self, survey: Survey, n_segments: int | None) -> tuple[Matrix, Floats]:
-        """Affinities and preferences in nats, like the cut scores."""
-        problem, window = survey.problem, self._window(survey, n_segments)
+    def _affinities(self, posterior: Posterior, n_segments: int | None) -> tuple[Matrix, float]:
+        """In nats, like the cut scores; and the nats that a similarity of 1 is worth."""
+        problem, evidence, p = posterior.problem, posterior.evidence, self.parameters
+        window = self._window(posterior, n_segments)
         if self.similarity == "cosine":
             affinities, deviation = plain_affinities(smoothed_cosine_band(problem, window))
         else:
-            spread = _SPREAD * np.sqrt(survey.scale.n_units)
-            affinities, deviation = neighbourhood_affinities(survey.similarities(window), spread)
-        scale = _WORTH / max(deviation, _LEAST_DEVIATION)
+            band = similarity_band(problem, window, evidence.vectors)
+            spread = p.spread * np.sqrt(evidence.n_units)
+            affinities, deviation = neighbourhood_affinities(band, spread)
+        scale = p.worth / max(deviation, p.least_deviation)
         affinities *= scale
-        if problem.preferences is None:
-            return affinities, np.zeros(problem.n_units)
-        # No preference may outweigh a limit.
-        most = VIOLATION / 10 / scale
-        return affinities, np.clip(problem.preferences, -most, most) * scale
+        return affinities, scale
 
-    def _window(self, survey: Survey, n_segments: int | None) -> int:
+    def _window(self, posterior: Posterior, n_segments: int | None) -> int:
         """The window asked for, unless the count or the limits need a wider one."""
-        problem = survey.problem
-        window = min(survey.width, max(_WINDOW, survey.width // 2))
+        problem = posterior.problem
+        window = min(posterior.width, max(self.parameters.window, posterior.width // 2))
         if self.window is not None:
             window = self.window
             while not problem.fits(2 * window + 1, n_segments):

@@ -11,23 +11,18 @@ _DECAY_LENGTH = 4.0
 REACH = 12
 _CLIP = 3.0
 
-# Log odds of a cut before a unit, for one standard deviation of each sign.
-_WEIGHTS = np.array(
-    [
-        0.3,  # it is tied to what follows
-        -0.55,  # it is tied to what went before
-        -0.45,  # the unit before it is tied to what follows
-        0.15,  # the unit before it is tied to what went before
-        0.3,  # it speaks of the document's subject in general
-        0.25,  # it resembles the document's first unit
-    ]
-)
 
+def cohesion_scores(
+    band: Matrix, typicality: Floats, echoes: Floats, weights: tuple[float, ...]
+) -> Floats:
+    """The log odds of a cut before each unit, and 0 for the end, from a band of similarities.
 
-def cohesion_scores(band: Matrix, typicality: Floats, echoes: Floats) -> Floats:
-    """A score for a cut before each unit, and 0 for the end, from a band of similarities."""
+    The six `weights` are for one standard deviation in how much: the unit is tied to what follows,
+    and to what went before; the same for the unit before it; it speaks of the document's subject
+    in general; it resembles the document's first unit.
+    """
     decay = np.exp(-np.arange(1, min(REACH, band.shape[1]) + 1) / _DECAY_LENGTH)
-    return _combine(band, decay, typicality, echoes, _WEIGHTS)
+    return _combine(band, decay, typicality, echoes, np.array(weights))
 
 
 def lexical_signs(vectors: Bags) -> tuple[Floats, Floats]:

@@ -1,126 +1,102 @@
-"""How likely a cut is at each place, summed over all segmentations and not only the best."""
+"""Inference: from a boundary model's evidence to the probability of each cut."""
+
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Matrix
-from ..jit import kernel
+from ..partition.limits import VIOLATION
+from ..partition.problem import Problem
+from ..partition.solver import band_step, best_partition
+from .forward_backward import cut_posterior, peaks, posterior_near
+from .model import Evidence
 
-# A segment this many nats below the best from the same start adds nothing that matters.
-_NEGLIGIBLE = 12.0
-_UNLIKELY = 1e-7
-# What a cut one unit away is worth, against one at the very place.
-_NEAR_MISS = 0.83
-_MOST_GAIN = 100.0
+# The longest segment that is considered, in units, unless the count or limits need more.
+WIDTH = 256
+# The length prior is neutral at this count.
+_USUAL_COUNT = 6
+# Rounds of moving the penalty towards one under which a given count is the expected one.
+_PENALTY_ROUNDS = 4
+# The shape of the gamma prior around a target length. At 3, half or twice it costs under one nat.
+_TARGET_SHAPE = 3.0
+# What a certain cut is worth in nats, without and with a count. Without one, the posterior decides
+# and the score of a single segmentation only breaks ties.
+CERTAIN_CUT = 500.0
+_CERTAIN_CUT_WITH_COUNT = 4.0
 
 
-@kernel
-def cut_probabilities(
-    band: Matrix,
-    length_scores: Floats,
-    cut_scores: Floats,
-    earliest: Ints,
-    latest: Ints,
-    violation: float,
-) -> Floats:
-    """The chance of a segment edge at each of N + 1 places, in O(N x width).
+class Posterior:
+    """The distribution over segmentations, with segments of up to `width` units.
 
-    A segmentation's chance goes with the exponential of its summed scores. The backward pass sums
-    over all that can follow each place, which makes the forward pass a plain Markov chain.
+    Nothing is computed until it is asked for.
     """
-    n_units, width = band.shape
-    rest = np.zeros(n_units + 1, dtype=np.float64)  # log total over the units from here on
-    chances, weights = np.zeros(n_units + 1, dtype=np.float64), np.zeros(width, dtype=np.float64)
-    rules = length_scores, earliest, latest, violation
-    for start in range(n_units - 1, -1, -1):
-        n_ends, best, total = _weigh_ends(weights, start, band, rest, rules)
-        rest[start] = cut_scores[start] + best + np.log(total)
-    chances[0] = 1.0
-    for start in range(n_units):
-        if chances[start] > _UNLIKELY:
-            n_ends, best, total = _weigh_ends(weights, start, band, rest, rules)
-            for i in range(n_ends):
-                chances[start + 1 + i] += weights[i] * (chances[start] / total)
-    return chances
 
+    def __init__(self, problem: Problem, evidence: Evidence, width: int | None = None) -> None:
+        self.problem = problem
+        self.evidence = evidence
+        self.width = width or min(problem.limits.longest(), WIDTH)
+        self.cut_scores = problem.cut_scores + problem.tuning.trust * evidence.cut_scores
+        self.penalty = evidence.penalty + problem.tuning.penalty
 
-@kernel
-def _weigh_ends(
-    weights: Floats, start: int, band: Matrix, rest: Floats, rules: tuple[Floats, Ints, Ints, float]
-) -> tuple[int, float, float]:
-    """Fill in how likely each end is against the best. Returns their number, its score, the sum."""
-    length_scores, earliest, latest, violation = rules
-    n_ends, best, total = 0, -np.inf, 0.0
-    for i in range(min(len(weights), len(band) - start)):
-        if start < earliest[start + i + 1]:
-            break
-        weights[i] = band[start, i] + length_scores[i] + rest[start + i + 1]
-        if start > latest[start + i + 1]:
-            weights[i] -= violation
-        n_ends, best = i + 1, max(best, weights[i])
-    for i in range(n_ends):
-        weights[i] = (
-            np.exp(np.float32(weights[i] - best)) if weights[i] > best - _NEGLIGIBLE else 0.0
+    @cached_property
+    def segment_scores(self) -> Matrix:
+        """The band [start, length - 1]."""
+        band, trust = self.evidence.segment_scores(self.width), self.problem.tuning.trust
+        if trust != 1:
+            band = band * np.float32(trust)
+        if (extent := self.problem.extent) is not None:
+            extent = np.pad(extent, (0, self.width), mode="edge").astype(np.float32)
+            windows = np.lib.stride_tricks.sliding_window_view(extent, self.width + 1)[: len(band)]
+            sizes = np.maximum(windows[:, 1:] - windows[:, :1], np.float32(1e-3))
+            band = band + np.float32(_TARGET_SHAPE) * (np.log(sizes) - sizes + 1)
+        return band
+
+    @cached_property
+    def marginals(self) -> Floats:
+        """The probability of a cut at exactly each place, when no count is given."""
+        log_lengths = np.log(np.arange(1, self.width + 1) * (_USUAL_COUNT / self.evidence.n_units))
+        power = self.problem.tuning.regularity - self.evidence.decoding.length_power
+        return self.marginals_under(self.penalty, power * log_lengths)
+
+    def marginals_under(self, penalty: float, length_scores: Floats | None = None) -> Floats:
+        limits = self.problem.limits
+        return cut_posterior(
+            self.segment_scores,
+            np.zeros(self.width) if length_scores is None else length_scores,
+            self.cut_scores - penalty,
+            limits.earliest,
+            limits.latest,
+            VIOLATION,
         )
-        total += weights[i]
-    return n_ends, best, total
+
+    def strengths(self, edges: Ints) -> Floats:
+        """The probability of a cut at or near each segment's start, whatever count was asked."""
+        near = posterior_near(self.marginals, self._radius(self.marginals[1:].sum()), edges)
+        _, _, _, slope, bias = self.evidence.decoding
+        odds = np.exp(bias) * near**slope
+        return odds / (odds + (1 - near) ** slope)
+
+    def gains(self, n_segments: int | None, worth: float) -> Floats:
+        """Cut scores for a solver, which favour the places that are probable.
+
+        A certain cut gains `worth`. Without a count, an improbable one loses, which sets the count.
+        """
+        if n_segments is None:
+            nearby = peaks(self.marginals, self._radius(self.marginals[1:].sum()))
+            margins = nearby - self.evidence.decoding.threshold - self.problem.tuning.threshold
+            return self.cut_scores - self.penalty + worth * margins
+        penalty = self.penalty
+        for _ in range(_PENALTY_ROUNDS):
+            marginals = self.marginals_under(penalty)
+            penalty += np.clip(2.5 * np.log(marginals[1:].sum() / n_segments), -4, 4)
+        return self.cut_scores + worth * peaks(marginals, self._radius(n_segments))
+
+    def _radius(self, n_segments: float) -> float:
+        return self.evidence.decoding.radius * self.problem.n_units / n_segments
 
 
-def peaks(chances: Floats, radius: float) -> Floats:
-    """The chance of a cut at or near each place, with each cut counted only once.
-
-    A gradual change of topic spreads its chance over several places. The likeliest of them takes
-    it, up to one whole cut. The document's ends are not cuts.
-    """
-    return _claim(chances, radius, np.argsort(-_sum_nearby(chances, radius), kind="stable"))
-
-
-@kernel
-def chances_near(chances: Floats, radius: float, edges: Ints) -> Floats:
-    """For each edge but the last, the chance of the places that are nearer to it than to others."""
-    sums = np.ones(len(edges) - 1, dtype=np.float64)
-    for i in range(1, len(sums)):
-        edge = edges[i]
-        first = max(edge - int(radius), (edges[i - 1] + edge) // 2 + 1 if i > 1 else 1)
-        halfway = (edge + edges[i + 1]) // 2 if i < len(sums) - 1 else edges[-1] - 1
-        last = min(edge + int(radius), halfway)
-        total = chances[edge]
-        for place in range(first, last + 1):
-            if place != edge:
-                total += _closeness(place - edge, radius) * chances[place]
-        sums[i] = min(total, 1.0)
-    return sums
-
-
-@kernel
-def _closeness(distance: int, radius: float) -> float:
-    return _NEAR_MISS * (1 - abs(distance) / (radius + 1))
-
-
-@kernel
-def _sum_nearby(chances: Floats, radius: float) -> Floats:
-    nearby = np.zeros(len(chances), dtype=np.float64)
-    for place in range(1, len(chances) - 1):
-        others = 0.0
-        for i in range(max(1, place - int(radius)), min(len(chances) - 1, place + int(radius) + 1)):
-            if i != place:
-                others += _closeness(i - place, radius) * chances[i]
-        # A place that is all but ruled out must not collect its neighbours' chances.
-        nearby[place] = chances[place] + min(others, _MOST_GAIN * chances[place])
-    return nearby
-
-
-@kernel
-def _claim(chances: Floats, radius: float, order: Ints) -> Floats:
-    claimed, left = np.zeros(len(chances), dtype=np.float64), chances.copy()
-    for place in order:
-        if 0 < place < len(chances) - 1 and left[place] > 0:
-            own, left[place] = left[place], 0.0
-            first, end = max(1, place - int(radius)), min(len(left) - 1, place + int(radius) + 1)
-            worth = 0.0
-            for i in range(first, end):
-                worth += _closeness(i - place, radius) * left[i]
-            share = min(1.0, max(1 - own, 0.0) / (worth + 1e-12))
-            claimed[place] = own + min(share * worth, _MOST_GAIN * own)
-            for i in range(first, end):
-                left[i] *= 1 - share
-    return claimed
+def decode_posterior(posterior: Posterior, n_segments: int | None) -> tuple[Ints, None]:
+    """The method that follows the boundary model alone."""
+    gains = posterior.gains(n_segments, _CERTAIN_CUT_WITH_COUNT if n_segments else CERTAIN_CUT)
+    step = band_step(posterior.segment_scores, posterior.problem.limits)
+    return best_partition(step, gains, n_segments, posterior.width), None

@@ -6,11 +6,13 @@ import numpy as np
 
 from ..arrays import Bools, Ints
 
-# What a segment pays for being too short, or for starting at a forbidden place. It outweighs any
-# evidence, so the rule is broken only where a maximum or the document's length leaves no choice.
+# Scores that rank the rules. Each outweighs those after it, and all outweigh any evidence.
+# A segment is too short or starts at a forbidden place, which only a maximum can bring about.
 VIOLATION = 1e7
-# What a cut pays where it is made only if a count or a limit demands it.
+# A cut that is made only if a count or a limit demands it.
 LAST_RESORT = 1e4
+# A choice made outside the solver: a heading, a change of shared topic, or a chosen exemplar.
+DECISIVE = 1e3
 
 
 @dataclass(frozen=True)

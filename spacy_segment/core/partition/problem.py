@@ -18,9 +18,9 @@ SMOOTHING = 0.5
 class Tuning(NamedTuple):
     """What calibration can change about the way that evidence is weighed."""
 
-    charge: float = 0.0  # added to the cost of a cut, in nats
+    penalty: float = 0.0  # added to the cost of a cut, in nats
     trust: float = 1.0  # multiplies the evidence of words and embeddings
-    caution: float = 0.0  # added to the chance that a cut needs
+    threshold: float = 0.0  # added to the probability that a cut needs
     regularity: float = 0.0  # above 0, segments of one document are more alike in length
     embeddings: float = 1.0  # multiplies their weight
 
@@ -41,6 +41,9 @@ class Problem:
     smoothing: float = SMOOTHING
     redundancy: float = 1.0  # how many terms repeat the evidence of one word
     tuning: Tuning = Tuning()  # noqa: RUF009  (it is immutable)
+    signals: Matrix | None = None  # N rows of layout and wording, for a learned boundary model
+    heading_depths: Ints | None = None  # N + 1; of the heading that opens each unit, or 0
+    extent: Floats | None = None  # N + 1; the text before each unit, in target lengths
 
     @property
     def n_units(self) -> int:
@@ -51,9 +54,20 @@ class Problem:
         """Where a cut is not forbidden."""
         return self.cut_scores > -VIOLATION / 2
 
+    def with_scores(self, scores: Floats) -> "Problem":
+        """With `scores` added to the cut scores."""
+        return replace(self, cut_scores=self.cut_scores + scores)
+
     def without_sizes(self) -> "Problem":
+        """Without size limits and target length. It is `self` if there are none."""
         limits = self.limits.without_sizes()
-        return self if limits is self.limits else replace(self, limits=limits)
+        is_same = limits is self.limits and self.extent is None
+        return self if is_same else replace(self, limits=limits, extent=None)
+
+    def permits(self, edges: Ints) -> bool:
+        """Whether these segments keep every limit."""
+        keeps_maxima = (edges[:-1] >= self.limits.earliest[edges[1:]]).all()
+        return bool(keeps_maxima and not self.limits.count_violations(edges, self.allowed))
 
     def least_width(self) -> int:
         """Segments this long can always keep the minimum size and avoid the forbidden cuts."""
@@ -72,6 +86,7 @@ class Problem:
         terms, ids = np.unique(
             self.ids[self.offsets[start] : self.offsets[end]], return_inverse=True
         )
+        depths = self.heading_depths
         return replace(
             self,
             offsets=self.offsets[start : end + 1] - self.offsets[start],
@@ -82,6 +97,9 @@ class Problem:
             embeddings=None if self.embeddings is None else self.embeddings[start:end],
             term_weights=None if self.term_weights is None else self.term_weights[terms],
             preferences=None if self.preferences is None else self.preferences[start:end],
+            signals=None if self.signals is None else self.signals[start:end],
+            heading_depths=None if depths is None else np.pad(depths[start + 1 : end], 1),
+            extent=None,
         )
 
     def merged(self, edges: Ints) -> "Problem":
@@ -94,4 +112,7 @@ class Problem:
             limits=self.limits.between(edges),
             embeddings=None if embeddings is None else np.add.reduceat(embeddings, starts),
             preferences=None if preferences is None else np.maximum.reduceat(preferences, starts),
+            signals=None if self.signals is None else self.signals[starts],
+            heading_depths=None if self.heading_depths is None else self.heading_depths[edges],
+            extent=None if self.extent is None else self.extent[edges],
         )

@@ -27,7 +27,7 @@ def best_partition(step: Step, cut_scores: Floats, n_segments: int | None, width
     if n_segments is None:
         return _solve(step, cut_scores)[0]
     if n_segments * len(cut_scores) * width > EXACT_WORK:
-        coarse, fine, _ = search_charge(n_segments, step, cut_scores)
+        coarse, fine, _ = search_penalty(n_segments, step, cut_scores)
         return _splice(coarse, fine, n_segments)
     starts = np.zeros((n_segments, len(cut_scores)), dtype=np.int32)
     scores = _nothing_covered(len(cut_scores))
@@ -46,21 +46,21 @@ def _nothing_covered(length: int) -> Floats:
     return scores
 
 
-def _solve(step: Step, cut_scores: Floats, charge: float = 0.0) -> tuple[Ints, float]:
-    """The best edges when each segment costs `charge`, and their score without that cost."""
+def _solve(step: Step, cut_scores: Floats, penalty: float = 0.0) -> tuple[Ints, float]:
+    """The best edges when each segment costs `penalty`, and their score without that cost."""
     scores = _nothing_covered(len(cut_scores))
     starts = np.zeros(len(scores), dtype=np.int32)
-    step(scores, scores, starts, cut_scores - charge)
+    step(scores, scores, starts, cut_scores - penalty)
     edges = [len(scores) - 1]
     while edges[-1]:
         edges.append(starts[edges[-1]])
-    return np.array(edges[::-1], dtype=np.int64), scores[-1] + charge * (len(edges) - 1)
+    return np.array(edges[::-1], dtype=np.int64), scores[-1] + penalty * (len(edges) - 1)
 
 
-def search_charge(n_segments: int, step: Step, cut_scores: Floats) -> tuple[Ints, Ints, float]:
-    """The nearest partitions below and above the count that some charge a segment makes the best.
+def search_penalty(n_segments: int, step: Step, cut_scores: Floats) -> tuple[Ints, Ints, float]:
+    """The nearest partitions below and above the count that some penalty a segment makes the best.
 
-    Also returns the last charge tried. One that gives the count proves its partition optimal.
+    Also returns the last penalty tried. One that gives the count proves its partition optimal.
     """
     tie = 0.0
     coarse, coarse_score = _solve(step, cut_scores, 10 * VIOLATION)

@@ -111,3 +111,22 @@ def sum_directions(table: Matrix, rows: Ints, weights: Floats, offsets: Ints) ->
                 for i in range(table.shape[1]):
                     sums[unit, i] += scale * table[rows[word], i]
     return sums
+
+
+@kernel
+def add_agreement(band: Matrix, cosines: Matrix, weight: float, slack: float) -> None:
+    """Add each segment's summed pairwise cosines, standardised, over its length plus `slack`."""
+    n_units, width = band.shape
+    n_pairs, total, square = 0, 0.0, 0.0
+    for start in range(n_units):
+        for cosine in cosines[start, : n_units - start - 1]:
+            n_pairs, total, square = n_pairs + 1, total + cosine, square + cosine * cosine
+    mean = total / max(n_pairs, 1)
+    weight /= np.sqrt(max(square / max(n_pairs, 1) - mean * mean, 0.0)) + 0.01
+    sums = np.zeros(n_units, dtype=np.float64)  # by last unit, for the current start
+    for start in range(n_units - 1, -1, -1):
+        added = 0.0
+        for i in range(1, min(width, n_units - start)):
+            added += cosines[start, i - 1] - mean
+            sums[start + i] += added
+            band[start, i] += weight * sums[start + i] / (i + 1 + slack)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Keys
+from .arrays import Bools, Floats, Keys
 
 _MAX_ITERATIONS = 100
 

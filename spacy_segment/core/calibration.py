@@ -3,16 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...metrics import boundary_f1, window_diff
-from ..arrays import Floats, Ints, Keys
-from ..cutting import cut, usual_survey
-from ..partition.problem import Problem, Tuning
-from ..wmi.single import SmoothedInformation
+from ..checks import check_number
+from ..metrics import boundary_f1, window_diff
+from .arrays import Floats, Ints, Keys
+from .boundary.model import BoundaryModel
+from .boundary.posterior import Posterior, decode_posterior
+from .cutting import Cutter
 from .logistic import Weights, fit_weights
+from .partition.problem import Problem, Tuning
 
 _FOLDS = 4
 _PENALTY = 3.0
@@ -35,10 +37,10 @@ class Gold(NamedTuple):
 
 
 class _Knobs(NamedTuple):
-    charge: float
+    penalty: float
     trust: float
     context: float  # multiplies the learned weights
-    caution: float
+    threshold: float
     regularity: float
     embeddings: float
 
@@ -52,7 +54,7 @@ _LEAST = _Knobs(-np.inf, 0.2, 0.0, -0.4, -np.inf, 0.0)
 _MOST = _Knobs(np.inf, 3.0, 3.0, 0.25, np.inf, 4.0)
 
 
-class Lessons(NamedTuple):
+class Calibration(NamedTuple):
     """What was learned."""
 
     tuning: Tuning
@@ -63,10 +65,27 @@ class Lessons(NamedTuple):
         scores = self.weights.scores(context) + self.bias
         return _adjusted(problem, scores, self.tuning)
 
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "tuning": self.tuning._asdict(),
+            "keys": self.weights.keys.tolist(),
+            "values": self.weights.values.tolist(),
+            "bias": self.bias,
+        }
 
-def learn(golds: Sequence[Gold]) -> Lessons:
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Calibration":
+        tuning = Tuning(*(check_number(name, state["tuning"][name]) for name in Tuning._fields))
+        keys, values = np.array(state["keys"], np.uint64), np.array(state["values"], np.float64)
+        is_whole = len(keys) == len(values) > 0 and np.isfinite(values).all()
+        if not is_whole or (keys[1:] <= keys[:-1]).any():
+            raise ValueError("the calibration's weights do not match its features")
+        return cls(tuning, Weights(keys, values), check_number("bias", state["bias"]))
+
+
+def learn(golds: Sequence[Gold], model: BoundaryModel) -> Calibration:
     """Weigh the context of cuts, then tune the rest on predictions for held-out places."""
-    weights, bias, held_out = _weigh_contexts(golds)
+    weights, bias, held_out = _weigh_contexts(golds, model)
     gold_masses = [np.diff(gold.edges) for gold in golds]
 
     def masses(knobs: _Knobs) -> list[Ints]:
@@ -74,7 +93,10 @@ def learn(golds: Sequence[Gold]) -> Lessons:
             _adjusted(gold.problem, knobs.context * scores, knobs.tuning)
             for gold, scores in zip(golds, held_out, strict=True)
         )
-        return [np.diff(cut(problem, SmoothedInformation()).edges) for problem in problems]
+        return [
+            np.diff(Cutter(model, decode_posterior).cut(problem, *model([problem])).edges)
+            for problem in problems
+        ]
 
     # Every document has one vote. Pooled, one with very many segments would decide for all.
     def loss(knobs: _Knobs) -> float:
@@ -87,7 +109,12 @@ def learn(golds: Sequence[Gold]) -> Lessons:
     start = _match_count(_Knobs(**Tuning()._asdict(), context=1), count_ratio)
     knobs = _descend(start, loss, _MOVE_COST * (1 + _FEW_DOCUMENTS / len(golds)) / len(golds))
     weights = weights._replace(values=knobs.context * weights.values)
-    return Lessons(knobs.tuning, weights, knobs.context * bias)
+    return Calibration(knobs.tuning, weights, knobs.context * bias)
+
+
+def _log_odds(posterior: Posterior) -> Floats:
+    marginals = np.clip(posterior.marginals_under(posterior.penalty), 1e-4, 0.99)
+    return 0.6 * np.log(marginals / (1 - marginals))
 
 
 def _loss(gold: Ints, found: Ints) -> float:
@@ -103,10 +130,14 @@ def _adjusted(problem: Problem, scores: Floats, tuning: Tuning) -> Problem:
     )
 
 
-def _weigh_contexts(golds: Sequence[Gold]) -> tuple[Weights, float, list[Floats]]:
+def _weigh_contexts(
+    golds: Sequence[Gold], model: BoundaryModel
+) -> tuple[Weights, float, list[Floats]]:
     """The weights; a bias that keeps them from changing the count; and held-out scores."""
     rows = np.vstack([gold.context for gold in golds])
-    known = np.concatenate([usual_survey(gold.problem).log_odds()[1:-1] for gold in golds])
+    known = np.concatenate(
+        [_log_odds(Posterior(gold.problem, *model([gold.problem])))[1:-1] for gold in golds]
+    )
     labels = np.concatenate([np.isin(np.arange(1, g.problem.n_units), g.edges) for g in golds])
     folds, held_out = np.arange(len(rows)) * _FOLDS // len(rows), np.zeros(len(rows))
     for fold in range(_FOLDS):
@@ -121,13 +152,13 @@ def _weigh_contexts(golds: Sequence[Gold]) -> tuple[Weights, float, list[Floats]
 
 
 def _match_count(start: _Knobs, count_ratio: Callable[[_Knobs], float]) -> _Knobs:
-    """Move the charge until the count is about right. Forced or forbidden cuts can prevent it."""
+    """Move the penalty until the count is about right. Forced or forbidden cuts can prevent it."""
     knobs, ratio = start, count_ratio(start)
     is_coarse = ratio < 1
     for step in range(_MAX_COUNT_STEPS):
         if ratio >= _COUNT_RATIOS[0] if is_coarse else ratio <= _COUNT_RATIOS[1]:
             return knobs
-        knobs = knobs._replace(charge=knobs.charge + (-1 if is_coarse else 1) * 1.2**step)
+        knobs = knobs._replace(penalty=knobs.penalty + (-1 if is_coarse else 1) * 1.2**step)
         ratio = count_ratio(knobs)
     return start
 
