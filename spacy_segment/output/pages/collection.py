@@ -2,16 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 from spacy.tokens import Doc, Span
 
 from ...annotations import get_alignment_id, get_keywords
+from ...describe.titles import topic_title
 from ...topics.matches import get_best_scores, get_match_score, is_doubtful
 from .segments import describe_extent, describe_segment
 from .text import describe_text
 
 N_KEYWORDS = 4
+# A topic that was not fitted is titled by about this many of its segments.
+N_TITLING_SEGMENTS = 30
 # The id, in the page's addresses, of the segments that have no shared topic.
 NO_TOPIC = "none"
 
@@ -30,9 +34,9 @@ def describe_segmented(
                 describe_segment(span) | {"topic": NO_TOPIC if topic is None else str(topic)}
             )
         documents.append(describe_text(doc) | {"name": name, "passages": passages})
-    keywords = {topic.id: topic.keywords for topic in fitted_topics}
+    fitted = {topic.id: topic for topic in fitted_topics}
     topics = [
-        _describe_topic(topic, members[topic], keywords.get(topic))
+        _describe_topic(topic, members[topic], fitted.get(topic))
         for topic in sorted(key for key in members if key is not None)
     ]
     if topics and None in members:
@@ -40,15 +44,16 @@ def describe_segmented(
     return {"isFind": False, "documents": documents, "topics": topics}
 
 
-def _describe_topic(
-    topic: int, spans: list[Span], keywords: Sequence[str] | None
-) -> dict[str, Any]:
-    if keywords is None:
+def _describe_topic(topic: int, spans: list[Span], fitted: Any) -> dict[str, Any]:
+    if fitted is None:
         counts = Counter(word.lower() for span in spans for word in get_keywords(span))
         keywords = [word for word, _ in counts.most_common(N_KEYWORDS)]
+        title = spans[0].label_ or topic_title(spans[:: ceil(len(spans) / N_TITLING_SEGMENTS)])
+    else:
+        keywords, title = fitted.keywords, fitted.title
     return {
         "id": str(topic),
-        "name": spans[0].label_ or f"Topic {topic}",
+        "name": title or f"Topic {topic}",
         "keywords": ", ".join(keywords[:N_KEYWORDS]),
         "badge": str(topic),
         "colour": topic,

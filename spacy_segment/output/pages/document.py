@@ -9,10 +9,11 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from ...describe.titles import titles_for
 from ...timing import get_cues, get_end_time, get_start_time
 from ..chapters import FEWEST_CHAPTERS, SHORTEST_CHAPTER_SECONDS
 from .band import draw_band
-from .segments import describe_extent, describe_segment, get_title
+from .segments import UNTITLED, describe_extent, describe_segment
 from .text import describe_text
 
 _VISIBLE = re.compile(r"\S")
@@ -23,7 +24,7 @@ def describe_document(doc: Doc, segments: list[Span], name: str, segmenter: Any)
     if has_sentences and segmenter is None:
         segmenter = Language(doc.vocab).create_pipe("ap_segmenter")
     own = list(map(describe_segment, segments))
-    solutions = _alternatives(doc, segmenter, len(own)) if has_sentences else []
+    solutions = _alternatives(doc, segmenter, own) if has_sentences else []
     solutions = sorted([own, *solutions], key=len)
     data = describe_text(doc)
     sentences = _sentences(doc, data["text"], segments, has_sentences)
@@ -42,12 +43,23 @@ def describe_document(doc: Doc, segments: list[Span], name: str, segmenter: Any)
     return {"data": data, "band": draw_band(doc, segments, segmenter) if has_sentences else None}
 
 
-def _alternatives(doc: Doc, segmenter: Any, n_own: int) -> list[list[dict[str, Any]]]:
+def _alternatives(
+    doc: Doc, segmenter: Any, own: list[dict[str, Any]]
+) -> list[list[dict[str, Any]]]:
+    """Solutions with other counts. A segment that the Doc has too keeps its title and details."""
+    known = {(segment["start"], segment["end"]): segment for segment in own}
     solutions = []
-    for starts in getattr(segmenter, "alternatives", lambda doc: [])(doc):
-        if len(starts) != n_own:
-            spans = [doc[start:end] for start, end in pairwise([*starts, len(doc)])]
-            solutions.append([describe_extent(s) | {"title": get_title(s)} for s in spans])
+    for starts in segmenter.alternatives(doc):
+        if len(starts) == len(own):
+            continue
+        bounds = list(pairwise([*starts, len(doc)]))
+        extents = [describe_extent(doc[start:end]) for start, end in bounds]
+        solutions.append(
+            [
+                known.get((extent["start"], extent["end"]), extent | {"title": title or UNTITLED})
+                for extent, title in zip(extents, titles_for(doc, bounds), strict=True)
+            ]
+        )
     return solutions
 
 

@@ -4,12 +4,17 @@ from typing import Any
 
 from spacy.tokens import Span
 
-from ...annotations import get_boundary_strength, get_exemplar, get_keywords, get_subsegments
+from ...annotations import (
+    get_boundary_strength,
+    get_exemplar,
+    get_keywords,
+    get_page,
+    get_subsegments,
+    get_title,
+)
 from ...timing import get_end_time, get_start_time
 
-
-def get_title(span: Span) -> str:
-    return span.label_ or ", ".join(get_keywords(span)[:3]) or "Untitled"
+UNTITLED = "Untitled"
 
 
 def describe_segment(span: Span) -> dict[str, Any]:
@@ -20,18 +25,26 @@ def describe_segment(span: Span) -> dict[str, Any]:
         children = get_subsegments(children[0])
     exemplar = get_exemplar(span)
     values = describe_extent(span) | {
-        "title": get_title(span),
+        "title": get_title(span) or UNTITLED,
         "label": span.label_ or None,
         "keywords": ", ".join(get_keywords(span)) or None,
-        "exemplar": exemplar and (exemplar.start_char, exemplar.end_char),
+        "exemplar": exemplar and (exemplar.start_char, _visible_end(exemplar)),
         "strength": get_boundary_strength(span) if span.start else None,
         "children": list(map(describe_segment, children)) or None,
     }
     return {key: value for key, value in values.items() if value is not None}
 
 
+def _visible_end(span: Span) -> int:
+    return span.start_char + len(span.text.rstrip())
+
+
 def describe_extent(span: Span) -> dict[str, Any]:
-    """Where a span is: with the space after it, so that segments add up to the text."""
-    extent = {"start": span.start_char, "end": span.end_char + len(span[-1].whitespace_)}
-    time = get_start_time(span)
-    return extent if time is None else extent | {"times": (time, get_end_time(span))}
+    """Where a span is. It has the space after it, so that segments add up to the text."""
+    end = span.end_char + len(span[-1].whitespace_)
+    extent: dict[str, Any] = {"start": span.start_char, "end": end}
+    if (time := get_start_time(span)) is not None:
+        extent["times"] = time, get_end_time(span)
+    if (page := get_page(span)) is not None:
+        extent["page"] = page
+    return extent

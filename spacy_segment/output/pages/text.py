@@ -48,8 +48,12 @@ class _Typesetter:
 
     def blocks(self) -> Iterator[dict[str, Any]]:
         for block in self._tiles():
-            if self.text[block.start_char : block.end_char].strip():
-                yield {key: value for key, value in self._describe(block).items() if value != []}
+            text = self.text[block.start_char : block.end_char].rstrip()
+            # Code keeps the indent of its first line.
+            if text := text if block.kind in ("code", "table") else text.lstrip():
+                start = self.text.index(text, block.start_char)
+                found = self._describe(block._replace(start_char=start, end_char=start + len(text)))
+                yield {key: value for key, value in found.items() if value != []}
 
     def _tiles(self) -> Iterator[Block]:
         """The blocks, with what lies between them, and a new paragraph for each turn."""
@@ -83,7 +87,7 @@ class _Typesetter:
             found["depth"] = block.depth
         if kind == "table" and (rows := split_table(self.text, start, end)):
             runs = [run for row in rows for cell in row for run in self._inline(*cell)]
-            return found | {"rows": rows, "runs": runs}
+            return found | {"rows": rows, "runs": runs + list(self._furniture(start, end))}
         if kind in ("code", "table"):
             return found | {"kind": "code", "runs": hide(_FENCES, self.text, start, end)}
 
@@ -103,7 +107,7 @@ class _Typesetter:
     def _inline(self, start: int, end: int) -> list[Run]:
         return self.markdown.runs(start, end) if self.markdown else []
 
-    def _furniture(self, start: int, end: int, speaker: str) -> Iterator[Run]:
+    def _furniture(self, start: int, end: int, speaker: str = "") -> Iterator[Run]:
         first = bisect_right(self.furniture_ends, start)
         inside = self.furniture[first : bisect_left(self.furniture, end, key=_START)]
         for _, i, j, _, sort in inside:

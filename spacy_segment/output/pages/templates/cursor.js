@@ -29,6 +29,7 @@ function offerCuts(element) {
     ...(number > 1 ? [action(`Start ${number} here`, () => moveCut(segment, start))] : []),
     ...(next ? [action(`Start ${number + 1} here`, () => moveCut(next, start))] : []),
   );
+  if (data.times) menu.append(make("span", {}, formatTime(data.times[data.sentences.indexOf(start)][0])));
   menu.hidden = false;
   const line = chosenSentence().getClientRects()[0];
   const left = Math.min(line.left, document.documentElement.clientWidth - menu.offsetWidth - 8);

@@ -37,7 +37,7 @@ class Edits {
   #describe(start, end, proposed) {
     const { added, titles } = this.state;
     // Keywords, exemplar and inner segments hold only for the bounds that they were made for.
-    const segment = proposed?.end === end ? { ...proposed } : { start, end, strength: proposed?.strength };
+    const segment = proposed?.end === end ? { ...proposed } : { start, end, strength: proposed?.strength, page: proposed?.page };
     if (data.times) {
       const [first, last] = [start, end - 1].map((at) => bisect(data.sentences, (s) => s > at) - 1);
       segment.times = [data.times[first][0], data.times[last][1]];

@@ -81,7 +81,7 @@ class Source {
     return edges.sort((a, b) => a - b).flatMap((edge, i) => {
       const styles = runs.filter(([from, to]) => from <= edge && edge < to).map((run) => run[2]);
       if (edge >= end || styles.includes("hidden")) return [];
-      let piece = this.slice(edge, edges[i + 1] ?? end);
+      let piece = this.slice(edge, edges[i + 1] ?? end).replace(/\r\n?|[\f\v\x85]/g, "\n");
       for (const style of styles) piece = make(RUN_TAGS[style], {}, piece);
       for (const mark of marks.filter((m) => m.start <= edge && edge < m.end).reverse()) {
         const first = begun.has(mark) ? {} : { "data-start": mark.start, "data-label": mark.label, tabindex: -1 };
