@@ -21,23 +21,36 @@ def screen(request):
     return request.param
 
 
+@pytest.fixture(scope="package")
+def tab(browser):
+    return browser.new_page()
+
+
 @pytest.fixture
-def visit(browser, tmp_path):
+def visit(tab, tmp_path):
     """Open a page from a file. It must raise no error and request nothing else."""
-    page, path, problems = browser.new_page(), tmp_path / "page.html", []
-    page.on("pageerror", problems.append)
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("request", lambda request: request.url == path.as_uri() or problems.append(request.url))
+    files, problems = [], []
+    listeners = {
+        "pageerror": lambda error: problems.append(error),
+        "console": lambda message: message.type == "error" and problems.append(message.text),
+        "request": lambda request: request.url in files or problems.append(request.url),
+    }
 
     def open_page(html, screen=DESKTOP, address=""):
+        path = tmp_path / f"page{len(files)}.html"
         path.write_text(html, encoding="utf8")
-        page.set_viewport_size(screen)
-        page.goto("about:blank")
-        page.goto(path.as_uri() + address)
-        return page
+        files.append(path.as_uri())
+        tab.set_viewport_size(screen)
+        tab.goto(path.as_uri() + address)
+        return tab
 
+    for event, listener in listeners.items():
+        tab.on(event, listener)
     yield open_page
-    page.close()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    if files:
+        tab.evaluate("localStorage.clear()")
     assert problems == []
 
 

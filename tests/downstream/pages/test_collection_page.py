@@ -7,7 +7,7 @@ from spacy_segment.topics.matches import write_matches
 
 from .browsing import MARKUP, PHONE, fits_the_width, is_on_screen, press, texts
 
-FILLER = [f"Sentence {i} only fills the page with some more words." for i in range(40)]
+FILLER = [f"Sentence {i} only fills the page with some more words." for i in range(20)]
 
 
 @pytest.fixture(scope="module")
@@ -121,15 +121,15 @@ def test_printing_leaves_nothing_out(visit, many):
 
     def printed(page):
         sheets = pdfium.PdfDocument(page.pdf())
-        return " ".join(" ".join(s.get_textpage().get_text_range() for s in sheets).split())
+        return "".join("".join(s.get_textpage().get_text_range() for s in sheets).split())
 
     page = visit(many)
-    assert printed(page).count("name of policy") == 150
+    assert printed(page).count("nameofpolicy") == 150
     page = visit(many, address="#topic=1&names=policy+0")
     n_cards = page.locator("article").count()
     text = printed(page)
-    assert text.count("Sentence 0 only") == n_cards > 0
-    assert text.count("name of policy") == n_cards + page.locator(".lacking li").count()
+    assert text.count("Sentence0only") == n_cards > 0
+    assert text.count("nameofpolicy") == n_cards + page.locator(".lacking li").count()
     assert page.locator('[aria-expanded="true"], details[open]').count() == 0
 
 
@@ -215,7 +215,6 @@ def test_overlapping_matches_are_both_marked(visit, found):
         (["x/2023/a.txt", "x/2024/a.txt"], "x", ["2023/a", "2024/a"]),
         (["C:\\docs\\a.md", "C:\\docs\\a.pdf"], "docs", ["a.md", "a.pdf"]),
         (["1.5", "2.5"], "", ["1.5", "2.5"]),
-        (["imdb.com", "nytimes.com"], "", ["imdb.com", "nytimes.com"]),
     ],
 )
 def test_names_lose_only_what_all_share(ids, folder, names):

@@ -40,14 +40,13 @@ function show(address, isReturn) {
   if (isOverview) one("#all").setAttribute("aria-current", "page");
   else one("#all").removeAttribute("aria-current");
   for (const [name, field] of Object.entries(fields)) field.value = view[name] ?? "";
+  if (view.at) all(`[data-start="${Number(view.at)}"]:not(.exemplar)`, main).at(-1)?.classList.add("target");
   if (!isReturn) showTarget(isOverview);
 }
 
 // Go to what the address points at, and take the keyboard there unless the reader is typing.
 function showTarget(isOverview) {
-  const starting = view.at ? all(`[data-start="${Number(view.at)}"]:not(.exemplar)`, main) : [];
-  const target = one(".target", main) ?? starting.at(-1);
-  target?.classList.add("target");
+  const target = one(".target", main);
   if (target) return jumpTo(target, target.matches("mark") ? innerHeight / 5 : 0);
   scrollTo(0, 0);
   if (!isOverview && !document.activeElement.matches("input")) one("h2", main).focus({ preventScroll: true });

@@ -76,7 +76,13 @@ function removeCut(segment) {
   say(`Joined “${segment.title}” with the segment before.`);
 }
 
-const renameSegment = (segment, title) => edit(() => edits.rename(segment, title));
+function renameSegment(segment, title) {
+  edits.rename(segment, title);
+  // If a press elsewhere ended the typing, its button must last until the click.
+  if (one(":active")) addEventListener("click", refresh, { capture: true, once: true });
+  else refresh();
+}
+
 const choose = (solution) => edit(() => edits.choose(solution));
 
 const tools = {

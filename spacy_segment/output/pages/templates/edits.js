@@ -67,7 +67,7 @@ class Edits {
 
   move({ start, title, isUntitled }, to) {
     this.#change((state) => {
-      if (start in state.titles) state.titles[to] = title;
+      if (start in state.titles) state.titles[to] = state.titles[start];
       this.#clear(state, start, to);
       state.added[to] = isUntitled ? null : title;
     });

@@ -57,7 +57,9 @@ function editTitle(segment) {
     input.onblur = null;
     input.replaceWith(button);
     const title = input.value.replace(/\s+/g, " ").trim();
-    if (isAccepted && title !== segment.title) renameSegment(segment, title);
+    if (!isAccepted || title === segment.title) return;
+    button.textContent = title || segment.title;
+    renameSegment(segment, title);
   };
   input.onblur = () => finish(true);
   input.onkeydown = (event) => {
