@@ -2,22 +2,35 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+import warnings
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import spacy
+from spacy.attrs import IDX
 from spacy.language import Language
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
-from ..annotations import get_alignment_id, get_keywords, get_segments
+from .. import annotations, timing
 from ..components.base import Segmenter
+from ..components.sentencizer import LayoutSentencizer
+from ..features.units import has_sentences
+from ..languages import blank, tokenize
+from ..readers import read_docs
+from ..readers.files import Paths, without_surrogates
+from ..structure import get_structure
+from .cutter import Cutter, Sizes
 
 DEFAULT_MODEL = "blank:en"
 HALF_CHARACTER = "has half of a character (a lone surrogate), which is read as U+FFFD."
-# Where to break a sentence that is over the limit by itself, best first.
-_BREAKS = (re.compile(r"\n"), re.compile(r"\s"))
+TABLE_HEADER = "table_header"
+# Left out of the chunks, so it must not press the segmenter to cut.
+_IMAGE_DATA = re.compile(r";base64,[\w+/=\n]*")
+
+Metadata = dict[str, str | int | float]
 
 
 class Chunk(NamedTuple):
@@ -26,7 +39,13 @@ class Chunk(NamedTuple):
     text: str
     start: int
     end: int
-    metadata: dict[str, str | int]
+    metadata: Metadata
+
+    def metadata_beside(self, inherited: Mapping[str, Any]) -> Metadata:
+        """What the chunk adds to its document's metadata. Many loaders set a `title`."""
+        names = {"title": "section_title"} if "title" in inherited else {}
+        renamed = {names.get(name, name): value for name, value in self.metadata.items()}
+        return {name: value for name, value in renamed.items() if name not in inherited}
 
 
 @dataclass
@@ -37,72 +56,115 @@ class Chunker:
     measure: Callable[[str], int]
 
     @cached_property
-    def _pipeline(self) -> tuple[Language, str]:
-        """The pipeline and the name of its segmenter."""
-        nlp = spacy.load(self.model)
-        segmenters = [name for name, pipe in nlp.pipeline if isinstance(pipe, Segmenter)]
+    def _pipeline(self) -> tuple[Language, Any]:
+        """The pipeline and its segmenter."""
+        lang = str(self.model).removeprefix("blank:")
+        nlp = spacy.load(self.model) if lang == str(self.model) else blank(lang)
+        segmenters: list[Any] = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Segmenter)]
         if not segmenters:
             # Only sentences, words and vectors matter, so skip the slow trained components.
             nlp.select_pipes(disable=nlp.pipe_names)
             nlp.add_pipe("layout_sentencizer")
-            nlp.add_pipe("ap_segmenter")
-        name = segmenters[-1] if segmenters else "ap_segmenter"
-        segmenter: Any = nlp.get_pipe(name)
-        segmenter.count_tokens = self._measure_units
+            segmenters.append(nlp.add_pipe("ap_segmenter"))
+        segmenters[-1].count_tokens = self._measure_units
         # spaCy's limit guards the memory of these two.
         if not {"parser", "ner"} & set(nlp.pipe_names):
             nlp.max_length = sys.maxsize
-        return nlp, name
+        return nlp, segmenters[-1]
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_pipeline"}
 
-    def split(self, text: str, limit: int, granularity: float | None) -> Iterator[Chunk]:
-        """Chunks of at most `limit`, in order, that leave out nothing but whitespace."""
-        nlp, name = self._pipeline
-        segmenter: Any = nlp.get_pipe(name)
-        settings: dict[str, float] = {"max_tokens": limit}
+    def read(self, paths: Paths, **settings: Any) -> Iterator[tuple[Doc, dict[str, Any]]]:
+        """The Docs in files, each with its metadata."""
+        for doc in read_docs(self._pipeline[0], paths, **settings):
+            yield doc, {"source": doc.user_data["id"], **doc.user_data["fields"]}
+
+    def split(
+        self,
+        source: str | Doc,
+        name: Any,
+        sizes: Sizes,
+        granularity: float | None,
+        *,
+        header_size: Callable[[str], int] = lambda header: 0,
+        strip: bool = True,
+    ) -> Iterator[Chunk]:
+        """Chunks in order, which leave out only whitespace and images. `name` is for warnings."""
+        given = source if isinstance(source, str) else source.text
+        text = without_surrogates(given)
+        label = f"Document {name!r}" if name is not None else f"The text {text[:40]!r}"
+        if text != given:
+            warnings.warn(f"{label} {HALF_CHARACTER}", stacklevel=3)
+        doc = tokenize(self._pipeline[0], text) if isinstance(source, str) else source
+        settings: dict[str, float] = {"max_tokens": sizes.most - sizes.overlap}
         if granularity is not None:
             settings["granularity"] = granularity
-        doc = nlp(text, component_cfg={name: settings})
-        for segment in get_segments(doc, segmenter.spans_key):
-            for start, end in self._fit(text, segment.start_char, segment.end_char, limit):
-                yield Chunk(text[start:end], start, end, _describe(segment))
+        doc, segments = self._segment(doc, len(text), settings, label)
+        blocks = get_structure(doc).blocks
+        cutter = Cutter(
+            text,
+            blocks,
+            (sentence.start_char for sentence in doc.sents),
+            sizes=sizes,
+            measure=self.measure,
+            header_size=header_size,
+            strip=strip,
+        )
+        strengths = {s.start_char: annotations.get_boundary_strength(s) or 0.0 for s in segments}
+        starts, offsets = list(strengths), doc.to_array(IDX).astype(int)
+        headings = {block.start_char: 1.0 for block in blocks if block.kind == "heading"}
+        for start, own_start, end, header in cutter.cut(strengths or headings):
+            first, after = offsets.searchsorted([own_start + 1, end]).tolist()
+            metadata = _locate(doc[first - 1 : max(first, after)])
+            if segments:
+                main = segments[bisect_right(starts, (own_start + end) // 2) - 1]
+                metadata = _describe(main) | metadata
+            if header:
+                metadata[TABLE_HEADER] = header
+            yield Chunk(text[start:end], start, end, metadata)
+
+    def _segment(
+        self, doc: Doc, length: int, settings: dict[str, float], label: str
+    ) -> tuple[Doc, list[Span]]:
+        """The Doc with sentences, and its segments. One that is past a limit has no segments."""
+        nlp, segmenter = self._pipeline
+        config = {segmenter.name: settings}
+        try:
+            if length > nlp.max_length:
+                raise ValueError(f"It is longer than the pipeline's {nlp.max_length:,} characters.")
+            doc = nlp(doc, component_cfg=config)
+        except ValueError as error:
+            # If this fails too, the fault is in the settings or the pipeline, and is raised.
+            nlp("One sentence.", component_cfg=config)
+            warnings.warn(f"{label} is cut by layout and size, not by topic. {error}", stacklevel=4)
+            return LayoutSentencizer()(doc), []
+        segments = annotations.get_segments(doc, segmenter.spans_key)
+        return doc if has_sentences(doc) else LayoutSentencizer()(doc), segments
 
     def _measure_units(self, units: list[Span]) -> list[int]:
-        return [self.measure(unit.text_with_ws) for unit in units]
-
-    def _fit(self, text: str, start: int, end: int, limit: int) -> Iterator[tuple[int, int]]:
-        """Trim a stretch of the text, and halve it until the pieces fit.
-
-        The segmenter leaves an oversized sentence whole, but an embedding model would drop its end.
-        """
-        piece = text[start:end].lstrip()
-        start, piece = end - len(piece), piece.rstrip()
-        end = start + len(piece)
-        if len(piece) > 1 and self.measure(piece) > limit:
-            middle = start + _find_break(piece)
-            yield from self._fit(text, start, middle, limit)
-            yield from self._fit(text, middle, end, limit)
-        elif piece:
-            yield start, end
+        return [self.measure(_IMAGE_DATA.sub("", unit.text_with_ws)) for unit in units]
 
 
-def _find_break(text: str) -> int:
-    """The best place to halve `text`."""
-    middle = len(text) // 2
-    for pattern in _BREAKS:
-        nearby = [match.start() for match in pattern.finditer(text, middle // 2, middle * 3 // 2)]
-        if nearby:
-            return min(nearby, key=lambda position: abs(position - middle))
-    return middle
+def _describe(segment: Span) -> Metadata:
+    return _present(
+        title=annotations.get_title(segment),
+        keywords=", ".join(annotations.get_keywords(segment)),
+        alignment_id=annotations.get_alignment_id(segment),
+        topic=segment.label_ or None,
+    )
 
 
-def _describe(segment: Span) -> dict[str, str | int]:
-    # Many vector stores take neither lists nor None.
-    metadata: dict[str, str | int] = {"keywords": ", ".join(get_keywords(segment))}
-    if (topic := get_alignment_id(segment)) is not None:
-        metadata["alignment_id"] = topic
-    if segment.label_:
-        metadata["topic"] = segment.label_
-    return metadata
+def _locate(span: Span) -> Metadata:
+    return _present(
+        title=annotations.get_own_heading(span),
+        headings=" > ".join(annotations.get_headings(span)),
+        page=annotations.get_page(span),
+        start_time=timing.get_start_time(span),
+        end_time=timing.get_end_time(span),
+    )
+
+
+def _present(**values: str | float | None) -> Metadata:
+    """Many vector stores take neither lists nor None."""
+    return {name: value for name, value in values.items() if value is not None}

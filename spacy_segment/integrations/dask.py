@@ -96,7 +96,7 @@ def fit(nlp: Language, texts: Bag, client: Client, *, text_field: str = DEFAULT_
     # On a copy, so that the pipeline is left as it was if this fails.
     copy, _ = _load(srsly.pickle_dumps(nlp), _Partition([], []))
     fitted: Any = copy.get_pipe(segmenter.name)
-    fitted.fit(_run_before(segmenter.name, copy, (ticket.item for ticket in sample)))
+    fitted.fit(fitted.preprocess(ticket.item.to_doc(copy) for ticket in sample))
     pipeline = _pack(copy)
     counts = [delayed(_count)(pipeline, segmenter.name, part) for part in partitions]
     statistics, outcome = client.compute(_reduce(_add_counts, counts), sync=True)
@@ -211,15 +211,11 @@ def _load(pipeline: bytes, part: _Partition) -> tuple[Language, _Outcome]:
     return nlp, outcome
 
 
-def _run_before(name: str, nlp: Language, documents: Iterable[Document]) -> Iterator[Doc]:
-    docs = (document.to_doc(nlp) for document in documents)
-    return nlp.pipe(docs, disable=nlp.pipe_names[nlp.pipe_names.index(name) :])
-
-
 def _count(pipeline: bytes, name: str, part: _Partition) -> tuple[Statistics | None, _Outcome]:
     nlp, outcome = _load(pipeline, part)
     segmenter: Any = nlp.get_pipe(name)
-    return segmenter.collect_statistics(_run_before(name, nlp, part.documents)), outcome
+    docs = segmenter.preprocess(document.to_doc(nlp) for document in part.documents)
+    return segmenter.collect_statistics(docs), outcome
 
 
 def _add_counts(counts: list[tuple[Any, _Outcome]]) -> tuple[Statistics | None, _Outcome]:
