@@ -35,7 +35,7 @@ def align(
     ] = None,
     options: PipelineOptions,
     published: Published = False,
-    format: Annotated[Format | None, format_flag()] = None,
+    format: Annotated[Format | None, format_flag(Format)] = None,
     titles: Titles = None,
     target: OutputOptions,
 ) -> None:
@@ -44,6 +44,8 @@ def align(
     Example: spacy-segment align reports/ --output reports.html
     """
     chosen = choose_format(format, target.output, get_args(Format))
+    if published and topics is None:
+        raise ValueError("The paper's method cannot choose how many topics. Give --topics.")
     if save is not None:
         check_save_folder(save)
     with Job(source, target, options) as job:

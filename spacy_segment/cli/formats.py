@@ -1,5 +1,6 @@
 """The output formats: which one is meant, and how the documents' results are put together."""
 
+import sys
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
@@ -18,6 +19,7 @@ from ..output.rows import SEGMENT_COLUMNS, Row, segment_rows, topic_columns, top
 from ..output.spreadsheet import to_csv
 from ..readers.files import suffix_of
 from .pipeline import Pipeline
+from .saving import STDOUT
 
 Finish = Callable[[Doc], Any]
 
@@ -40,6 +42,8 @@ class Writer(NamedTuple):
 
 
 def choose_format(format: str | None, output: Path | None, allowed: Collection[str]) -> str:
+    if format == "docbin" and output in (None, STDOUT) and sys.stdout.isatty():
+        raise ValueError("--format docbin is not text. Name a file, as in --output docs.spacy.")
     if format is not None or output is None:
         return format or "text"
     if (found := _SUFFIXES.get(suffix_of(output))) in allowed:
@@ -91,18 +95,23 @@ def csv_writer(columns: Sequence[str], rows_of: Callable[[Doc], list[Row]]) -> W
 def whole(vocab: Vocab, render: Callable[[list[Doc]], str]) -> Writer:
     """One text, made from all the Docs at once."""
 
-    def join(results: Iterable[bytes]) -> Iterator[str]:
-        yield render([Doc(vocab).from_bytes(data) for data in results])
+    def join(results: Iterable[_Held | bytes]) -> Iterator[str]:
+        yield render([r.doc if isinstance(r, _Held) else Doc(vocab).from_bytes(r) for r in results])
 
-    return Writer(_to_bytes, join)
+    return Writer(_Held, join)
+
+
+class _Held(NamedTuple):
+    """A Doc that leaves a worker as bytes. Pickled, it would take its vocabulary along."""
+
+    doc: Doc
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return bytes, (self.doc.to_bytes(exclude=["tensor"]),)
 
 
 def _csv_lines(columns: Sequence[str], rows_of: Callable[[Doc], list[Row]], doc: Doc) -> str:
     return to_csv(map(row.get, columns) for row in rows_of(doc))
-
-
-def _to_bytes(doc: Doc) -> bytes:
-    return doc.to_bytes(exclude=["tensor"])
 
 
 def _to_docbin(spans_key: str, doc: Doc) -> DocBin:

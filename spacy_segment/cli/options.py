@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import typer
 
@@ -20,8 +20,11 @@ def _count(help: str) -> Any:
     return _flag("Segments", help, min=1, metavar="N")
 
 
-def format_flag() -> Any:
-    return _flag("Output", "By default, told from --output, or else text.", "--format", "-f")
+def format_flag(names: Any = None) -> Any:
+    """`names`, a Literal, are listed in the help, which has more room than the column of types."""
+    listed = f"One of {', '.join(get_args(names))}. " if names else ""
+    help = f"{listed}By default, told from --output, or else text."
+    return _flag("Output", help, "--format", "-f", metavar="NAME" if names else None)
 
 
 Published = Annotated[
@@ -35,7 +38,7 @@ Titles = Annotated[
 ]
 Method = Annotated[
     Literal["ap", "wmi"] | None,
-    _flag("Pipeline", "Affinity propagation (the default) or weighted mutual information."),
+    _flag("Pipeline", "The component: ap_segmenter (the default) or wmi_segmenter."),
 ]
 Topics = Annotated[
     int | None, typer.Option(help="How many topics. By default, chosen.", min=1, metavar="N")
@@ -127,7 +130,7 @@ class InputOptions:
     ] = DEFAULT_TEXT_FIELD
     id_field: Annotated[
         str | None,
-        _flag("Input", "The one that names a record. By default, id.", metavar="NAME"),
+        _flag("Input", "The field or column that names a record. By default, id.", metavar="NAME"),
     ] = None
 
 

@@ -24,7 +24,7 @@ def split(
     options: PipelineOptions,
     method: Method = None,
     published: Published = False,
-    format: Annotated[Format | None, format_flag()] = None,
+    format: Annotated[Format | None, format_flag(Format)] = None,
     titles: Titles = None,
     target: OutputOptions,
 ) -> None:

@@ -37,7 +37,7 @@ def summarize(
         bool, typer.Option("--generate", help="Let the model of --titles write the sentences.")
     ] = False,
     options: CutOptions,
-    format: Annotated[Format | None, format_flag()] = None,
+    format: Annotated[Format | None, format_flag(Format)] = None,
     titles: Titles = None,
     target: OutputOptions,
 ) -> None:

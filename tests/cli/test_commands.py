@@ -10,6 +10,7 @@ from commands import BREAD, EXAMPLES, LEAFLETS, STARS, TEXT, ids, records, run, 
 from typer.main import get_command
 
 from spacy_segment.cli import app, workers
+from spacy_segment.cli.lengths import length_settings
 
 PIPELINE_FLAGS = (
     "model lang config code encoder encoding units granularity segments target-length "
@@ -113,6 +114,11 @@ def test_one_mistake_on_every_line_does_not_flood_the_terminal():
         (["split", "a.txt", "--output", "a.txt"], "also an input"),
         (["split", "a.txt", "--output", "gone/out.txt"], "--output gone/out.txt"),
         (["split", "a.txt", "--output", "."], "--output ."),
+        *[(["split", "a.txt", "--target-length", x], "such as 90s") for x in ("0", "", "5 km")],
+        (["split", "a.txt", "--input-format", "xls"], "must be one of"),
+        (["split", "a.txt", "--published", "--encoder", "x"], "Drop one"),
+        (["align", LEAFLETS, "--published"], "Give --topics"),
+        (["summarize", "a.txt", "--generate"], "--titles"),
         (["align", "a.txt"], "at least two"),
         (["align", LEAFLETS, "--save", "."], "is in use"),
         (["evaluate", "a.txt"], "=========="),
@@ -263,3 +269,48 @@ def test_compiling_is_announced_once(capsys):
 
     guarded(lambda: [numba.njit(lambda: 1)(), numba.njit(lambda: 2)()])()
     assert capsys.readouterr().err.count("Compiling") == 1
+
+
+def test_components_run_in_the_order_of_a_short_config():
+    Path("a.cfg").write_text(
+        '[components]\n[components.z]\nfactory = "sentencizer"\n'
+        '[components.a]\nfactory = "ap_segmenter"\nn_segments = 3'
+    )
+    assert len(texts("a.txt", "--config", "a.cfg")) == 3
+
+
+def test_code_can_register_an_input_format():
+    Path("code.py").write_text(
+        "from spacy_segment.readers import Document, register_format\n"
+        "register_format('shout')(lambda source: [Document(source.read_text().upper())])"
+    )
+    assert "".join(texts("a.txt", "--code", "code.py", "--input-format", "shout")) == TEXT.upper()
+
+
+@pytest.mark.parametrize(
+    ("flags", "config"),
+    [
+        (["split", EXAMPLES / "texts" / "lighthouses.txt"], "ap_paper"),
+        (["split", LEAFLETS, "--method", "wmi", "--segments", 4], "wmi_paper_single"),
+        (["align", LEAFLETS, "--topics", 3], "wmi_paper_joint"),
+    ],
+)
+def test_published_is_the_papers_config(flags, config):
+    def cuts(*more):
+        return [[s["start_char"] for s in r["segments"]] for r in records(*flags, *more)]
+
+    path = EXAMPLES.parent / "configs" / f"{config}.cfg"
+    Path("a.cfg").write_text(path.read_text().replace('["sentencizer", ', "["))
+    assert cuts("--published") == cuts("--config", "a.cfg") != cuts()
+
+
+@pytest.mark.parametrize(
+    ("length", "tokens", "seconds"),
+    [
+        *[(length, 1200, None) for length in ("1200", "1,200 tokens", "1200t")],
+        *[(length, None, 90) for length in ("90s", "1.5m", "1m30s", "1:30", "1 min 30 sec")],
+        *[(length, None, 3600) for length in ("1h", "1 Hour", "60 minutes", "1:00:00")],
+    ],
+)
+def test_target_lengths(length, tokens, seconds):
+    assert length_settings(length) == {"target_tokens": tokens, "target_seconds": seconds}
