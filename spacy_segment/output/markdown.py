@@ -1,6 +1,5 @@
 """A segmented Doc as Markdown, with a heading before each segment."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
@@ -9,8 +8,9 @@ from spacy.tokens import Doc, Span
 
 from ..annotations import get_segments, get_title
 from ..describe.sections import opening_headings
-from ..structure import Block, Structure, get_structure, heading_title
-from ..timing import format_time, get_start_time
+from ..structure import Block, Structure, get_structure, heading_title, is_markdown
+from ..structure.tokens import unify_line_ends
+from ..timing import format_time, get_cues, get_start_time
 from . import markup
 from .levels import numbered
 
@@ -20,27 +20,21 @@ NOT_A_CUT = "<!-- not a cut -->"
 _BODY_KINDS = ("heading", "paragraph", "list_item", "code", "table")
 # No evidence of a topic, but a reader would miss them.
 _KEPT_FURNITURE = ("link", "markup", "front_matter")
-_MARKDOWN_OPENING = re.compile(r"\s*(?:#{1,6} |```|~~~)")
 
 
 def to_markdown(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
     """Markdown stays as it was typed. Any other text is written anew from its structure."""
     text, structure = doc.text, get_structure(doc)
-    source = doc.user_data.get("input_format")
+    source = doc.user_data.get("input_format", "transcript" if get_cues(doc) else None)
     insertions = _insertions(get_segments(doc, spans_key), text, structure)
-    if source == "markdown" or (source is None and _looks_like_markdown(text, structure)):
+    # Standard input and records have no name to tell Markdown by.
+    if source == "markdown" or (source is None and is_markdown(unify_line_ends(text))):
         parts = _typed(text, insertions)
     else:
         parts = _rebuilt(text, structure, insertions, has_marks=source is None)
     name = [markup.heading(str(doc.user_data["id"]), 1)] * titled
     joined = "\n\n".join(part for part in [*name, *parts] if part.strip())
     return joined.replace(f"{NOT_A_CUT}\n\n", f"{NOT_A_CUT}\n") + "\n"
-
-
-def _looks_like_markdown(text: str, structure: Structure) -> bool:
-    """For standard input and records, which have no name to tell by."""
-    blocks = (block for block in structure.blocks if block.kind in ("heading", "code"))
-    return any(_MARKDOWN_OPENING.match(text, block.start_char) for block in blocks)
 
 
 def _insertions(segments: list[Span], text: str, structure: Structure) -> dict[int, list[str]]:
