@@ -66,7 +66,7 @@ def availabilities(responsibilities, cut_scores, window):
     return result
 
 
-def cut_probabilities(n_units, segment_score, cut_scores):
+def cut_posterior(n_units, segment_score, cut_scores):
     weights = np.zeros(n_units + 1)
     for edges in partitions(n_units):
         weights[list(edges)] += math.exp(total(edges, segment_score, cut_scores))
