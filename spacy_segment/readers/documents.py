@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -14,12 +13,10 @@ from ..checks import check_choice
 from . import files
 from .document import Document
 from .files import DEFAULT_ENCODING, DEFAULT_TEXT_FIELD, ErrorHandler, Paths, Source, raise_error
+from .formats import records
 from .formats.transcripts import find_transcript
 from .registry import format_of, formats
 
-InputFormat = Literal["text", "srt", "vtt", "sbv", "jsonl", "docbin"]
-SUFFIXES = {suffix: name for name, known in formats.get_all().items() for suffix in known.suffixes}
-OPENING_LENGTH = 65_536
 # Reported even in a folder, since whoever put them there expects them to be read.
 _OFFICE_SUFFIXES = (".doc", ".odt", ".rtf", ".epub", ".pptx")
 # These would decode, and their markup would be segmented as if it were prose.
@@ -29,7 +26,7 @@ _OPENINGS = {
     "vtt": re.compile(r"\s*WEBVTT"),
     "srt": re.compile(r"\s*\d+\s+[\d:,.]+ *-->"),
     "sbv": re.compile(r"\s*\d+:\d\d:\d\d\.\d+,\d+:"),
-    "json": re.compile(r'\s*(?:\[\s*){0,2}\{\s*"'),
+    "json": records.OPENING,
     "html": re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", re.IGNORECASE),
 }
 
@@ -71,7 +68,7 @@ class Reader:
         )
         # A file that cannot be opened is wanted, so that it is reported.
         with suppress(*files.READ_ERRORS):
-            opening = _opening(Source(path, None, self.encoding))
+            opening = Source(path, encoding=self.encoding).read_opening()
             return bool(re.search(key, opening)) and '"segments": [{"start_char"' not in opening
         return True
 
@@ -93,15 +90,10 @@ def _recognize(source: Source) -> str:
         raise ValueError(
             f"{suffix} files are not read. Save it as .docx, .html, .txt or .srt first."
         )
-    data, opening = source.read_bytes(), _opening(source)
+    data, opening = source.read_bytes(), source.read_opening()
     names = [name for signature, name in _SIGNATURES.items() if data.startswith(signature)]
     names += [name for name, pattern in _OPENINGS.items() if pattern.match(opening)]
     return names[0] if names else "text"
-
-
-def _opening(source: Source) -> str:
-    with source.open_text() as file:
-        return file.read(OPENING_LENGTH)
 
 
 def read_docs(

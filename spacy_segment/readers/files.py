@@ -21,6 +21,7 @@ STDIN = Path("-")
 READ_ERRORS = (ValueError, OSError, EOFError, zlib.error)
 MEGABYTE = 1_000_000
 MAX_TEXT_MEGABYTES = 1000
+OPENING_LENGTH = 65_536
 
 Paths = str | Path | Iterable[str | Path]
 ErrorHandler = Callable[[ValueError], None]
@@ -133,6 +134,11 @@ class Source:
         if is_misread(text):
             raise self.encoding_error()
         return text
+
+    def read_opening(self) -> str:
+        """Enough of the text to tell what it is. Of a pipe, call `read_bytes` first."""
+        with self.open_text() as file:
+            return file.read(OPENING_LENGTH)
 
     @contextmanager
     def open_text(self) -> Iterator[IO[str]]:

@@ -13,6 +13,7 @@ from .recognizers import find_recognized
 
 Record = dict[str, Any]
 
+OPENING = re.compile(r'\s*(?:\[\s*){0,2}\{\s*"')
 _PLAIN_JSON = re.compile(r"\s*(?:(?:\[\s*){1,2}\{|[\[{]\s*$|\[\s*\]\s*$)")
 
 
@@ -33,6 +34,12 @@ def read_json(source: Source) -> Iterator[Document]:
 
 def _numbered(source: Source, documents: list[Document]) -> list[Document]:
     return [one._replace(id=f"{source.path}:{n}") for n, one in enumerate(documents, start=1)]
+
+
+def is_json(source: Source) -> bool:
+    """Whether the content begins as JSON objects do, whatever the file's name."""
+    source.read_bytes()
+    return bool(OPENING.match(source.read_opening()))
 
 
 def load_whole(source: Source) -> Any:

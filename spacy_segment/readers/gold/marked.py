@@ -1,0 +1,116 @@
+"""Gold whose cuts are marked in or beside a text: by headings, chapters or edited output."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from ...components.sentencizer import LayoutSentencizer
+from ...structure import find_blocks, heading_title
+from ..cuts import Cuts
+from ..cuts.markdown import NOT_A_CUT
+from ..cuts.segments import Segments
+from ..document import Document
+
+
+def from_cuts(doc: Doc, cuts: Cuts, spans_key: str) -> Doc:
+    starts, titles = cuts.place(LayoutSentencizer()(doc), spans_key)
+    return _with_segments(doc, starts, titles, spans_key)
+
+
+def from_output(nlp: Language, record: dict[str, Any], spans_key: str) -> Doc:
+    """A line of `json` output is its own text."""
+    edited = Segments.from_record(record)
+    text = "".join(segment.text or "" for segment in edited.segments)
+    if edited.segments and not text:
+        raise ValueError(
+            'the segments have no "text". Put the source beside this file, under its name.'
+        )
+    # Once a segment was deleted with its text, the offsets after it point elsewhere.
+    if any((segment.end_char or 0) > len(text) for segment in edited.segments):
+        edited = Segments([s._replace(start_char=None) for s in edited.segments if s.text])
+    doc = Document(text).to_doc(nlp)
+    return from_cuts(doc, Cuts(Path("its segments"), {None: edited}), spans_key)
+
+
+def from_headings(nlp: Language, document: Document, spans_key: str) -> Doc:
+    """The document without its headings, and with a cut where each of them stood."""
+    text = str(document.content)
+    blocks = document.blocks or find_blocks(text)
+    headings = [block for block in blocks if block.kind == "heading"]
+    marks = [_with_space(text, *mark.span()) for mark in NOT_A_CUT.finditer(text)]
+    hidden = _Hidden(text, marks + [_with_space(text, *heading[1:3]) for heading in headings])
+    others = (block for block in blocks if block.kind != "heading")
+    shown = document._replace(
+        content=hidden.rest,
+        blocks=[moved for b in others if (moved := hidden.move(b)).start_char < moved.end_char],
+        cues=[hidden.move(cue) for cue in document.cues],
+    )
+    doc = shown.to_doc(nlp)
+    uncut = {end for _, end in marks}
+    titles: dict[int, str] = {}
+    for heading in headings:
+        if heading.start_char not in uncut:
+            title = text[heading.start_char : heading.end_char]
+            titles.setdefault(hidden.offset(heading.start_char), heading_title(title))
+    # Front matter is no segment, and a heading with nothing under it starts none.
+    first = min(
+        (b.start_char for b in shown.blocks if b.kind not in ("page", "furniture")), default=0
+    )
+    words = {t.idx: t.i for t in doc}
+    starts = {
+        0 if char <= first else words.get(char): title for char, title in reversed(titles.items())
+    }
+    cuts = sorted({0, *filter(None, starts)})
+    if len(cuts) < 2:
+        raise ValueError(
+            "it has no list of chapters beside it. Save lines such as '0:00 Welcome' under the "
+            "same name, ending in .chapters.txt."
+            if document.cues
+            else "nothing marks its segments. Give it headings, or a line of ========== before "
+            "each segment; a list of chapters needs captions of the same name beside it."
+        )
+    for start in cuts:
+        doc[start].is_sent_start = True
+    return _with_segments(LayoutSentencizer()(doc), cuts, list(map(starts.get, cuts)), spans_key)
+
+
+def _with_space(text: str, start: int, end: int) -> tuple[int, int]:
+    """Up to the next word, so that no gap shows where a heading was."""
+    while end < len(text) and text[end].isspace():
+        end += 1
+    return start, end
+
+
+class _Hidden:
+    """A text less some ranges, and where its other characters have gone."""
+
+    def __init__(self, text: str, ranges: list[tuple[int, int]]) -> None:
+        self.kept, position = [], 0
+        for start, end in [*sorted(ranges), (len(text), len(text))]:
+            self.kept.append((position, max(start, position)))
+            position = max(end, position)
+        self.rest = "".join(text[start:end] for start, end in self.kept)
+        self.new_starts = list(accumulate((end - start for start, end in self.kept), initial=0))
+
+    def offset(self, char: int) -> int:
+        i = bisect_right(self.kept, char, key=lambda kept: kept[0]) - 1
+        start, end = self.kept[i]
+        return self.new_starts[i] + min(char, end) - start
+
+    def move(self, item: Any) -> Any:
+        """A Block or a Cue, at its new place."""
+        start, end = self.offset(item.start_char), self.offset(item.end_char)
+        return item._replace(start_char=start, end_char=end)
+
+
+def _with_segments(
+    doc: Doc, starts: Sequence[int], titles: Sequence[str | None], spans_key: str
+) -> Doc:
+    bounds = zip(pairwise([*starts, len(doc)]), titles, strict=True)
+    doc.spans[spans_key] = [Span(doc, start, end, title or "") for (start, end), title in bounds]
+    return doc
