@@ -19,6 +19,7 @@ from ..structure import Block
 Range = tuple[int, int]
 
 # Each ends where a chunk could start. These serve where no sentence starts, best first.
+_BLANK_LINE = re.compile(r"\n\s*\n\s*")
 _LINE = re.compile(r"\n\s*")
 _CLAUSE = re.compile(r"[,;:]\s+|[，、；]\s*")
 _WORD = re.compile(r"\s+")
@@ -83,6 +84,7 @@ class Cutter:
         self.sentence_starts = list(map(self._skip_space, sentence_starts))
         self.block_starts = [self._skip_space(b.start_char) for b in blocks if _is_block(b)]
         self.images = _union(block[1:3] for block in blocks if self._is_image_data(block))
+        self.furniture = _union(block[1:3] for block in blocks if block.kind == "furniture")
         self.headers = [self._header(block) for block in blocks if block.kind == "table"]
         headings = [block for block in blocks if block.kind == "heading"]
         self.depths = {self._skip_space(block.start_char): block.depth for block in headings}
@@ -114,12 +116,10 @@ class Cutter:
 
     def _bonds(self, headings: Sequence[Block], blocks: Sequence[Block]) -> Iterator[Range]:
         """A heading is bound to the first word under it, and a table's header to its first row."""
-        furniture = _union(block[1:3] for block in blocks if block.kind == "furniture")
         for heading in headings:
             start = self._skip_space(heading.start_char)
-            first = word = self._skip_space(heading.end_char)
-            while (skipped := _holding(furniture, word)) and not _holding(self.images, word):
-                word = self._skip_space(skipped[1])
+            first = self._skip_space(heading.end_char)
+            word = self._skip_furniture(first)
             is_near = word == first or 2 * self._size(start, word) <= self.room
             yield start, (word if is_near else first) + 1
         for line, block in pairwise(filter(_is_block, blocks)):
@@ -167,13 +167,14 @@ class Cutter:
         """The strongest kind of break that leaves neither side too small, nearest to `aim`."""
         last = start + len(self.text[start:end].rstrip())
         first = self._skip_space(start)
-        reach = (end - start) // 4
+        near = max(first, aim - (end - start) // 6), min(last, aim + (end - start) // 6)
         kinds = (
             lambda: _within(self.heading_starts, first, last),
-            lambda: _within(self.block_starts, aim - reach // 2, aim + reach // 2),
+            lambda: _within(self.block_starts, *near),
             lambda: _within(self.sentence_starts, first, last),
+            lambda: self._after(_BLANK_LINE, *near),
             lambda: self._after(_LINE, first, last),
-            lambda: self._after(_CLAUSE, max(first, aim - reach), min(last, aim + reach)),
+            lambda: self._after(_CLAUSE, *near),
             lambda: self._after(_WORD, first, last),
         )
         fallbacks = []
@@ -240,8 +241,10 @@ class Cutter:
         return self.measure(self.text[start:end]) + (self.header_size(header) if header else 0)
 
     def _is_small(self, start: int, end: int) -> bool:
+        """Markup alone is too small at any size."""
         least = self.sizes.least
-        return least > 0 and self.measure(self.text[start:end].strip()) < least
+        is_short = least > 0 and self.measure(self.text[start:end].strip()) < least
+        return is_short or self._skip_furniture(start) >= end
 
     def _before_bond(self, at: int) -> int:
         bond = _holding(self.bonds, at)
@@ -250,6 +253,13 @@ class Cutter:
     def _skip_space(self, at: int) -> int:
         visible = _VISIBLE.search(self.text, at)
         return visible.start() if visible else len(self.text)
+
+    def _skip_furniture(self, at: int) -> int:
+        """To the next content or image data."""
+        at = self._skip_space(at)
+        while (skipped := _holding(self.furniture, at)) and not _holding(self.images, at):
+            at = self._skip_space(skipped[1])
+        return at
 
     def _after(self, pattern: re.Pattern[str], start: int, end: int) -> list[int]:
         return [m.end() for m in pattern.finditer(self.text, start, end) if m.end() < end]

@@ -151,6 +151,16 @@ def test_image_data_is_in_no_chunk(split):
     assert [metadata["headings"] for *_, metadata in chunks] == ["Tides", "Nets"]
 
 
+def test_a_line_stays_with_the_code_that_it_introduces(split):
+    code = "Print them with:\n\n```sh\ntides --port leith --days 7\n```"
+    assert [chunk for chunk, *_ in split(f"{TIDES}\n\n{code}", chunk_size=120)] == [TIDES, code]
+
+
+def test_markup_is_no_chunk_of_its_own(split):
+    text = f"---\ntitle: Harbour notes\nlayout: page\n---\n\n## Tides\n\n{TIDES}"
+    assert "twice a day" in split(text, chunk_size=110)[0][0]
+
+
 def test_overlap_repeats_whole_sentences_but_not_before_a_heading(split, essay_text):
     chunks = split(essay_text, chunk_size=700, chunk_overlap=300)
     for (_, _, end, _), (chunk, start, _, _) in pairwise(chunks):
