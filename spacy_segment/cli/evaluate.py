@@ -12,10 +12,10 @@ from ..output.strings import count_of
 from ..readers.corpora import gold_example
 from ..readers.files import DEFAULT_ENCODING
 from ..scoring import Segmentation, score_pairs, segmentations
-from .console import Problems, progress
+from .console import Problems, caught_warnings, progress
 from .gold import Gold, read_groups
 from .options import Encoding, Method, PipelineOptions, Topics
-from .pipeline import Pipeline
+from .pipeline import Pipeline, skipping_bad_documents
 from .saving import STDOUT, open_output
 
 Pair = tuple[Segmentation, Segmentation]
@@ -79,12 +79,16 @@ def _segment(
     nlp, segmenter = pipeline
     key = segmenter.spans_key
     if refit:
-        segmenter.fit(pipeline.prepare(gold_example(doc, key).predicted for doc in docs))
+        with caught_warnings() as said, skipping_bad_documents(segmenter):
+            segmenter.fit(pipeline.prepare(gold_example(doc, key).predicted for doc in docs))
+        problems.warn(said)
     for doc in docs:
         example = gold_example(doc, key)
         count = {"n_segments": len(doc.spans[key])} if known else {}
         try:
-            example.predicted = nlp(example.predicted, component_cfg={segmenter.name: count})
+            with caught_warnings() as said:
+                example.predicted = nlp(example.predicted, component_cfg={segmenter.name: count})
+            problems.warn(said, doc.user_data["id"])
             if pair := segmentations(example, key):
                 yield pair
         except ValueError as error:

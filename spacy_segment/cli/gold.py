@@ -17,7 +17,7 @@ from .pipeline import DEFAULT_LANG, Pipeline, import_code, load_pipeline
 Gold = Annotated[
     list[Path],
     typer.Argument(
-        help="The right segments: JSONL, files with ========== lines, DocBin, or folders of them.",
+        help="Documents with headings, captions with chapters, edited outputs, or gold sets.",
         metavar="GOLD",
         readable=False,
     ),

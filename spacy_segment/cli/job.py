@@ -11,7 +11,6 @@ from typing import Any
 import typer
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import ignore_error
 from tqdm import tqdm
 
 from ..readers.documents import Document, Reader
@@ -20,7 +19,7 @@ from ..readers.registry import format_of, formats
 from .console import Problems, caught_warnings, note, progress, waiting
 from .formats import Writer
 from .options import InputOptions, ModelOptions, OutputOptions
-from .pipeline import components_from, import_code
+from .pipeline import components_from, import_code, skipping_bad_documents
 from .saving import STDOUT, check_not_an_input, file_identity, open_output
 from .workers import Outcome, Task, process
 
@@ -82,17 +81,18 @@ class Job:
     def fit(
         self, nlp: Language, component: Any, documents: Iterator[Document]
     ) -> Iterator[Document]:
-        """Fit on the first documents, and give all back. Bad ones are named when they are run."""
+        """Fit on the first documents, and give all back."""
         sample = list(islice(documents, FITTED_DOCUMENTS))
         if len(sample) == FITTED_DOCUMENTS:
             note(f"Fitting on the first {FITTED_DOCUMENTS:,} documents.")
         task = Task(nlp, _keep, components_from(nlp, component.name))
         outcomes = progress(process(task, sample), "Reading", len(sample))
-        handler = component.get_error_handler()
-        component.set_error_handler(ignore_error)
-        with waiting("Fitting the topics"), caught_warnings() as said:
+        with (
+            waiting("Fitting the topics"),
+            caught_warnings() as said,
+            skipping_bad_documents(component),
+        ):
             component.fit(outcome.result for outcome in outcomes if outcome.error is None)
-        component.set_error_handler(handler)
         self.problems.warn(said)
         return chain(sample, documents)
 

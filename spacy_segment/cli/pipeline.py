@@ -9,7 +9,13 @@ from typing import Any, NamedTuple
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import get_sourced_components, import_file, load_config, load_model_from_config
+from spacy.util import (
+    get_sourced_components,
+    ignore_error,
+    import_file,
+    load_config,
+    load_model_from_config,
+)
 from thinc.api import Config
 
 from ..describe.generation import load_model
@@ -47,6 +53,17 @@ class Pipeline(NamedTuple):
 
 def components_from(nlp: Language, name: str) -> list[str]:
     return nlp.pipe_names[nlp.pipe_names.index(name) :]
+
+
+@contextmanager
+def skipping_bad_documents(component: Any) -> Iterator[None]:
+    """For fitting. They fail again when they are segmented, and are named then."""
+    handler = component.get_error_handler()
+    component.set_error_handler(ignore_error)
+    try:
+        yield
+    finally:
+        component.set_error_handler(handler)
 
 
 def load_nlp(options: ModelOptions, method: str | None = None) -> Language:

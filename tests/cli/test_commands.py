@@ -314,3 +314,24 @@ def test_published_is_the_papers_config(flags, config):
 )
 def test_target_lengths(length, tokens, seconds):
     assert length_settings(length) == {"target_tokens": tokens, "target_seconds": seconds}
+
+
+def test_a_target_length_sets_the_number_of_segments():
+    talk = EXAMPLES / "texts" / "talk.vtt"
+    (record,) = records("split", talk, "--target-length", "1m")
+    assert record["segments"][-1]["end_time"] / len(record["segments"]) == pytest.approx(60, 0.2)
+    found = texts(talk, "--target-length", "100 tokens")
+    assert len(spacy.blank("en")("".join(found))) / len(found) == pytest.approx(100, 0.2)
+
+
+def test_a_language_model_writes_titles_and_summaries(monkeypatch):
+    def answer(prompts):
+        return ["Baking" if "yeast" in prompt else "The night sky" for prompt in prompts]
+
+    for module in "cli.pipeline", "describe.generation":
+        monkeypatch.setattr(f"spacy_segment.{module}.load_model", lambda name: answer)
+    flags = "a.txt", "--segments", 2, "--titles", "mine"
+    (record,) = records("split", *flags)
+    assert [segment["title"] for segment in record["segments"]] == ["Baking", "The night sky"]
+    written = run("summarize", *flags, "--generate").stdout
+    assert written == "Baking\n    Baking\n\nThe night sky\n    The night sky\n"
