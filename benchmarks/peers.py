@@ -1,21 +1,24 @@
-"""Quality and CPU time beside other splitters, with the same sentences and the same encoder.
+"""Quality and CPU time beside other splitters, from the same files and with the same encoder.
 
-    pip install -r benchmarks/requirements.txt
-    python benchmarks/peers.py GOLD_FOLDER
+    pip install . -r benchmarks/requirements.txt
+    python benchmarks/peers.py DOCUMENTS_FOLDER
 
-The folder holds a SET.jsonl.gz for each set. No method is told the number of segments. Ours run at
-their defaults. So do the peers, and those with a threshold also run at the one of several values
-that scores best on these very documents, which flatters them.
+Each document is a text file without its headings. Blank lines part its paragraphs or turns, and a
+turn starts with its speaker's name. Only documents that our model was not trained on are used. Each
+method finds its own sentences and its own number of segments, and runs at its defaults. Peers with
+a threshold also run at the value that scores best on these very documents, which flatters them.
 
-Time runs from sentences as strings to cuts, so ours includes tokenizing. Loading and compiling are
-left out. A text is encoded once, and every method that asks for it is charged what that took.
+Time runs from the file to the cuts, without loading and compiling. A text is encoded once, and
+every method that asks for it is charged what that took. Scores have words as their units.
 """
 
 import argparse
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,25 +27,29 @@ import numpy as np
 import ruptures
 import spacy
 import torch
+from formats import WORDS_A_PAGE, parts_of, read_documents, to_text
 from langchain_core.embeddings import Embeddings
 from langchain_experimental.text_splitter import SemanticChunker
 from nltk.tokenize import TextTilingTokenizer
 from sentence_transformers import SentenceTransformer
+from sets import print_header, print_row
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from spacy_segment import get_segments, metrics, read_gold
+from spacy_segment import get_segments, metrics, read_docs
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-# A set's file, then optionally a colon and a text that its documents' ids must contain.
-SETS = "choi:3-11,clinical,lectures_ai,wiki50"
-WARM_UP = Path(__file__).parents[1] / "examples" / "project" / "assets" / "train.jsonl"
+SETS = "textbooks,papers,talks,meetings"
+# This many documents, evenly spread over each set, are left out of training.
+HELD_OUT = 30
+WARM_UP = Path(__file__).parents[1] / "examples" / "texts" / "lighthouses.txt"
 
-# From sentences to the number of them in each segment.
-Splitter = Callable[[list[str]], list[int]]
+# From a file to the texts of its segments.
+Splitter = Callable[[Path], list[str]]
 
 
 class Document(NamedTuple):
-    sentences: list[str]
+    path: Path
+    word_ends: np.ndarray  # in visible characters
     masses: list[int]
 
 
@@ -50,7 +57,7 @@ class Scores(NamedTuple):
     window_diff: dict[str, float]  # for each set
     f1: float
     count_ratio: float
-    seconds: float  # CPU time for 1,000 sentences
+    seconds: float  # CPU time for 100 pages
 
     @property
     def mean_window_diff(self) -> float:
@@ -96,70 +103,71 @@ class SharedEncoder(Embeddings, chonkie.BaseEmbeddings):
         return self.model.tokenizer
 
 
-def masses_of(chunks: Iterable[str], sentences: list[str]) -> list[int]:
-    """Count the sentences in each chunk by visible characters, since splitters alter spaces."""
-    chunk_ends, sentence_ends = (
-        np.cumsum([len("".join(text.split())) for text in texts]) for texts in (chunks, sentences)
-    )
-    if chunk_ends[-1] != sentence_ends[-1] or not np.isin(chunk_ends, [0, *sentence_ends]).all():
-        raise ValueError("A splitter lost text or cut inside a sentence.")
-    edges = np.searchsorted(sentence_ends, chunk_ends, side="right")
-    return np.diff(np.unique([0, *edges])).tolist()
+def visible_ends(texts: Iterable[str]) -> np.ndarray:
+    """Where each text ends, without counting whitespace, which splitters alter."""
+    return np.cumsum([len("".join(text.split())) for text in texts])
+
+
+def masses_of(chunks: list[str], word_ends: np.ndarray) -> list[int]:
+    chunk_ends = visible_ends(chunks)
+    if chunk_ends[-1] != word_ends[-1]:
+        raise ValueError("A splitter lost or added text.")
+    return np.diff(np.unique([0, *word_ends.searchsorted(chunk_ends, side="right")])).tolist()
+
+
+def read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
 
 
 def ours(factory: str, encoder: SharedEncoder | None = None) -> Splitter:
-    nlp = spacy.blank("en")
-    segmenter: Any = nlp.add_pipe(factory)
+    nlp, config = spacy.blank("en"), {}
     if encoder:
-        make_embedder = spacy.registry.misc.get("spacy_segment.SentenceEncoder.v1")
-        segmenter.embeddings = make_embedder(encoder.encode)
+        spacy.registry.misc.register("shared_encoder", func=lambda: encoder.encode)
+        model = {"@misc": "shared_encoder"}
+        config["embeddings"] = {"@misc": "spacy_segment.SentenceEncoder.v1", "model": model}
+    nlp.add_pipe("layout_sentencizer")
+    nlp.add_pipe(factory, config=config)
 
-    def split(sentences: list[str]) -> list[int]:
-        doc = nlp.make_doc(" ".join(sentences))
-        offsets = np.cumsum([0, *(len(sentence) + 1 for sentence in sentences)])
-        starts = np.where(np.isin(doc.to_array("IDX"), offsets), 1, -1)
-        doc.from_array(["SENT_START"], starts.astype("uint64"))
-        cuts = [segment.start_char for segment in get_segments(nlp(doc))]
-        return np.diff([*np.searchsorted(offsets, cuts), len(sentences)]).tolist()
+    def split(path: Path) -> list[str]:
+        (doc,) = read_docs(nlp, path, input_format="text")
+        return [segment.text for segment in get_segments(nlp(doc))]
 
     return split
 
 
 def texttiling() -> Splitter:
-    # spaCy's stop words save a download. It cuts only between paragraphs, so each sentence is one.
+    # spaCy's stop words save a download.
     tiler = TextTilingTokenizer(stopwords=STOP_WORDS)
 
-    def split(sentences: list[str]) -> list[int]:
+    def split(path: Path) -> list[str]:
         try:
-            chunks = tiler.tokenize("\n\n".join(sentences))
+            return tiler.tokenize(read(path))
         except ValueError as error:
-            print(f"TextTiling leaves a document whole: {error}", file=sys.stderr)
-            return [len(sentences)]
-        return masses_of(chunks, sentences)
+            print(f"TextTiling leaves {path.name} whole: {error}", file=sys.stderr)
+            return [read(path)]
 
     return split
 
 
 def langchain(encoder: SharedEncoder, percentile: float | None = None) -> Splitter:
-    chunker = SemanticChunker(
-        encoder, breakpoint_threshold_amount=percentile, sentence_split_regex="\n"
-    )
-    return lambda sentences: masses_of(chunker.split_text("\n".join(sentences)), sentences)
+    chunker = SemanticChunker(encoder, breakpoint_threshold_amount=percentile)
+    return lambda path: chunker.split_text(read(path))
 
 
 def chonkie_semantic(encoder: SharedEncoder, **settings: Any) -> Splitter:
-    chunker = chonkie.SemanticChunker(
-        encoder, delim="\n", min_characters_per_sentence=1, **settings
-    )
-    return lambda sentences: masses_of(
-        [chunk.text for chunk in chunker.chunk("\n".join(sentences))], sentences
-    )
+    chunker = chonkie.SemanticChunker(encoder, **settings)
+    return lambda path: [chunk.text for chunk in chunker.chunk(read(path))]
 
 
 def kernel_cpd(encoder: SharedEncoder, penalty: float) -> Splitter:
-    def split(sentences: list[str]) -> list[int]:
+    # The library knows nothing of text, so it gets spaCy's plain sentences.
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+
+    def split(path: Path) -> list[str]:
+        sentences = [sentence.text for sentence in nlp(read(path)).sents if sentence.text.strip()]
         detector = ruptures.KernelCPD(kernel="linear").fit(encoder.encode(sentences))
-        return np.diff([0, *detector.predict(pen=penalty)]).tolist()
+        return [" ".join(sentences[a:b]) for a, b in pairwise([0, *detector.predict(pen=penalty)])]
 
     return split
 
@@ -167,92 +175,89 @@ def kernel_cpd(encoder: SharedEncoder, penalty: float) -> Splitter:
 def make_methods(encoder: SharedEncoder) -> dict[str, dict[Any, Splitter]]:
     """For each row of the table, a splitter for each value of the setting that is tuned."""
     return {
-        "never cutting": {None: lambda sentences: [len(sentences)]},
+        "never cutting": {None: lambda path: [read(path)]},
         "ap_segmenter, words": {None: ours("ap_segmenter")},
         "wmi_segmenter, words": {None: ours("wmi_segmenter")},
         "ap_segmenter, encoder": {None: ours("ap_segmenter", encoder)},
-        "wmi_segmenter, encoder": {None: ours("wmi_segmenter", encoder)},
         "NLTK TextTiling": {None: texttiling()},
         "LangChain SemanticChunker": {None: langchain(encoder)},
-        "LangChain, best percentile": {p: langchain(encoder, p) for p in (80, 90, 95, 98, 99)},
+        "LangChain, best percentile": {p: langchain(encoder, p) for p in (90, 95, 98, 99)},
         "chonkie SemanticChunker": {None: chonkie_semantic(encoder)},
         "chonkie, best threshold": {
             t: chonkie_semantic(encoder, threshold=t, chunk_size=10**6)
-            for t in (0.02, 0.05, 0.1, 0.2, 0.5)
+            for t in (0.01, 0.05, 0.1, 0.2, 0.5)
         },
         "ruptures KernelCPD, best penalty": {
-            p: kernel_cpd(encoder, p) for p in (0.75, 1, 1.25, 1.5, 2, 3)
+            p: kernel_cpd(encoder, p) for p in (1, 1.5, 2, 3, 4, 6)
         },
     }
 
 
-def read_set(path: Path, id_part: str, n_docs: int) -> list[Document]:
-    """Up to `n_docs` documents, evenly spread over the file."""
-    docs = [doc for doc in read_gold(spacy.blank("en"), path) if id_part in doc.user_data["id"]]
-    return [
-        Document(
-            [" ".join(sentence.text.split()) for sentence in doc.sents],
-            [len(list(segment.sents)) for segment in get_segments(doc)],
-        )
-        for doc in docs[:: max(1, len(docs) // n_docs)][:n_docs]
-    ]
+def write_set(records: list[dict[str, Any]], n_docs: int, folder: Path) -> list[Document]:
+    """Save `n_docs` of the held-out documents, evenly spread."""
+    for count in HELD_OUT, n_docs:
+        records = records[:: max(1, len(records) // count)][:count]
+    folder.mkdir()
+    documents = []
+    for number, record in enumerate(records):
+        sections = [to_text(parts_of(section, heading=False)) for section in record["sections"]]
+        path, text = folder / f"{number}.txt", "".join(sections)
+        path.write_text(text, encoding="utf-8")
+        word_ends = visible_ends(text.split())
+        documents.append(Document(path, word_ends, masses_of(sections, word_ends)))
+    return documents
 
 
 def measure(split: Splitter, sets: dict[str, list[Document]], encoder: SharedEncoder) -> Scores:
     start = time.process_time() + encoder.saved_seconds
-    found = {name: [split(doc.sentences) for doc in docs] for name, docs in sets.items()}
+    chunks = {doc.path: split(doc.path) for docs in sets.values() for doc in docs}
     seconds = time.process_time() + encoder.saved_seconds - start
     scores = defaultdict(list)
-    for name, docs in sets.items():
+    for docs in sets.values():
         gold = [doc.masses for doc in docs]
-        scores["window_diff"].append(np.mean(list(map(metrics.window_diff, gold, found[name]))))
-        scores["f1"].append(metrics.boundary_f1(gold, found[name]).f1)
-        scores["ratio"].append(sum(map(len, found[name])) / sum(map(len, gold)))
-    n_sentences = sum(len(doc.sentences) for docs in sets.values() for doc in docs)
+        found = [masses_of(chunks[doc.path], doc.word_ends) for doc in docs]
+        scores["window_diff"].append(np.mean(list(map(metrics.window_diff, gold, found))))
+        scores["f1"].append(metrics.boundary_f1(gold, found).f1)
+        scores["ratio"].append(sum(map(len, found)) / sum(map(len, gold)))
+    n_pages = sum(len(doc.word_ends) for docs in sets.values() for doc in docs) / WORDS_A_PAGE
     return Scores(
         dict(zip(sets, scores["window_diff"], strict=True)),
         float(np.mean(scores["f1"])),
         float(np.mean(scores["ratio"])),
-        1000 * seconds / n_sentences,
+        100 * seconds / n_pages,
     )
-
-
-def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("gold", type=Path, help="the folder of gold sets")
+    parser.add_argument("folder", type=Path, help="the folder of the sets; see formats.py")
     parser.add_argument("--sets", default=SETS, help="default: %(default)s")
-    parser.add_argument("--docs", type=int, default=10, help="from each set; default: %(default)s")
+    parser.add_argument("--docs", type=int, default=5, help="from each set; default: %(default)s")
     args = parser.parse_args()
 
-    sets = {}
-    for spec in args.sets.split(","):
-        name, _, id_part = spec.partition(":")
-        sets[spec] = read_set(args.gold / f"{name}.jsonl.gz", id_part, args.docs)
-    warm_up = [sentence for doc in read_set(WARM_UP, "", 3) for sentence in doc.sentences]
     torch.set_num_threads(1)
     encoder = SharedEncoder(ENCODER)
-
-    print("Documents:", ", ".join(f"{name} {len(docs)}" for name, docs in sets.items()), "\n")
-    columns = [*sets, "mean WindowDiff", "F1", "count ratio", "CPU s per 1,000 sentences"]
-    print_row("method", *columns)
-    print_row("---", *["---:"] * len(columns))
-    for name, splitters in make_methods(encoder).items():
-        results = []
-        for value, split in splitters.items():
-            split(warm_up)
-            results.append((value, measure(split, sets, encoder)))
-        value, best = min(results, key=lambda result: result[1].mean_window_diff)
-        print_row(
-            name if value is None else f"{name} ({value})",
-            *(f"{score:.3f}" for score in (*best.window_diff.values(), best.mean_window_diff)),
-            *(f"{figure:.2f}" for figure in (best.f1, best.count_ratio, best.seconds)),
-        )
+    with tempfile.TemporaryDirectory() as scratch:
+        sets = {
+            name: write_set(read_documents(args.folder, name), args.docs, Path(scratch, name))
+            for name in args.sets.split(",")
+        }
+        for name, docs in sets.items():
+            print(f"{name}: {len(docs)} documents, {sum(len(d.word_ends) for d in docs):,} words")
+        print_header("method", *sets, "mean WindowDiff", "F1", "count ratio", "CPU s, 100 pages")
+        for name, splitters in make_methods(encoder).items():
+            results = []
+            for value, split in splitters.items():
+                split(WARM_UP)
+                results.append((value, measure(split, sets, encoder)))
+            value, best = min(results, key=lambda result: result[1].mean_window_diff)
+            print_row(
+                name if value is None else f"{name} ({value})",
+                *(f"{score:.3f}" for score in (*best.window_diff.values(), best.mean_window_diff)),
+                *(f"{figure:.2f}" for figure in (best.f1, best.count_ratio, best.seconds)),
+            )
 
 
 if __name__ == "__main__":
