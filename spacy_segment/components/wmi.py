@@ -2,8 +2,9 @@
 
 import traceback
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, pairwise
 from multiprocessing import Process
 from typing import TYPE_CHECKING, Any
@@ -15,24 +16,21 @@ from thinc.api import Config
 
 from ..annotations import get_segments
 from ..checks import check_count, check_flag, check_number
-from ..core.arrays import Bools, Ints
-from ..core.partition.problem import Problem
-from ..features.extractor import Features
+from ..features.extractor import Features, Request
 from ..topics.methods import MAX_TERM_CLUSTERS, MAX_TOPICS, JointWMI, Settings, TopicHMM
 from ..topics.stems import known_words, warn_of_changes
 from ..topics.table import Topic
-from .base import Request, Segmenter
+from .base import Segmenter
+from .running import check_later_components
 
 if TYPE_CHECKING:
-    from ..core.cutting import Objective
+    from ..core.cutting import Method
     from ..core.topic_hmm.statistics import Statistics
     from ..topics.aligner import Aligner
 
 # An unfitted `pipe` holds this much of its stream in memory, and fits on that.
 HELD_DOCS = 1_000
 HELD_TOKENS = 2_000_000
-# Outweighs the evidence within a document, and is outweighed by its limits.
-_TOPIC_CHANGE_SCORE = 1e3
 
 
 class WMISegmenter(Segmenter):
@@ -82,7 +80,8 @@ class WMISegmenter(Segmenter):
     def fit(self, docs: Iterable[Doc]) -> None:
         """Learn the topics that `docs` share. Labels in `doc.spans[spans_key]` name them."""
         batch = self._readings(docs)
-        aligner = self._fit((f, get_segments(f.doc, self.spans_key)) for f in batch)
+        labelled = ((f, get_segments(f.doc, self.spans_key)) for f in batch)
+        aligner = self._fit(labelled, self._nlp.make_doc)
         self._aligner = replace(aligner, words=self._known_words(aligner))
         if not self.topics:
             warnings.warn("The documents share no topic, so nothing will be aligned.", stacklevel=2)
@@ -96,12 +95,13 @@ class WMISegmenter(Segmenter):
 
     def _fit_and_pipe(self, stream: Iterable[Doc], request: Request) -> Iterator[Doc]:
         """Align the stream as one collection. The topics stay local to this call."""
+        check_later_components(self)
         if _is_spacy_worker():
             raise ValueError(
                 f"{self.name!r} is not fitted, so with n_process > 1 each process would find "
                 "different topics. Call its fit(docs) first, or set `align` to false."
             )
-        read = self._read_stream(stream, request)
+        read = self._extract(stream, request)
         held, n_tokens = [], 0
         for doc, features in read:
             held.append((doc, features))
@@ -123,20 +123,26 @@ class WMISegmenter(Segmenter):
             else:
                 yield doc
 
-    def _fit(self, batch: Iterable[tuple[Features, Sequence[Span]]]) -> "Aligner":
+    def _fit(
+        self,
+        batch: Iterable[tuple[Features, Sequence[Span]]],
+        make_doc: Callable[[str], Doc] | None = None,
+    ) -> "Aligner":
         from ..topics.aligner import Aligner
         from ..topics.records import to_record
 
-        request = self._request(n_segments=None, granularity=1, max_tokens=None)
         records = (
-            to_record(f, labelled, self._calibrated_count(f, request)) for f, labelled in batch
+            to_record(f, labelled, self._calibrated_count(f, Request())) for f, labelled in batch
         )
-        return Aligner.fit(records, self._settings, self._seed_terms())
+        return Aligner.fit(records, self._settings, self._seed_terms(), make_doc)
 
     def _calibrated_count(self, features: Features, request: Request) -> int | None:
         if self._calibration is None:
             return None
-        return len(self._cut(features.problem, request)) - 1
+        cuts = self._cutter(request).cut(
+            features.problem, features.evidence, None, request.granularity
+        )
+        return len(cuts.edges) - 1
 
     def _segment(self, doc: Doc, features: Features | None, request: Request) -> None:
         if self._aligner is None or not self.align or features is None:
@@ -150,13 +156,13 @@ class WMISegmenter(Segmenter):
         path = aligner.assign(to_document(features))
         if request.n_segments is None and aligner.model.parameters.follows_calibration:
             request = request._replace(n_segments=self._calibrated_count(features, request))
-        edges = np.concatenate([[0], np.flatnonzero(np.diff(path)) + 1, [len(path)]])
-        if path.min() < 0 or not _is_acceptable(edges, features.problem, request):
-            edges = self._cut(_favouring(edges, path >= 0, features.problem), request)
-        commonest = [int(np.bincount(path[a:b] + 1).argmax()) - 1 for a, b in pairwise(edges)]
-        ids = [None if topic < 0 else topic for topic in commonest]
+        cutter = self._cutter(request)
+        cuts, topics = cutter.follow(
+            path, features.problem, features.evidence, request.n_segments, request.granularity
+        )
+        ids = [None if topic < 0 else topic for topic in topics.tolist()]
         labels = ["" if topic is None else aligner.topics[topic].name or "" for topic in ids]
-        self._annotate(features, edges, ids, labels)
+        self._write(features, cuts, cutter, ids, labels)
 
     def collect_statistics(self, docs: Iterable[Doc]) -> "Statistics | None":
         """Of a part of a collection. Their sum over all parts goes to `set_statistics`."""
@@ -166,9 +172,6 @@ class WMISegmenter(Segmenter):
 
     def set_statistics(self, statistics: "Statistics | None") -> None:
         self._aligner = self._aligner and self._aligner.with_statistics(statistics)
-
-    _count, _recount = collect_statistics, set_statistics
-    _fits_each_stream = property(lambda self: self.fits_each_stream)
 
     @property
     def fits_each_stream(self) -> bool:
@@ -180,7 +183,7 @@ class WMISegmenter(Segmenter):
 
     def _readings(self, docs: Iterable[Doc]) -> Iterator[Features]:
         """Of the Docs that are not empty."""
-        read = self._read_stream(map(_check_doc, docs), self._request(max_tokens=None))
+        read = self._extract(map(_check_doc, docs), Request())
         return (features for _, features in read if features is not None)
 
     def _seed_terms(self) -> dict[str, set[str]]:
@@ -191,7 +194,7 @@ class WMISegmenter(Segmenter):
 
     def _terms_of(self, text: str) -> set[str]:
         """With and without the pipeline's lemmas."""
-        lemmatized = self._preprocess([self._nlp.make_doc(text)] if self._has_lemmas else [])
+        lemmatized = self.preprocess([self._nlp.make_doc(text)] if self._has_lemmas else [])
         terms: set[str] = set()
         for doc in (self._nlp.make_doc(text), *lemmatized):
             found = self.words(doc, np.array([0, len(doc)]))
@@ -204,10 +207,13 @@ class WMISegmenter(Segmenter):
         metas = map(self._nlp.get_pipe_meta, self._nlp.pipe_names)
         return any("token.lemma" in meta.assigns for meta in metas)
 
-    def _objective(self) -> "Objective":
-        from ..core.wmi.single import PlainInformation, SmoothedInformation
+    def _method(self, request: Request) -> "Method":
+        from ..core.boundary.posterior import decode_posterior
+        from ..core.wmi.single import maximise_information
 
-        return SmoothedInformation() if self.smoothing else PlainInformation(self.weighted)
+        if self.smoothing:
+            return decode_posterior
+        return partial(maximise_information, weighted=self.weighted)
 
     def _learn_corpus(self, docs: Iterable[Doc]) -> None:
         self.fit(docs)
@@ -234,24 +240,6 @@ class WMISegmenter(Segmenter):
     def _known_words(self, aligner: "Aligner") -> list[str]:
         terms = set(aligner.model.statistics.terms)
         return known_words(aligner.words, terms, self.words, self._nlp.vocab)
-
-
-def _is_acceptable(edges: Ints, problem: Problem, request: Request) -> bool:
-    """Whether the settings leave these edges as they are."""
-    return bool(
-        request.granularity == 1
-        and request.n_segments in (None, len(edges) - 1)
-        and (edges[:-1] >= problem.limits.earliest[edges[1:]]).all()
-        and not problem.limits.count_violations(edges, problem.allowed)
-    )
-
-
-def _favouring(edges: Ints, is_aligned: Bools, problem: Problem) -> Problem:
-    """The problem with cuts drawn to `edges`, and kept out of the aligned passages between them."""
-    signs = np.append(np.where(is_aligned, -1, 0), 0)
-    signs[edges] = 1
-    signs[[0, -1]] = 0
-    return replace(problem, cut_scores=problem.cut_scores + _TOPIC_CHANGE_SCORE * signs)
 
 
 def _is_spacy_worker() -> bool:

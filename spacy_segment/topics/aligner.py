@@ -1,10 +1,11 @@
 """The aligner: it searches a sample for topics, counts them everywhere, and assigns them."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from spacy.tokens import Doc
 
 from ..core.arrays import Ints, Matrix
 from ..core.text.collection import UNALIGNED, Collection, DocumentArrays, one_hot
@@ -12,7 +13,7 @@ from ..core.topic_hmm.model import Model
 from ..core.topic_hmm.parameters import LATEST
 from ..core.topic_hmm.statistics import Statistics
 from ..core.wmi.joint import JointModel
-from .description import describe_topics
+from .description import describe_topics, with_titles
 from .methods import MAX_TOPICS, Settings
 from .records import Record, common_words
 from .sampling import Ticket, draw
@@ -35,21 +36,30 @@ class Aligner:
 
     @classmethod
     def fit(
-        cls, records: Iterable[Record], settings: Settings, seed_terms: Mapping[str, set[str]]
+        cls,
+        records: Iterable[Record],
+        settings: Settings,
+        seed_terms: Mapping[str, set[str]],
+        make_doc: Callable[[str], Doc] | None,
     ) -> "Aligner":
+        """The topics get titles if `make_doc` is given."""
         random = np.random.default_rng(settings.seed)
         # Labelled documents are sure of a place in the sample.
         tickets = (Ticket(random.random() + bool(r.labels), r.size, r) for r in records)
         kept = draw(tickets, FIT_SIZE)
         sample = [ticket.item for ticket in draw(kept, SEARCH_SIZE)]
-        aligner = cls._search(sample, settings, seed_terms)
+        aligner = cls._search(sample, settings, seed_terms, make_doc)
         if len(kept) == len(sample):
             return aligner
         return aligner.with_statistics(aligner.count(ticket.item for ticket in kept))
 
     @classmethod
     def _search(
-        cls, records: Sequence[Record], settings: Settings, seed_terms: Mapping[str, set[str]]
+        cls,
+        records: Sequence[Record],
+        settings: Settings,
+        seed_terms: Mapping[str, set[str]],
+        make_doc: Callable[[str], Doc] | None,
     ) -> "Aligner":
         if len(records) < 2 and not any(record.labels for record in records):
             raise ValueError(
@@ -70,6 +80,10 @@ class Aligner:
         path, statistics = ids[path], statistics.reordered(order)
         topic_names = [names[topic] if topic < len(names) else None for topic in order]
         topics = describe_topics(records, collection, path, statistics, topic_names)
+        if make_doc is not None:
+            topics = with_titles(
+                topics, records, np.split(path, collection.offsets[1:-1]), make_doc
+            )
         joint = joint and replace(joint, table=joint.table[order])
         words = common_words(records, collection)
         aligner = cls(settings, Model(statistics, LATEST), topics, joint, words)

@@ -1,20 +1,26 @@
-"""The keywords and the exemplar of each topic."""
+"""The title, the keywords and the exemplar of each topic."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from spacy.tokens import Doc, Span
 
-from ..core.arrays import Ints, Matrix
+from ..core.arrays import Bools, Ints, Matrix
 from ..core.text.collection import Collection
 from ..core.topic_hmm.statistics import Statistics
+from ..describe.titles import topic_title
+from ..structure import set_structure
 from .records import Record
 from .table import Topic
 
 N_KEYWORDS = 8
 _LONE_DISCOUNT = 0.8  # a term that only one document uses says little about a shared topic
 _SHORT_SENTENCE = 15  # sentences of fewer words gain nothing by being short
+# A title is chosen from the first characters of this many passages.
+_TITLED_PASSAGES = 30
+_TITLED_CHARACTERS = 2_000
 
 
 def describe_topics(
@@ -47,6 +53,40 @@ def describe_topics(
         share = float(statistics.presence[topic]) / statistics.n_documents
         topics.append(Topic(topic, name, keywords, exemplars[topic], share))
     return topics
+
+
+def with_titles(
+    topics: Sequence[Topic],
+    records: Sequence[Record],
+    paths: Sequence[Ints],
+    make_doc: Callable[[str], Doc],
+) -> list[Topic]:
+    """A topic without a name takes its title from its passages, unless another topic has that."""
+    titled: list[Topic] = []
+    for topic in topics:
+        having = [(r, p) for r, p in zip(records, paths, strict=True) if topic.id in p]
+        passages = (_passage(r, p == topic.id, make_doc) for r, p in having[:_TITLED_PASSAGES])
+        title = topic.name or topic_title(passages)
+        is_taken = any(title == other.title for other in [*titled, *topics])
+        titled.append(topic if is_taken else replace(topic, title=title))
+    return titled
+
+
+def _passage(record: Record, is_inside: Bools, make_doc: Callable[[str], Doc]) -> Span:
+    """The first run of these units as a Doc, with the structure that it had in its document."""
+    borders = np.flatnonzero(np.diff(is_inside[record.sentence_units], prepend=0, append=0))
+    start, end = record.sentence_chars[borders[:2]].tolist()
+    end = min(end, start + _TITLED_CHARACTERS)
+    doc = make_doc(record.text[start:end])
+    blocks = [
+        b._replace(
+            start_char=max(b.start_char, start) - start, end_char=min(b.end_char, end) - start
+        )
+        for b in record.blocks
+        if b.start_char < end and b.end_char > start
+    ]
+    set_structure(doc, blocks)
+    return doc[:]
 
 
 def _salience(statistics: Statistics) -> Matrix:

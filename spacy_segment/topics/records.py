@@ -8,10 +8,9 @@ from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Span
 
 from ..core.arrays import Ids, Ints
-from ..core.boundary.cohesion import REACH
-from ..core.boundary.survey import Survey
 from ..core.text.collection import Collection, DocumentArrays
 from ..features.extractor import Features
+from ..structure import Block, get_structure
 from .stems import N_CHECKED_WORDS
 
 
@@ -22,6 +21,7 @@ class Record(DocumentArrays):
     labels: Sequence[str]  # for each unit or for none: a user's name for its topic, or ""
     n_segments: int | None  # by calibration
     text: str
+    blocks: list[Block]
     sentence_chars: Ids  # where each sentence starts in the text, then the text's length
     sentence_offsets: Ints  # the same among the occurrences of terms
     sentence_units: Ints  # the unit that each sentence is in
@@ -35,7 +35,7 @@ def to_document(features: Features) -> DocumentArrays:
         is_stop=terms.is_stop,
         ids=terms.ids,
         offsets=terms.offsets,
-        cut_scores=Survey(problem, REACH).cut_scores[:-1],
+        cut_scores=features.cut_scores[:-1],
         embeddings=features.embeddings if problem.embedding_weight else None,
         embedding_weight=problem.embedding_weight,
     )
@@ -63,6 +63,7 @@ def to_record(features: Features, segments: Iterable[Span], n_segments: int | No
         labels=labels.tolist() if any(labels) else (),
         n_segments=n_segments,
         text=text,
+        blocks=get_structure(features.doc).blocks,
         sentence_chars=np.append(starts, np.int32(len(text)))[features.sentences],
         sentence_offsets=np.searchsorted(terms.positions, features.sentences),
         sentence_units=np.searchsorted(features.edges, features.sentences[:-1], side="right") - 1,

@@ -15,6 +15,12 @@ class Topic:
     keywords: list[str]
     exemplar: str
     share: float  # of the fitted documents that have the topic
+    title: str = ""  # by default, the name or the first keywords
+
+    def __post_init__(self) -> None:
+        keywords = ", ".join(self.keywords[:3])
+        title = self.title or self.name or keywords[:1].upper() + keywords[1:]
+        object.__setattr__(self, "title", title or f"Topic {self.id}")
 
 
 def topic_table(

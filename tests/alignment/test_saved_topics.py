@@ -76,6 +76,8 @@ def test_format_1_still_loads(leaflets):
     topics = segmenter(nlp).from_disk(FORMAT_1).topics
     doc = nlp(leaflets[0])
     assert "expiry" in topics[5].keywords
+    assert topics[5].title == "storage"
+    assert topics[0].title.lower() == ", ".join(topics[0].keywords[:3]).lower()
     assert doc._.alignment_ids == [0, 1, 3, 2, 4, 5]
     assert doc._.segments[5].label_ == "storage"
 

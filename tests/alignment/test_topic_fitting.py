@@ -234,6 +234,18 @@ def test_topics_are_described(fitted, planted):
         assert topic.share == pytest.approx(np.mean([number in t for t in planted.topics]))
 
 
+def test_topics_take_their_titles_from_names_or_headings():
+    headings, random = ["Aim", "Method of work", "Results"], np.random.default_rng(0)
+    texts = [
+        "".join(f"## {h}\n\n{passage(random, words_of(t), 5)}\n\n" for t, h in enumerate(headings))
+        for _ in range(6)
+    ]
+    nlp = pipeline(n_topics=3, seed_words={"findings": words_of(2)[:3]})
+    nlp.replace_pipe("sentencizer", "layout_sentencizer")
+    titles = [topic.title for topic in segmenter(fit(nlp, texts)).topics]
+    assert titles == ["Aim", "Method of work", "findings"]
+
+
 def test_cue_words_outweigh_common_words(fitted):
     weights = segmenter(fitted).term_weights
     assert list(weights.values()) == sorted(weights.values(), reverse=True)

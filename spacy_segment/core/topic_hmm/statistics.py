@@ -124,6 +124,3 @@ class Statistics:
             vector_counts=self.vector_counts[order],
             vector_sums=self.vector_sums[order],
         )
-
-
-Tally = Statistics
