@@ -50,7 +50,7 @@ def _describe_topic(topic: int, spans: list[Span], fitted: Any) -> dict[str, Any
         keywords = [word for word, _ in counts.most_common(N_KEYWORDS)]
         title = spans[0].label_ or topic_title(spans[:: ceil(len(spans) / N_TITLING_SEGMENTS)])
     else:
-        keywords, title = fitted.keywords, getattr(fitted, "title", fitted.name)
+        keywords, title = fitted.keywords, fitted.title
     return {
         "id": str(topic),
         "name": title or f"Topic {topic}",

@@ -49,7 +49,7 @@ def _alternatives(
     """Solutions with other counts. A segment that the Doc has too keeps its title and details."""
     known = {(segment["start"], segment["end"]): segment for segment in own}
     solutions = []
-    for starts in getattr(segmenter, "alternatives", lambda doc: [])(doc):
+    for starts in segmenter.alternatives(doc):
         if len(starts) == len(own):
             continue
         bounds = list(pairwise([*starts, len(doc)]))

@@ -111,8 +111,6 @@ class _Typesetter:
         first = bisect_right(self.furniture_ends, start)
         inside = self.furniture[first : bisect_left(self.furniture, end, key=_START)]
         for _, i, j, _, sort in inside:
-            if self.markdown and sort == "link" and start < i:
-                continue  # Its target is hidden, and the furniture may hold a word of its text.
             # The page shows every speaker in one way, whether or not the text has labels.
             is_shown = sort == "label" and speaker and speaker in self.text[i:j]
             is_data = sort == "image" and j - i > LONGEST_IMAGE
