@@ -50,8 +50,8 @@ class Job:
             self.problems.fail,
         )
         self.target = target.output or STDOUT
-        self.paths = self._find(source.paths or [STDIN])
-        others = filter(None, [options.config, options.code, *reads])
+        others = list(filter(None, [options.config, options.code, *reads]))
+        self.paths = self._find(source.paths or [STDIN], others)
         model = Path(options.model).rglob("*") if options.model else ()
         check_not_an_input(self.target, chain(self.paths, others, model))
         self.n_process, self.code = target.n_process, options.code
@@ -110,13 +110,13 @@ class Job:
                     self._output.write(mark + part)
                 mark = ""
 
-    def _find(self, named: list[Path]) -> list[Path]:
-        """After `split folder > folder/out.txt`, the shell's empty file is no document."""
-        paths = self.reader.find(named)
-        if self.target != STDOUT or not self._starts_a_file():
-            return paths
-        written = file_identity(sys.stdout)
-        return [path for path in paths if path in named or file_identity(path) != written]
+    def _find(self, named: list[Path], others: list[Path]) -> list[Path]:
+        """A folder's documents do not include the command's own files."""
+        own = set(map(file_identity, others))
+        if self.target == STDOUT and self._starts_a_file():
+            own.add(file_identity(sys.stdout))  # as in `split folder > folder/out.txt`
+        wanted, own = set(named), own - {None}
+        return [p for p in self.reader.find(named) if p in wanted or file_identity(p) not in own]
 
     def _starts_a_file(self) -> bool:
         if self.target != STDOUT:

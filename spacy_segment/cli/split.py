@@ -1,7 +1,11 @@
 """The `split` command."""
 
+from pathlib import Path
 from typing import Annotated, Literal, get_args
 
+import typer
+
+from .corrections import with_cuts
 from .formats import choose_format, segment_writer
 from .job import Job
 from .options import (
@@ -21,6 +25,13 @@ Format = Literal["text", "json", "csv", "markdown", "html", "chapters", "podcast
 def split(
     *,
     source: InputOptions,
+    cuts: Annotated[
+        Path | None,
+        typer.Option(
+            help="Take the cuts and titles from an edited json, markdown or chapters output.",
+            metavar="FILE",
+        ),
+    ] = None,
     options: PipelineOptions,
     method: Method = None,
     published: Published = False,
@@ -33,8 +44,11 @@ def split(
     Example: spacy-segment split talk.srt --format chapters
     """
     chosen = choose_format(format, target.output, get_args(Format))
-    with Job(source, target, options) as job:
+    with Job(source, target, options, reads=[cuts]) as job:
         pipeline = load_pipeline(options, method, published=published, **titler_setting(titles))
         pipeline.segment_alone()
         documents = job.read(pipeline.nlp)
-        job.write(pipeline.nlp, documents, segment_writer(chosen, pipeline, job.has_several))
+        writer = segment_writer(chosen, pipeline, job.has_several)
+        if cuts is not None:
+            writer = with_cuts(writer, cuts, pipeline.segmenter)
+        job.write(pipeline.nlp, documents, writer)

@@ -18,7 +18,7 @@ PIPELINE_FLAGS = (
 )
 FILE_FLAGS = "input-format text-field id-field format output n-process titles"
 OWN_FLAGS = {
-    "split": f"{FILE_FLAGS} min-sentences method published",
+    "split": f"{FILE_FLAGS} min-sentences method published cuts",
     "summarize": f"{FILE_FLAGS} generate",
     "align": f"{FILE_FLAGS} min-sentences topics save published",
     "evaluate": "min-sentences method known align topics format",

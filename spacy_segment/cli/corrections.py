@@ -1,0 +1,30 @@
+"""Writing Docs with the cuts and titles of --cuts, in place of the segmenter's."""
+
+import warnings
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import Doc
+
+from ..describe.editing import set_segments
+from ..describe.titles import Titler, apply_titler
+from ..readers.cuts import Cuts, read_cuts
+from .formats import Finish, Writer
+
+
+def with_cuts(writer: Writer, path: Path, segmenter: Any) -> Writer:
+    """The segmenter still runs: its cuts choose among the sentences of a chapter's second."""
+    cuts = read_cuts(path)  # an output, so in UTF-8 whatever the documents are in
+    if segmenter.levels > 1:
+        warnings.warn("--cuts gives one level of segments, so --levels is unused.", stacklevel=2)
+    # Or a language model would title segments that are about to be replaced.
+    titler, segmenter.titler = segmenter.titler, None
+    finish = partial(_correct, cuts, segmenter.spans_key, titler, writer.finish)
+    return writer._replace(finish=finish)
+
+
+def _correct(cuts: Cuts, spans_key: str, titler: Titler | None, finish: Finish, doc: Doc) -> Any:
+    set_segments(doc, *cuts.place(doc, spans_key), spans_key=spans_key)
+    apply_titler(titler, doc, spans_key)
+    return finish(doc)
