@@ -12,6 +12,7 @@ from ..structure import Block, set_structure
 from ..structure.tokens import doc_text
 from ..timing import Cue, set_cues
 
+_CONTENTS = re.compile(r"(?i:(?:(?:table of|short) )?contents|index|inhalt(?:sverzeichnis)?):?")
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f]")
 
 
@@ -52,6 +53,12 @@ class Part(NamedTuple):
     kind: str
     text: str
     depth: int = 0
+
+
+def heads_nothing(part: Part, below: Part | None) -> bool:
+    """Whether this is the heading of a table of contents that was left out."""
+    is_empty = part.kind == "heading" and (below is None or below.kind == "heading")
+    return is_empty and bool(_CONTENTS.fullmatch(part.text))
 
 
 def join_parts(parts: Iterable[Part]) -> Document:

@@ -21,6 +21,9 @@ from .registry import format_of, formats
 _OFFICE_SUFFIXES = (".doc", ".odt", ".rtf", ".epub", ".pptx")
 # These would decode, and their markup would be segmented as if it were prose.
 _MARKUP_SUFFIXES = (".xml", ".ass", ".ssa", ".ttml")
+OWN_OUTPUT = re.compile(
+    r'"segments": \[\s*\{\s*"start_char"|\Aid,segment,|<meta name="generator" content="spacy-segment"'
+)
 _SIGNATURES = {b"%PDF-": "pdf", b"PK\x03\x04": "docx"}
 _OPENINGS = {
     "vtt": re.compile(r"\s*WEBVTT"),
@@ -58,18 +61,15 @@ class Reader:
     def _is_wanted(self, path: Path) -> bool:
         """Whether to read a file of a folder, where settings and results lie beside the texts."""
         name = format_of(path)
-        if name not in ("json", "csv", "tsv") or name == self.input_format:
+        if name not in ("json", "csv", "tsv", "html") or name == self.input_format:
             return name is not None or files.suffix_of(path) in (*_OFFICE_SUFFIXES, "")
         field = re.escape(self.text_field)
-        key = (
-            rf'"(?:{field}|startTime)"\s*:'
-            if name == "json"
-            else rf'(?im)(^|[,;\t])"? *{field} *"?([,;\t]|$)'
-        )
+        column = rf'(?im)(^|[,;\t|])"? *{field} *"?([,;\t|]|$)'
+        sign = {"json": rf'"{field}"\s*:|(?s:"startTime".*"body")', "html": ""}.get(name, column)
         # A file that cannot be opened is wanted, so that it is reported.
         with suppress(*files.READ_ERRORS):
-            opening = Source(path, encoding=self.encoding).read_opening()
-            return bool(re.search(key, opening)) and '"segments": [{"start_char"' not in opening
+            opening = Source(path, encoding=self.encoding).read_opening().replace("\0", "")
+            return bool(re.search(sign, opening)) and not OWN_OUTPUT.search(opening)
         return True
 
 

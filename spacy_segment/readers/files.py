@@ -78,7 +78,9 @@ def _walk(folder: Path, on_error: ErrorHandler) -> Iterator[Path]:
         on_error(ValueError(f"{error.filename}: {error.strerror}"))
 
     for parent, folders, names in os.walk(folder, onerror=report):
-        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
+        # A browser saves a page's images and frames in a folder beside it.
+        beside = {f"{Path(name).stem}_files" for name in names if name.endswith((".html", ".htm"))}
+        folders[:] = [n for n in folders if not n.startswith((".", "__")) and n not in beside]
         yield from (Path(parent, name) for name in names if not name.startswith((".", "~$")))
 
 

@@ -3,6 +3,8 @@
 import io
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
+from xml.etree import ElementTree
 
 from ..document import Document, join_parts
 from ..files import MEGABYTE, Source
@@ -16,21 +18,20 @@ MAX_MEGABYTES = 500
 MAX_UNPACKED_MEGABYTES = 50
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MEDIA = ("word/media/", "word/embeddings/", "word/fonts/")
 # The title stands above Heading 1. A table of contents is navigation.
-_STYLES = "\n".join(
-    [
-        "p[style-name='Title'] => h1:fresh",
-        *(f"p[style-name='Heading {n}'] => h{min(n + 1, 6)}:fresh" for n in range(1, 10)),
-        *(f"p.Heading{n} => h{min(n + 1, 6)}:fresh" for n in range(1, 10)),
-        "p[style-name^='toc '] => !",
-        *(f"p[style-name^='List {n}'] => ul > li:fresh" for n in ("Bullet", "Number")),
-        *(
-            f"p[style-name='{name}'] => pre:separator('\\n')"
-            for name in ("Code", "Source Code", "HTML Preformatted", "Preformatted Text")
-        ),
-    ]
-)
+_STYLES = [
+    "p[style-name='Title'] => h1:fresh",
+    *(f"p[style-name='Heading {n}'] => h{min(n + 1, 6)}:fresh" for n in range(1, 10)),
+    *(f"p.Heading{n} => h{min(n + 1, 6)}:fresh" for n in range(1, 10)),
+    "p[style-name^='toc '] => !",
+    *(f"p[style-name^='List {name}'] => ul > li:fresh" for name in ("Bullet", "Number")),
+    *(
+        f"p[style-name='{name}'] => pre:separator('\\n')"
+        for name in ("Code", "Source Code", "HTML Preformatted", "Preformatted Text")
+    ),
+]
 
 
 @register_format("docx", [".docx"])
@@ -45,23 +46,20 @@ def read_docx(source: Source) -> Iterator[Document]:
             if is_encrypted
             else "this is Word's old .doc format. Save it as .docx."
         )
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            sizes = [m.file_size for m in archive.infolist() if not m.filename.startswith(_MEDIA)]
-            has_images = len(sizes) < len(archive.infolist())
-        is_too_large = sum(sizes) > MAX_UNPACKED_MEGABYTES * MEGABYTE
-        settings = {"style_map": _STYLES, "include_embedded_style_map": False}
-        if not is_too_large:
-            page = mammoth.convert_to_html(io.BytesIO(data), convert_image=lambda _: [], **settings)
-    # The library lets through whatever its ZIP and XML parsers raise.
-    except Exception as error:
-        raise ValueError(
-            f"this Word file is damaged, or is not one ({error!s:.80}). Open it and save it again."
-        ) from None
-    if is_too_large:
+    with _damage(), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+    sizes = [member.file_size for member in members if not member.filename.startswith(_MEDIA)]
+    if sum(sizes) > MAX_UNPACKED_MEGABYTES * MEGABYTE:
         raise ValueError(
             f"this Word file unpacks to {sum(sizes) // MEGABYTE:,} MB without its images, over "
             f"the limit of {MAX_UNPACKED_MEGABYTES} MB. Divide it into smaller files."
+        )
+    with _damage():
+        page = mammoth.convert_to_html(
+            io.BytesIO(data),
+            style_map="\n".join([*_STYLES, *_own_heading_styles(data)]),
+            include_embedded_style_map=False,
+            convert_image=lambda image: [],
         )
     root = parse_html(page.value)
     for link in root.xpath(
@@ -69,7 +67,7 @@ def read_docx(source: Source) -> Iterator[Document]:
     ):
         link.drop_tree()
     parts = find_parts(root)
-    if not parts and has_images:
+    if not parts and len(sizes) < len(members):
         raise ValueError("this Word file holds only images, as a scan does. Run OCR on it first.")
     above = min((part.depth for part in parts if part.kind == "heading"), default=1) - 1
     document = join_parts(
@@ -78,3 +76,33 @@ def read_docx(source: Source) -> Iterator[Document]:
     # Teams and Otter save their transcripts as Word files.
     has_sections = sum(part.kind == "heading" for part in parts) > 1
     yield (not has_sections and find_transcript(str(document.content))) or document
+
+
+@contextmanager
+def _damage() -> Iterator[None]:
+    try:
+        yield
+    # The library lets through whatever its ZIP and XML parsers raise.
+    except Exception as error:
+        raise ValueError(
+            f"this Word file is damaged, or is not one ({error!s:.80}). Open it and save it again."
+        ) from None
+
+
+def _own_heading_styles(data: bytes) -> Iterator[str]:
+    """A template's styles are headings if they have an outline level, or inherit one."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if "word/styles.xml" not in archive.namelist():
+            return
+        styles = ElementTree.fromstring(archive.read("word/styles.xml")).findall(f"{_W}style")
+
+    def value(style: ElementTree.Element, tag: str) -> str:
+        found = style.find(f".//{_W}{tag}")
+        return "" if found is None else found.get(f"{_W}val", "")
+
+    levels = {style.get(f"{_W}styleId"): value(style, "outlineLvl") for style in styles}
+    for style in styles:
+        level = value(style, "outlineLvl") or levels.get(value(style, "basedOn"), "")
+        # Level 9 is body text.
+        if level.isdecimal() and int(level) < 9 and "'" not in (name := value(style, "name")):
+            yield f"p[style-name='{name}'] => h{min(int(level) + 2, 6)}:fresh"

@@ -15,6 +15,7 @@ _BLOCKS = {
     "hr", "legend", "li", "main", "nav", "ol", "p", "pre", "section", "summary", "table", "td",
     "th", "tr", "ul",
 }  # fmt: skip
+_NOTE_MARK = re.compile(r"\[\d*\]|\(\d+\)")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _INVISIBLE = re.compile("[\xad\u200b\ufeff]")
 # Stands for <br> until the other line breaks have become spaces.
@@ -105,14 +106,19 @@ class _Walker:
     def flush(self) -> None:
         for paragraph in _EMPTY_LINE.split("".join(self.pieces)):
             text = "\n".join(filter(None, map(_collapse, paragraph.split(_BREAK))))
-            is_short = 0 < len(text) <= LONGEST_BOLD_HEADING and "\n" not in text
+            is_short = (
+                any(map(str.isalpha, text))
+                and len(text) <= LONGEST_BOLD_HEADING
+                and "\n" not in text
+            )
             if self.is_all_bold and is_short and not self.n_items and text[-1] not in ".,;!":
                 self.bold.append(len(self.parts))
             self.add("list_item" if self.n_items else "paragraph", text, self.n_items)
         self.pieces, self.is_all_bold = [], True
 
     def add(self, kind: str, text: str, depth: int = 0) -> None:
-        if text:
+        # What is left of a footnote's mark, once its link is gone.
+        if text and not _NOTE_MARK.fullmatch(text):
             self.parts.append(Part(kind, text, depth))
 
 
@@ -123,7 +129,9 @@ def _data_rows(table: Any) -> list[list[Any]]:
     if next(table.iterdescendants("table", "pre", *HEADINGS), None) is not None:
         return []
     rows = [list(row.iterchildren("td", "th")) for row in table.iter("tr")]
-    has_columns = len(rows) > 1 and any(len(row) > 1 for row in rows)
+    has_columns = len(rows) > 1 and any(
+        sum(bool(cell.text_content().strip()) for cell in row) > 1 for row in rows
+    )
     is_prose = any(len(cell.findall(".//p")) > 5 for row in rows for cell in row)
     return rows if has_columns and not is_prose else []
 

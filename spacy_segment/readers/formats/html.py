@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
-from ..document import Document, join_parts
+from ..document import Document, heads_nothing, join_parts
 from ..files import DEFAULT_ENCODING, Source
 from ..registry import register_format
 from .elements import HEADINGS, find_parts, parse_html
@@ -33,12 +34,13 @@ _CLUTTER_ROLES = {
     "dialog", "alertdialog", "doc-toc", "doc-backlink", "doc-noteref",
 }  # fmt: skip
 _CLUTTER_NAMES = re.compile(
-    r"""(?:^|[ _-])(?:nav(?:bar|box|igation|header|footer)?|menu|breadcrumbs?|(?:sphinx)?sidebar
+    r"""(?:^|[ _-])(nav(?:bar|box|igation|header|footer)?|menu|breadcrumbs?|(?:sphinx)?sidebar
     |footer|toc|pagination|pager|cookies?|consent|share|sharing|social|related|newsletter|subscribe
     |ads?|advert(?:isement)?|promo|comments|skip|noprint|editsection|headerlink|catlinks
     |printfooter|hatnote|sr-only|visually-hidden|screen-reader-text)(?:$|[ _-])""",
     re.VERBOSE | re.IGNORECASE,
 )
+_STATES = re.compile(r"\b(?:has|with|no|category|tag)[-_]\S+")
 _BOXES = {"div", "ul", "ol", "dl", "table", "section", "header", "aside", "center"}
 
 
@@ -56,7 +58,8 @@ def read_html(source: Source) -> Iterator[Document]:
             "this page has no text until its scripts have run. Save it from a browser as a "
             "complete web page."
         )
-    yield join_parts(parts)
+    pairs = pairwise([*parts, None])
+    yield join_parts(part for part, below in pairs if part and not heads_nothing(part, below))
 
 
 def _declared_encoding(data: bytes) -> str | None:
@@ -140,16 +143,19 @@ def _is_clutter(element: Any, sizes: _Sizes, is_marked: bool) -> bool:
         return True
     if tag in HEADINGS or tag in ("body", "code", "pre"):
         return False
-    # A section's id is made from its heading, which may be "Cookies" or "Related work".
-    name = element.get("id", "")
-    if name and (
-        tag not in _BOXES or tag == "section" or "section" in classes or "sect" in classes
-    ):
-        name = ""
-    if _CLUTTER_NAMES.search(f"{classes} {name}"):
-        return True
+    names = [*_STATES.sub("", classes).split(), element.get("id", "") if tag in _BOXES else ""]
+    if found := _CLUTTER_NAMES.search(" ".join(names)):
+        # A section of prose is named after its heading, which may be "Cookies" or "Related work".
+        heading = next(element.iterdescendants(*HEADINGS), None)
+        is_named = heading is not None and found[1].lower() in heading.text_content().lower()
+        if not is_named or found[1].lower() == "comments" or _is_menu(element, sizes):
+            return True
+    return _is_menu(element, sizes)
+
+
+def _is_menu(element: Any, sizes: _Sizes) -> bool:
     return (
-        tag in _BOXES
+        element.tag in _BOXES
         and sizes.linked[element] > LINK_SHARE * sizes.all[element]
         and element.getparent().tag not in ("li", "td", "dd")
         and len(element.findall(".//a")) > 1

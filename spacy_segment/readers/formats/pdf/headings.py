@@ -17,6 +17,8 @@ LONGEST_BOLD = 150
 LONGEST_PLAIN = 80
 # Headings in a row on the first page.
 LONGEST_RUN = 3
+# Paragraphs among which the title is.
+FIRST_FEW = 5
 
 _NUMBER = re.compile(
     r"(?:(\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)\.?|([IVX]{1,5})\.|([A-Z])\.) (?=\w)"
@@ -78,7 +80,9 @@ def _like_marked(ranks: dict[int, Rank], marked: dict[int, int], size: float) ->
     """The title, the bookmarked headings, and those that the bookmarks did not go down to."""
     first = min(marked)
     known = {ranks[i] for i in marked if i in ranks}
-    title = min((i for i in ranks if i <= first), key=ranks.__getitem__, default=None)
+    title = min(
+        (i for i in ranks if i <= first and i < FIRST_FEW), key=ranks.__getitem__, default=None
+    )
     return {
         i: rank
         for i, rank in ranks.items()

@@ -3,10 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from ....structure import Block
-from ...document import Document, Part, gap_between, join_parts
+from ...document import Document, Part, gap_between, heads_nothing, join_parts
 from ..elements import CELL_SEPARATOR
 from .headings import Bookmark, find_depths
 from .margins import body_size
@@ -46,17 +46,20 @@ def to_document(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Document:
     depths = find_depths(
         [(p.pages[0], p.kind, p.lines) for p in paragraphs], habits.size, bookmarks
     )
-    parts, page_starts, start = [], {}, 0
+    parts, starts = [], []
     for paragraph, depth in _with_chapter_numbers(paragraphs, depths):
         kind = "heading" if depth else paragraph.kind
         pieces = _pieces(kind, paragraph.lines, habits.words)
-        for page, piece in zip(paragraph.pages, pieces, strict=True):
-            if not page_starts or page > next(reversed(page_starts)):
-                page_starts[page] = start
-            start += len(piece)
-        start += 2
         parts.append(Part(kind, "".join(pieces), depth or int(kind == "list_item")))
-    document = join_parts(parts)
+        starts.append(zip(paragraph.pages, accumulate(map(len, pieces), initial=0), strict=False))
+    kept = [i for i, pair in enumerate(pairwise([*parts, None])) if not heads_nothing(*pair)]
+    document = join_parts(parts[i] for i in kept)
+    page_starts: dict[int, int] = {}
+    for i, block in zip(kept, document.blocks, strict=True):
+        for page, offset in starts[i]:
+            # A footnote that waited for its paragraph to end does not turn the page back.
+            if not page_starts or page > next(reversed(page_starts)):
+                page_starts[page] = block.start_char + offset
     bounds = pairwise([*page_starts.values(), len(document.content)])
     numbered = (
         Block("page", *b, name=str(i + 1)) for i, b in zip(page_starts, bounds, strict=True)
@@ -78,11 +81,14 @@ def _with_chapter_numbers(
     """A line such as "Chapter 2" is part of the heading under it."""
     joined: list[tuple[_Paragraph, int]] = []
     for paragraph, depth in zip(paragraphs, depths, strict=True):
-        above, is_heading = joined[-1] if joined else (paragraph, 0)
-        is_beside = depth and is_heading and above.pages == paragraph.pages[:1]
+        above = joined[-1][0] if joined else paragraph
+        is_beside = depth and joined and above.pages == paragraph.pages[:1]
         if is_beside and _CHAPTER.fullmatch(above.lines[0].text):
             lines, pages = above.lines + paragraph.lines, above.pages + paragraph.pages
-            paragraph, depth = _Paragraph("heading", lines, pages), min(depth, joined.pop()[1])
+            paragraph, depth = (
+                _Paragraph("heading", lines, pages),
+                min(depth, joined.pop()[1] or depth),
+            )
         joined.append((paragraph, depth))
     return joined
 
@@ -182,7 +188,7 @@ def _continues(paragraph: _Paragraph, line: Line, kind: str, page: int, habits: 
         return False
     # A heading is broken where it looks best.
     if line.size > 1.15 * habits.size:
-        return not is_turn and not line.text[0].isdigit()
+        return not is_turn and not (line.text[0].isdigit() and has_room)
     indent = (line.left - line.column_left) - (above.left - above.column_left)
     is_hanging = len(paragraph.lines) == 1 and not has_room and not is_turn
     if indent > INDENT * line.size and is_finished and not is_hanging:
