@@ -1,6 +1,7 @@
 // Searching the text of every document.
 
-const SNIPPETS_PER_DOCUMENT = 3;
+// Later documents are listed with their counts alone, so that a common word answers quickly.
+const [SNIPPETS_PER_DOCUMENT, DOCUMENTS_WITH_SNIPPETS] = [3, 150];
 const AROUND_HIT = 90;
 // Past this many in one document, hits are neither counted nor marked.
 const MOST_HITS = 999;
@@ -35,14 +36,14 @@ function drawSearch(docs, query) {
   const share = `In ${shown.length.toLocaleString("en")} of ${count(docs.length, "document")}`;
   return [
     drawHeader(`“${query}”`, share, shown.length > exact.length && "none has the phrase, but these have all its words"),
-    make("div.results", {}, shown.map(({ doc, hits }) => drawResult(doc, hits, query))),
+    make("div.results", {}, shown.map(({ doc, hits }, i) => drawResult(doc, hits, query, i < DOCUMENTS_WITH_SNIPPETS))),
   ];
 }
 
-function drawResult(doc, hits, query) {
+function drawResult(doc, hits, query, hasSnippets) {
   const snippets = [];
   let shownTo = 0;
-  for (const hit of hits) {
+  for (const hit of hasSnippets ? hits : []) {
     if (hit.start < shownTo) continue;
     const [start, end] = widen(doc.source, hit.start - AROUND_HIT, hit.end + AROUND_HIT);
     const passage = doc.passages.find((p) => p.start <= hit.start && hit.start < p.end);
