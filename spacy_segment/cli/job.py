@@ -79,7 +79,7 @@ class Job:
         return chain(first, documents)
 
     def fit(
-        self, nlp: Language, component: Any, documents: Iterator[Document]
+        self, nlp: Language, component: Any, documents: Iterator[Document], **arguments: Any
     ) -> Iterator[Document]:
         """Fit on the first documents, and give all back."""
         sample = list(islice(documents, FITTED_DOCUMENTS))
@@ -88,18 +88,19 @@ class Job:
         task = Task(nlp, _keep, components_from(nlp, component.name))
         outcomes = progress(process(task, sample), "Reading", len(sample))
         with (
-            waiting("Fitting the topics"),
+            waiting("Fitting"),
             caught_warnings() as said,
             skipping_bad_documents(component),
         ):
-            component.fit(outcome.result for outcome in outcomes if outcome.error is None)
+            docs = (outcome.result for outcome in outcomes if outcome.error is None)
+            component.fit(docs, **arguments)
         self.problems.warn(said)
         return chain(sample, documents)
 
     def write(self, nlp: Language, documents: Iterator[Document], writer: Writer) -> None:
         outcomes = process(Task(nlp, writer.finish), documents, self.n_process, self.code)
         self._stack.enter_context(closing(outcomes))
-        results = self._successes(progress(outcomes, "Segmenting", self._count_documents()))
+        results = self._successes(progress(outcomes, "Working", self._count_documents()))
         # Without this mark Excel misreads UTF-8. Programs that read a pipe do not expect it.
         mark = "\ufeff" if writer.is_csv and self._starts_a_file() else ""
         for part in writer.join(results):

@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 from ..annotations import get_segments, get_title
 from ..describe.sections import opening_headings
 from ..structure import Block, Structure, get_structure, heading_title, is_markdown
-from ..structure.tokens import unify_line_ends
+from ..structure.tokens import doc_text, unify_line_ends
 from ..timing import format_time, get_cues, get_start_time
 from . import markup
 from .levels import numbered
@@ -24,7 +24,7 @@ _KEPT_FURNITURE = ("link", "markup", "front_matter")
 
 def to_markdown(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
     """Markdown stays as it was typed. Any other text is written anew from its structure."""
-    text, structure = doc.text, get_structure(doc)
+    text, structure = doc_text(doc), get_structure(doc)
     source = doc.user_data.get("input_format", "transcript" if get_cues(doc) else None)
     insertions = _insertions(get_segments(doc, spans_key), text, structure)
     # Standard input and records have no name to tell Markdown by.

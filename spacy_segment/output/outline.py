@@ -1,7 +1,7 @@
 """Outlines and summaries, as plain text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -14,6 +14,7 @@ from ..annotations import (
     get_segments,
     get_title,
 )
+from ..structure.tokens import doc_text
 from ..timing import format_time, get_start_time
 from .levels import numbered
 from .strings import count_of, printable, wrap
@@ -25,7 +26,9 @@ def to_text(doc: Doc, spans_key: str) -> str:
     """Each segment's title and place, its exemplar and its keywords."""
     segments = get_segments(doc, spans_key)
     lines = [f"{doc.user_data['id']}: {count_of(len(segments), 'segment')}"]
-    for (numbers, segment), place in zip(numbered(segments), _places(doc, segments), strict=True):
+    outline = list(numbered(segments))
+    starts = places(doc, [segment for _, segment in outline])
+    for (numbers, segment), place in zip(outline, starts, strict=True):
         if (topic := get_alignment_id(segment)) is not None:
             place += f", topic {segment.label_ or topic}"
         lead = "   " * (len(numbers) - 1) + ".".join(map(str, numbers)).rjust(3) + "  "
@@ -38,8 +41,7 @@ def topics_to_text(topics: Sequence[Any]) -> str:
     """The legend of an aligned collection."""
     lines = [count_of(len(topics), "topic")]
     for topic in topics:
-        title = topic.name or ", ".join(topic.keywords[:3])
-        lines += ["", f"{topic.id:3}  {title}  [in {topic.share:.0%} of the documents]"]
+        lines += ["", f"{topic.id:3}  {topic.title}  [in {topic.share:.0%} of the documents]"]
         lines += _details(topic.exemplar, topic.keywords, 5)
     return printable(lines)
 
@@ -48,10 +50,10 @@ def _details(exemplar: str, keywords: list[str], indent: int) -> list[str]:
     return wrap(exemplar, indent) + wrap(f"({', '.join(keywords)})" if keywords else "", indent)
 
 
-def _places(doc: Doc, segments: list[Span]) -> Iterator[str]:
-    """Where a reader finds each segment in the file."""
-    text, line_number, line_start, position = doc.text, 1, 0, 0
-    for _, segment in numbered(segments):
+def places(doc: Doc, segments: Iterable[Span]) -> Iterator[str]:
+    """Where a reader finds each Span in the file. They come in order of their starts."""
+    text, line_number, line_start, position = doc_text(doc), 1, 0, 0
+    for segment in segments:
         line_number += text.count("\n", position, segment.start_char)
         line_start = max(line_start, text.rfind("\n", position, segment.start_char) + 1)
         position = segment.start_char

@@ -17,6 +17,7 @@ from ..annotations import (
     get_subsegments,
     get_title,
 )
+from ..structure.tokens import doc_text
 from ..timing import get_end_time, get_start_time
 
 # JSON allows these raw, but they act on terminals, or end the line for some readers.
@@ -24,7 +25,7 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def to_json(doc: Doc, spans_key: str) -> str:
-    text = doc.text
+    text = doc_text(doc)
     return json_line(doc, "segments", [_nested(s, text) for s in get_segments(doc, spans_key)])
 
 

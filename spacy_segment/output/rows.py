@@ -6,6 +6,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..annotations import DEFAULT_SPANS_KEY, get_alignment_id, get_segments
+from ..structure.tokens import doc_text
 from .levels import numbered
 from .records import segment_fields
 
@@ -22,7 +23,7 @@ def segment_rows(docs: Doc | Iterable[Doc], *, spans_key: str = DEFAULT_SPANS_KE
     """A row for each segment, as `--format csv` has them and `pandas.DataFrame` takes them."""
     rows = []
     for name, doc in _named(docs, spans_key):
-        text = doc.text
+        text = doc_text(doc)
         for numbers, segment in numbered(get_segments(doc, spans_key)):
             fields = segment_fields(segment, text)
             fields |= {
@@ -53,7 +54,7 @@ def topic_rows(
 
 
 def topic_columns(topics: Sequence[Any]) -> dict[int, str]:
-    return {topic.id: f"{topic.id}: {topic.name or ', '.join(topic.keywords)}" for topic in topics}
+    return {topic.id: f"{topic.id}: {topic.title}" for topic in topics}
 
 
 def _passages(doc: Doc, spans_key: str) -> dict[int, str]:

@@ -258,7 +258,7 @@ def test_progress_is_shown_only_on_a_terminal(monkeypatch, capsys, is_terminal):
     app(["align", LEAFLETS, "--topics", "3", "--format", "json"], standalone_mode=False)
     output, errors = capsys.readouterr()
     assert len(list(map(json.loads, output.splitlines()))) == 12
-    shown = [text in errors for text in ("Fitting the topics...", "Segmenting", "/12")]
+    shown = [text in errors for text in ("Fitting...", "Working", "/12")]
     assert shown == [is_terminal] * 3
 
 
