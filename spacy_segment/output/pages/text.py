@@ -20,6 +20,7 @@ _START, _END = attrgetter("start_char"), attrgetter("end_char")
 _HEADING_MARKS = re.compile(r"\A[\ufeff> ]*#{1,6}\s| #+ *\Z|^ *([-=~^*#])\1+ *$", re.MULTILINE)
 _FENCES = re.compile(r"\A\s*(?:`{3,}|~{3,}).*\n|\n *(?:`{3,}|~{3,})\s*\Z")
 _LIST_MARKER = re.compile(r"[\s>]*(?:[-*+](?=\s)|[•◦▪‣●■・]|(\(?\w{1,4}[.)])(?=\s))\s*")
+_TIME = re.compile(r"\d+(?::\d\d)+")
 # A browser would show these line breaks as spaces.
 _WRAP_IN_WORD = re.compile(r"(?<=\w-) ?\n(?=\w)|(?<=[\u3000-\u9fff，]) ?\n(?=[\u3000-\u9fff])")
 _HYPHENATION = re.compile(r"(?<=[^\W\d])- ?\n(?=[a-zà-ÿа-я])")
@@ -112,6 +113,9 @@ class _Typesetter:
         inside = self.furniture[first : bisect_left(self.furniture, end, key=_START)]
         for _, i, j, _, sort in inside:
             # The page shows every speaker in one way, whether or not the text has labels.
-            is_shown = sort == "label" and speaker and speaker in self.text[i:j]
-            is_data = sort == "image" and j - i > LONGEST_IMAGE
-            yield i, j, "hidden" if is_shown or is_data else "quiet"
+            if sort == "label" and speaker and speaker in self.text[i:j]:
+                time = _TIME.search(self.text, i, j)
+                yield i, time.start() if time else j, "hidden"
+                if time:
+                    yield time.end(), j, "hidden"
+            yield i, j, "hidden" if sort == "image" and j - i > LONGEST_IMAGE else "quiet"

@@ -41,7 +41,7 @@ function bisect(items, isPast) {
 }
 
 // Where the part of the window begins that no bar covers.
-const viewTop = () => parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
+const viewTop = () => parseFloat(getComputedStyle(one("main")).scrollMarginTop);
 
 // Unlike scrollIntoView, this leaves the notebook around a frame where it is.
 function jumpTo(element, margin = 0) {
