@@ -14,6 +14,7 @@ from spacy.tokens import Doc
 from ..annotations import get_segments
 from ..describe.generation import write_summaries
 from ..describe.summaries import summarize as choose_sentences
+from ..output.prose import sentence_text
 from ..output.summaries import Entry, summary_to_json, summary_to_markdown, summary_to_text
 from .formats import choose_format, lines
 from .job import Job
@@ -79,8 +80,10 @@ class _Summarizer:
             warnings.warn("No sentence fits in the summary. Raise --max-tokens.", stacklevel=2)
         entries = []
         for segment in get_segments(doc, self.spans_key):
-            if own := [s.text for s in sentences if segment.start <= s.start < segment.end]:
-                entries.append(Entry(segment, " ".join(" ".join(own).split())))
+            if own := [
+                sentence_text(s) for s in sentences if segment.start <= s.start < segment.end
+            ]:
+                entries.append(Entry(segment, " ".join(own)))
         return self.write(doc, self._rewrite(entries, self.model) if self.model else entries)
 
     def _rewrite(self, entries: list[Entry], model: str) -> list[Entry]:

@@ -8,30 +8,27 @@ from spacy.tokens import Doc, Span
 
 from ..annotations import get_segments, get_title
 from ..describe.sections import opening_headings
-from ..structure import Block, Structure, get_structure, heading_title, is_markdown
-from ..structure.tokens import doc_text, unify_line_ends
-from ..timing import format_time, get_cues, get_start_time
+from ..structure import Block, Structure, get_structure, heading_title
+from ..structure.tokens import doc_text
+from ..timing import format_time, get_start_time
 from . import markup
 from .levels import numbered
+from .prose import is_hidden, was_markdown
 
 # Tells --cuts that the heading below it starts no segment of the top level.
 NOT_A_CUT = "<!-- not a cut -->"
 
 _BODY_KINDS = ("heading", "paragraph", "list_item", "code", "table")
-# No evidence of a topic, but a reader would miss them.
-_KEPT_FURNITURE = ("link", "markup", "front_matter")
 
 
 def to_markdown(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
     """Markdown stays as it was typed. Any other text is written anew from its structure."""
     text, structure = doc_text(doc), get_structure(doc)
-    source = doc.user_data.get("input_format", "transcript" if get_cues(doc) else None)
     insertions = _insertions(get_segments(doc, spans_key), text, structure)
-    # Standard input and records have no name to tell Markdown by.
-    if source == "markdown" or (source is None and is_markdown(unify_line_ends(text))):
-        parts = _typed(text, insertions)
+    if was_markdown(doc):
+        parts = _typed(text, structure, insertions)
     else:
-        parts = _rebuilt(text, structure, insertions, has_marks=source is None)
+        parts = _rebuilt(text, structure, insertions, has_marks="input_format" not in doc.user_data)
     name = [markup.heading(str(doc.user_data["id"]), 1)] * titled
     joined = "\n\n".join(part for part in [*name, *parts] if part.strip())
     return joined.replace(f"{NOT_A_CUT}\n\n", f"{NOT_A_CUT}\n") + "\n"
@@ -84,15 +81,19 @@ def _insertion_point(segment: Span, structure: Structure) -> int:
     return segment.start_char or next((b.end_char for b in opening if b.start_char <= 1), 0)
 
 
-def _typed(text: str, insertions: dict[int, list[str]]) -> Iterator[str]:
-    position = 0
+def _typed(text: str, structure: Structure, insertions: dict[int, list[str]]) -> Iterator[str]:
+    tables = [b[1:3] for b in structure.blocks if b.kind == "table" and text[b.start_char] != "<"]
+    position, header = 0, ""
     for start, lines in insertions.items():
         before = text[position:start].rstrip(" \t")
-        yield before.lstrip("\n").rstrip()
+        yield header + before.lstrip("\n").rstrip()
         yield from lines
         # The indent of a segment's first line is at the end of the segment before.
         position = position + len(before) if before.endswith("\n") else start
-    yield text[position:].lstrip("\n").rstrip()
+        # The rest of a table is no table without its first two lines.
+        above = next((text[a:start] for a, b in tables if a < start < b), "").split("\n")
+        header = "\n".join([*above[:2], ""]) if len(above) > 2 else ""
+    yield header + text[position:].lstrip("\n").rstrip()
 
 
 def _rebuilt(
@@ -124,7 +125,8 @@ def _rebuilt(
             indent = text[text.rfind("\n", 0, start) + 1 : start]
             yield markup.code(indent * indent.isspace() + text[start:end])
         elif block.kind == "table":
-            yield markup.table(piece, has_header=start == block.start_char)
+            header = text[block.start_char : start].partition("\n")[0]
+            yield markup.table(f"{header}\n{piece}")
         else:
             yield markup.paragraph(piece, speaker)
             speaker = ""
@@ -133,8 +135,8 @@ def _rebuilt(
 def _without_furniture(text: str, structure: Structure) -> str:
     """With NUL in its place, so that offsets hold."""
     parts, position = [], 0
-    for kind, start, end, _, sort in structure.blocks:
-        if kind == "furniture" and sort not in _KEPT_FURNITURE and end > position:
+    for _, start, end, *_ in filter(is_hidden, structure.blocks):
+        if end > position:
             parts += [text[position:start], "\0" * (end - max(start, position))]
             position = end
     return "".join(parts) + text[position:]

@@ -48,7 +48,7 @@ def code(text: str) -> str:
     return f"{fence}\n{lines}\n{fence}"
 
 
-def table(text: str, has_header: bool) -> str:
+def table(text: str) -> str:
     """Rows are lines, with | between cells. A table laid out with spaces keeps them."""
     if not _CELL_BORDER.search(text):
         return code(text)
@@ -56,7 +56,7 @@ def table(text: str, has_header: bool) -> str:
     if all(line.startswith("|") and line.endswith("|") for line in lines):
         lines = [line[1:-1] for line in lines]
     rows = [list(map(escape, _CELL_BORDER.split(line))) for line in lines]
-    header, *body = rows if has_header and rows else [[""], *rows]
+    header, *body = rows or [[""]]
     # Cells beyond the header's would be dropped.
     header += [""] * (max(map(len, [header, *body])) - len(header))
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])

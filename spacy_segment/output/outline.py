@@ -17,6 +17,7 @@ from ..annotations import (
 from ..structure.tokens import doc_text
 from ..timing import format_time, get_start_time
 from .levels import numbered
+from .prose import sentence_text
 from .strings import count_of, printable, wrap
 
 _VISIBLE = re.compile(r"\S")
@@ -33,7 +34,7 @@ def to_text(doc: Doc, spans_key: str) -> str:
             place += f", topic {segment.label_ or topic}"
         lead = "   " * (len(numbers) - 1) + ".".join(map(str, numbers)).rjust(3) + "  "
         lines += ["", f"{lead}{get_title(segment)}  [{place}]"]
-        lines += _details(str(get_exemplar(segment) or ""), get_keywords(segment), len(lead))
+        lines += _details(sentence_text(get_exemplar(segment)), get_keywords(segment), len(lead))
     return printable(lines)
 
 

@@ -8,6 +8,7 @@ from ..annotations import get_title
 from ..structure.tokens import doc_text
 from ..timing import format_time, get_start_time
 from . import markup
+from .prose import was_markdown
 from .records import json_line, segment_fields
 from .strings import printable, wrap
 
@@ -32,8 +33,9 @@ def summary_to_text(doc: Doc, entries: list[Entry], titled: bool) -> str:
 
 def summary_to_markdown(doc: Doc, entries: list[Entry], titled: bool) -> str:
     parts = [markup.heading(str(doc.user_data["id"]), 1)] * titled
+    paragraph = str if was_markdown(doc) else markup.paragraph
     for entry in entries:
-        parts += [markup.heading(entry.title, 2), markup.paragraph(entry.summary)]
+        parts += [markup.heading(entry.title, 2), paragraph(entry.summary)]
     return "\n".join(part + "\n" for part in parts)
 
 

@@ -13,6 +13,7 @@ from spacy_segment.output import markup
 from spacy_segment.output.chapters import to_chapters, to_podcast
 from spacy_segment.output.markdown import to_markdown
 from spacy_segment.output.outline import to_text, topics_to_text
+from spacy_segment.output.prose import sentence_text
 from spacy_segment.output.records import to_json
 from spacy_segment.output.spreadsheet import MAX_CELL_LENGTH, to_csv
 from spacy_segment.structure import Block, set_structure
@@ -88,6 +89,19 @@ def test_json_segments_add_up_to_the_text_and_no_field_is_lost():
 )
 def test_markdown_stays_as_it_was_typed(text, openings, expected):
     assert to_markdown(segmented(text, openings, input_format="markdown"), KEY) == expected
+
+
+@pytest.mark.parametrize(("format", "rule"), [("markdown", "| --- | --- |\n"), ("html", "")])
+def test_each_part_of_a_table_has_its_header(format, rule):
+    text = f"| tea | b |\n{rule}| c | d |\n| rope | f |"
+    doc = segmented(text, ["| tea", "| rope"], blocks=[("table", text)], input_format=format)
+    assert to_markdown(doc, KEY).endswith("\n\n| tea | b |\n| --- | --- |\n| rope | f |\n")
+
+
+def test_a_sentence_is_shown_without_what_interrupts_it():
+    blocks = [("furniture", "Page 7", 0, "page"), ("furniture", "http://a.b", 0, "link")]
+    doc = segmented("See the or-\nchard\nPage 7\nat http://a.b", ["See"], blocks=blocks)
+    assert sentence_text(doc[:]) == "See the orchard at http://a.b"
 
 
 def test_front_matter_stays_first():

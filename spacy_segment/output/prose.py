@@ -1,0 +1,37 @@
+"""What a reader is shown of a Doc's text."""
+
+from spacy.tokens import Doc, Span
+
+from ..structure import Block, is_markdown
+from ..structure.storage import recall_structure
+from ..structure.tokens import doc_text, join_divided, unify_line_ends
+from ..timing import get_cues
+
+# No evidence of a topic, but a reader would miss them.
+_SHOWN_FURNITURE = ("link", "markup", "front_matter")
+
+
+def is_hidden(block: Block) -> bool:
+    return block.kind == "furniture" and block.name not in _SHOWN_FURNITURE
+
+
+def sentence_text(sentence: Span | None) -> str:
+    """On one line, without the page numbers and time stamps that interrupt it."""
+    if sentence is None:
+        return ""
+    structure = recall_structure(sentence.doc)
+    starts, ends = structure.bounds.T
+    hidden = {
+        token
+        for i in ((starts < sentence.end) & (ends > sentence.start)).nonzero()[0]
+        if is_hidden(structure.blocks[i])
+        for token in range(starts[i], ends[i])
+    }
+    return join_divided("".join(t.text_with_ws for t in sentence if t.i not in hidden))
+
+
+def was_markdown(doc: Doc) -> bool:
+    if source := doc.user_data.get("input_format"):
+        return bool(source == "markdown")
+    # Standard input and records have no name to tell it by.
+    return not get_cues(doc) and is_markdown(unify_line_ends(doc_text(doc)))
