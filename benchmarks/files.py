@@ -79,7 +79,7 @@ def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
     return function(*arguments), time.process_time() - start
 
 
-def measure(name: str, warm_up: Path, path: Path) -> Cost:
+def measure(name: str, warm_up: Path, path: Path, n_words: int) -> Cost:
     nlp = spacy.blank("en")
     nlp.add_pipe("layout_sentencizer")
     nlp.add_pipe("ap_segmenter")
@@ -99,6 +99,8 @@ def measure(name: str, warm_up: Path, path: Path) -> Cost:
         doc, segmenting = timed(nlp, doc)
         _, titles = timed(list, (segment._.title for segment in get_segments(doc)))
         peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    if len(doc) < n_words:
+        raise ValueError(f"The {name} reader lost text, so its speed would mean nothing.")
     parse = FORMATS[name].library
     library = parse and [timed(parse, file)[1] for file in (warm_up, path)][-1]
     return Cost(reading - tokenizing, tokenizing, segmenting, titles, library, peaks[1] - peaks[0])
@@ -142,9 +144,10 @@ def main() -> None:
             parts = speech if is_speech else prose
             warm_up, *paths = (Path(folder, f"{size}{suffix}") for size in ("short", 1, GROWTH))
             write(first_words(parts[len(parts) * 9 // 10 :], WARM_UP_WORDS), warm_up)
-            for path, size in zip(paths, (args.words, n_words), strict=True):
+            jobs = list(zip(paths, (args.words, n_words), strict=True))
+            for path, size in jobs:
                 write(first_words(parts, size), path)
-            small, large = (pool.apply(measure, (name, warm_up, path)) for path in paths)
+            small, large = (pool.apply(measure, (name, warm_up, *job)) for job in jobs)
             unit, size = ("minutes", WORDS_A_MINUTE) if is_speech else ("pages", WORDS_A_PAGE)
             times = large.reading, large.library, large.tokenizing, large.segmenting, large.titles
             print_row(

@@ -45,7 +45,7 @@ def to_markdown(parts: list[Part]) -> str:
 def to_html(parts: list[Part]) -> str:
     tags = [(f"h{part.depth}" if part.depth else "p", escape(part.text)) for part in parts]
     body = "".join(f"<{tag}>{text}</{tag}>\n" for tag, text in tags)
-    return f'<!doctype html><meta charset="utf-8"><title>Notes</title><main>\n{body}</main>'
+    return f'<!doctype html><meta charset="utf-8"><body><main>\n{body}</main></body>'
 
 
 def to_vtt(parts: list[Part]) -> str:
