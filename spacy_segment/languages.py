@@ -102,7 +102,7 @@ def warn_of_script(scripts: list[str], lang: str) -> None:
     name = {"CJK": "Chinese", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}.get(script, script)
     warnings.warn(
         f"The text is mostly in {name.title()} script, but the pipeline's language is {lang!r}, so "
-        f"its words may be misread. Give the text's language, such as --lang {code} on the "
-        f"command line or spacy.blank({code!r}) in Python.",
+        f"its words may be misread. Give the text's language, such as --lang {code} on the command "
+        f"line, spacy.blank({code!r}) in Python, or model='blank:{code}' in a splitter.",
         stacklevel=2,
     )

@@ -63,6 +63,24 @@ CASES = {
     "block quote": ["> One that\n> wraps.\n>\n", "> Two."],
     "speakers": ["Ann: so we left early\n", "Bo Li: and then\n", "Ann: we slept."],
     "time stamps": ["0:05\nWe left early in the day\n", "0:09\nThen we slept."],
+    "running heads": [
+        "Mill Notes\n\nThe mill stood where the\n\n1\n\fMill Notes\n\nriver met the sea.\n\n2\n\f"
+        "Mill Notes\n\n",
+        "It turned twice a day.\n\n3\n",
+    ],
+    "labels on their own lines": [
+        "Ann  0:00\nWe left. ",
+        "It rained.\n\n",
+        "Bo  0:04\nand then\n\n",
+        "Ann  0:09\nWe slept.",
+    ],
+    "stamps in mid-sentence": [
+        "[00:00.000 --> 00:02.000] We left early\n[00:02.000 --> 00:04.000] in the day.\n",
+        "[00:04.000 --> 00:06.000] It rained. [Music]\n",
+    ],
+    "markup": ["<Tabs>\n\n# Tides\n\n<Tab>\n\n", "They rise.\n\n</Tab>\n</Tabs>\n"],
+    "stars after a stop": ["One.\n\n* * *\n\n", "Two."],
+    "decomposed accents": ["We met at the cafe\u0301. ", "It was shut."],
     "page turn": ["The mill stood where the\n\n\friver met the sea.\n\n\f", "Next page."],
     "unpunctuated lines": ["we mix the flour\n", "then knead the dough\n", "and bake it well"],
 }
@@ -115,6 +133,29 @@ def test_cues_end_sentences_only_without_punctuation(nlp, cues, expected):
     doc = nlp.make_doc(text)
     set_cues(doc, [Cue(text.index(cue), text.index(cue) + len(cue), 0, 1) for cue in cues])
     assert sentences(nlp(doc)) == expected
+
+
+@pytest.mark.parametrize("size", [1, 2, 7])
+def test_short_cues_without_punctuation_are_gathered(nlp, size):
+    doc = nlp.make_doc("word " * 280)
+    set_cues(doc, [Cue(5 * i, 5 * (i + size) - 1, i, i + 1) for i in range(0, 280, size)])
+    assert [len(sentence) for sentence in nlp(doc).sents] == [14] * 20
+
+
+def test_thai_is_cut_at_the_spaces_between_sentences(nlp):
+    expected = [
+        "แม่น้ำไหลผ่านหมู่บ้านของเรา ",
+        "เด็กๆ ชอบว่ายน้ำในตอนเย็นวันละ 2 ชั่วโมง ",
+        "ชาวประมงออกเรือตั้งแต่เช้า",
+    ]
+    assert sentences(nlp("".join(expected))) == expected
+
+
+def test_a_doc_can_be_retokenized_and_saved_afterwards(nlp):
+    doc = nlp("# Tides\n\nThe North Sea rises.")
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[3:6])
+    assert Doc(nlp.vocab).from_bytes(doc.to_bytes())[3].text == "The North Sea"
 
 
 def test_a_new_speaker_starts_a_sentence(nlp):

@@ -5,6 +5,7 @@ Each heading starts a segment, so a doubtful one is left as a paragraph.
 
 import re
 from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
 from .lines import Line, is_finished
@@ -27,7 +28,7 @@ _DIVISION = re.compile(
     r"(?:[.:]?$|\s*[.:—–-]+\s*(?![a-z\d])|\s+(?![a-z]))"
     r"|第[\d一二三四五六七八九十百]{1,5}(?P<character>[章节節回部])"
 )
-_NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,4}|[IVX]{1,5}(?=\.))\.?(?:\s+(?=[^\W\d])|$)")
+_NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,4}|[IVX]{1,5}(?=\.))\.?(?:\s+(?=[^\s\d])|$)")
 _ROMAN = {"I": 1, "V": 5, "X": 10}
 _BOLD = re.compile(r"(\*\*|__)(?:(?!\1).)+(?<![.,;:!])\1")
 _CUSTOMARY = re.compile(
@@ -35,7 +36,8 @@ _CUSTOMARY = re.compile(
     r"|acknowledge?ments?|references|bibliography|glossary|appendix)"
 )
 _NO_TITLE = re.compile(
-    r"""^(?i:fig(?:ure|\.)?|table|listing|photo|image|plate|source|credit|by|page)\b[ .:]
+    r"""^(?i: (?:fig(?:ure|\.)?|table|listing|plate|page)[ ]\w?[.\d]   # captions
+            | (?:photo|image|source|credit): | by[ ] )
       | (?:\.[ ]?){4} | [=|{}<>@\\©\t] | :// | [ ]{4}\S+[ ]{2}  # leaders, code, addresses, columns
       | [a-z]{3}[.!?][ ]+[A-Z] | \b(?:19|20)\d\d$(?<=,[ ]....)   # several sentences; a date
       | [ ](?:a|an|the|and|or|but|of|to|is|are|that|I)$""",
@@ -48,8 +50,32 @@ class _Candidate(NamedTuple):
     text: str
 
 
-def find_headings(paragraphs: list[list[Line]], n_marked: int, is_markdown: bool) -> dict[int, int]:
-    """The depth, from 1, of each paragraph that is a heading. `n_marked` headings are known."""
+def find_headings(
+    paragraphs: list[list[Line]], n_marked: int, is_markdown: bool
+) -> list[tuple[list[Line], int]]:
+    """Each paragraph with its depth as a heading, or 0. The text marks `n_marked` others."""
+    # A heading's number is often set apart from its title.
+    groups: list[list[list[Line]]] = []
+    for lines in paragraphs:
+        above = groups[-1] if groups else []
+        is_apart = len(above) == 1 == len(above[0]) and _is_number(above[0][0].text)
+        if is_apart and len(lines) == 1 and _is_title(lines[0].text[: _LONGEST + 1], may_end="?"):
+            above.append(lines)
+        else:
+            groups.append([lines])
+    depths = _depths([list(chain(*group)) for group in groups], n_marked, is_markdown)
+    return [
+        (lines, depths.get(i, 0))
+        for i, group in enumerate(groups)
+        for lines in ([list(chain(*group))] if i in depths else group)
+    ]
+
+
+def _is_number(text: str) -> bool:
+    return len(text) < 24 and bool(_NUMBERED.fullmatch(text) or _DIVISION.fullmatch(text))
+
+
+def _depths(paragraphs: list[list[Line]], n_marked: int, is_markdown: bool) -> dict[int, int]:
     short = [
         _Candidate(i, text)
         for i, lines in enumerate(paragraphs[:-1])
@@ -71,8 +97,10 @@ def find_headings(paragraphs: list[list[Line]], n_marked: int, is_markdown: bool
     below = max(depths.values(), default=0)
     if not is_markdown:
         numbered = _numbered([c for c in short if c.index not in depths], paragraphs)
-        shift = below and below + 1 - min(numbered.values(), default=1)
-        depths |= {i: depth + shift for i, depth in numbered.items()}
+        # 2.1 is beneath Chapter 2 by its form.
+        shift = below and below - (max(numbered.values(), default=1) > 1)
+        if 2 * len(numbered) > len(depths):
+            depths |= {i: depth + shift for i, depth in numbered.items()}
     titles = _titles([c for c in short if c.index not in depths], paragraphs)
     if len(titles) > 2 * len(depths):
         below = max(depths.values(), default=0)
@@ -107,16 +135,10 @@ def _divisions(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[in
 
 def _numbered(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
     """The longest run of numbered titles in which each number can follow the one before."""
-    titles = [
-        c
-        for c in short
-        if (number := _NUMBERED.match(c.text))
-        and (not (title := c.text[number.end() :]) or _is_title(title, may_end=".?"))
-        and (title or not c.text.isdecimal())
-    ]
+    titles = [c for c in short if _is_numbered_title(c.text)]
     candidates = _with_text(_without_contents(titles), paragraphs)
     # For each number, the best run that ends at it or beneath it: its length, and its last link.
-    runs: dict[tuple[int, ...], tuple[int, tuple]] = {}
+    runs: dict[tuple[int, ...], tuple[float, tuple]] = {}
     for c in candidates:
         number = _number(c.text)
         before = [
@@ -127,14 +149,16 @@ def _numbered(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int
         ]
         before += [(*number[:-1], -1)] if number[-1] <= 2 else []  # its parent itself
         length, link = max((runs.get(key, (0, ())) for key in before), key=_length)
-        run = length + 1, (c, len(number), link)
+        # Between a list's first item and the first heading, the shorter is the heading.
+        run = length + 1 - len(c.text) / _LONGEST / 100, (c, len(number), link)
         for key in [(*number, -1), *(number[:level] for level in range(len(number) + 1))]:
             runs[key] = max(run, runs.get(key, run), key=_length)
-    length, link = runs.get((), (0, ()))
+    _, link = runs.get((), (0, ()))
     found = {}
     while link:
         c, depth, link = link
         found[c] = depth
+    length = len(found)
     # The items of a list are sentences, or keep to one part of the text.
     is_list = 2 * sum(c.text.endswith(".") and not c.text.isupper() for c in found) > length
     extent = max(found).index - min(found).index if found else 0
@@ -144,7 +168,15 @@ def _numbered(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int
     return {c.index: depth for c, depth in found.items()}
 
 
-def _length(run: tuple[int, tuple]) -> int:
+def _is_numbered_title(text: str) -> bool:
+    number = _NUMBERED.match(text)
+    if not number or number.end() == len(text):
+        return bool(number) and text[0] in _ROMAN
+    # After a number such as 2.1, a title can be the name of a function or a file.
+    return _is_title("A " * ("." in number[1]) + text[number.end() :], may_end=".?")
+
+
+def _length(run: tuple[float, tuple]) -> float:
     return run[0]
 
 
@@ -190,7 +222,14 @@ def _titles(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, 
 def _is_title(text: str, may_end: str) -> bool:
     opens = text[0].isalnum() and not text[0].islower()
     ends = text[-1] in may_end or not (is_finished(text) or text[-1] in ",;-–—，、")
-    return opens and ends and 2 * sum(map(str.isalpha, text)) > len(text) > 1 and _is_clean(text)
+    is_short = 1 < len(text) <= _LONGEST
+    return (
+        opens
+        and ends
+        and is_short
+        and 2 * sum(map(str.isalpha, text)) > len(text)
+        and _is_clean(text)
+    )
 
 
 def _is_clean(text: str) -> bool:
@@ -239,7 +278,7 @@ def _with_text(
         for stack in _stacks(candidates)
         if any(
             _size(lines) >= least and _is_prose(lines)
-            for lines in paragraphs[stack[-1].index + 1 : stack[-1].index + 5]
+            for lines in paragraphs[stack[-1].index + 1 : stack[-1].index + 7]
         )
         for c in stack
     ]

@@ -43,8 +43,11 @@ def find_blocks(text: str) -> list[Block]:
     is_timed = 2 * sum(label.name == "time" for label in furniture + labels) > len(lines)
     paragraphs = find_paragraphs(lines, is_timed)
     headings = _of_kind(marked, "heading")
-    depths = {} if labels or is_timed else find_headings(paragraphs, len(headings), has_markdown)
-    body = _label(paragraphs, depths, items, headings)
+    if labels or is_timed:
+        with_depths = [(lines, 0) for lines in paragraphs]
+    else:
+        with_depths = find_headings(paragraphs, len(headings), has_markdown)
+    body = _label(with_depths, items, headings)
     blocks = pages + outside + marked + furniture + labels + body
     blocks += _turns(paragraphs, headings)
     return sorted(blocks, key=lambda block: (block.start_char, KINDS.index(block.kind)))
@@ -72,17 +75,17 @@ def _open_items(lines: list[Line], items: list[Block]) -> None:
 
 
 def _label(
-    paragraphs: list[list[Line]], depths: dict[int, int], items: list[Block], marked: list[Block]
+    paragraphs: list[tuple[list[Line], int]], items: list[Block], marked: list[Block]
 ) -> list[Block]:
     """Each group of lines as a heading, a list item or a paragraph."""
     item_depths = {item.start_char: item.depth for item in items}
     marked_starts = [heading.start_char for heading in marked]
     blocks = []
-    for i, lines in enumerate(paragraphs):
+    for lines, depth in paragraphs:
         start, end, text = lines[0].start, lines[-1].end, lines[0].text
-        if i in depths:
+        if depth:
             above = bisect_right(marked_starts, start)
-            depth = depths[i] + (marked[above - 1].depth if above else 0)
+            depth += marked[above - 1].depth if above else 0
             blocks.append(Block("heading", start, end, depth))
         elif start in item_depths or BULLET.match(text) or NUMBER.match(text):
             blocks.append(Block("list_item", start, end, item_depths.get(start, 1)))

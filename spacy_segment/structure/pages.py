@@ -23,6 +23,7 @@ _PAGE_NUMBER = rf"{_DASHES}({_PAGE_WORD} )?(\d{{1,4}})(?: ?(?:/|of|von|de|sur) ?
 _NUMBER_ALONE = re.compile(rf"{_PAGE_NUMBER}|[ivx]{{1,5}}")
 _NUMBER_LINE = re.compile(rf"\n[ \t]{{0,80}}{_PAGE_NUMBER}[ \t]*(?=\n|\Z)")
 _DIVISION = re.compile(r"(?i:chapter|section|part|step|lesson|article) \d+\W?")
+_CHAPTER_HEAD = re.compile(r"([^\W\d]{5,}) (?:\d+|[A-Z])([.:]) \S")
 
 
 class _Edge(NamedTuple):
@@ -82,36 +83,48 @@ def _edges(text: str, page: int, start: int, end: int) -> list[_Edge]:
 
 
 def _furniture(edges: list[_Edge], n_pages: int) -> list[_Edge]:
-    edges = [e for e in edges if len(e.text) <= _LONGEST_HEAD]
+    """Lines that return from page to page. Each edge is peeled from the outside."""
+    edges = [edge for edge in edges if len(edge.text) <= _LONGEST_HEAD]
     pages_with = defaultdict(set)
     for edge in edges:
         for key in _keys(edge):
             pages_with[key].add(edge.page)
-    shifts = Counter(s for e in edges if not e.rank for s in _shifts(e)).most_common(1)
-    shift = shifts[0][0] if shifts and shifts[0][1] >= max(_COMMON * n_pages, 2) else None
+    common = max(_COMMON * n_pages, 2)
+    shifts = Counter(shift for edge in edges for shift in _shifts(edge)).most_common(1)
+    shift = shifts[0][0] if shifts and shifts[0][1] >= common else None
+    numbered = {0} | {e.page for e in edges if e.text.isdecimal() and shift in _shifts(e)}
 
     found: dict[tuple[int, int, int], _Edge] = {}
     for edge in edges:
         page, side, rank, _, text = edge
-        if rank and (page, side, rank - 1) not in found and shift not in _shifts(edge, alone=True):
-            continue
+        outer = found.get((page, side, rank - 1))
         seen = max((pages_with[key] for key in _keys(edge)), key=len)
+        is_nearby = any(page + step in seen for step in (-2, -1, 1, 2))
         if _NUMBER_ALONE.fullmatch(text):
-            is_furniture = not rank or len(seen) > 1 or not text.isdecimal()
+            is_outermost = not rank and (shift is None or is_nearby or not text.isdecimal())
+            is_furniture = is_outermost or shift in _shifts(edge) or len(seen) >= common
+        elif rank and not outer:
+            is_furniture = False
         elif is_finished(text) or text[0].islower():
             is_furniture = len(seen) >= max(2 * _COMMON * n_pages, 3)
         else:
             # A chapter's running head is on a few neighbouring pages, or on one with its number.
-            is_furniture = len(seen) >= max(_COMMON * n_pages, 2) or (
-                (not rank or _NUMBER_ALONE.fullmatch(found[page, side, rank - 1].text) is not None)
-                and (
-                    any(page + step in seen for step in (-2, -1, 1, 2))
-                    or (shift in _shifts(edge) and not _DIVISION.match(text) and page > 0)
-                )
+            is_numbered = (
+                page not in numbered and shift in _shifts(edge) and not _DIVISION.match(text)
             )
+            is_outermost = not outer or _NUMBER_ALONE.fullmatch(outer.text) is not None
+            is_furniture = len(seen) >= common or (is_outermost and (is_nearby or is_numbered))
         if is_furniture:
             found[page, side, rank] = edge
-    return list({edge.start: edge for edge in found.values()}.values())
+    # The head of a short chapter is seen once, but has the form of the others.
+    forms = {_form(edge) for edge in found.values()} - {None}
+    heads = [edge for edge in edges if edge.rank < 2 and _form(edge) in forms]
+    return list({edge.start: edge for edge in [*found.values(), *heads]}.values())
+
+
+def _form(edge: _Edge) -> tuple[int, str, str] | None:
+    head = _CHAPTER_HEAD.match(edge.text)
+    return (edge.side, head[1], head[2]) if head else None
 
 
 def _keys(edge: _Edge) -> list[tuple[int, str]]:
@@ -122,8 +135,8 @@ def _keys(edge: _Edge) -> list[tuple[int, str]]:
     return [(edge.side, key) for key in (text, *shifted)]
 
 
-def _shifts(edge: _Edge, alone: bool = False) -> list[int]:
+def _shifts(edge: _Edge) -> list[int]:
     """How far a number at either end of the line is ahead of the page's place."""
     words = edge.text.split()
-    ends = () if alone and len(words) > 1 else {words[0], words[-1]}
+    ends = {words[0], words[-1]}
     return [int(word) - edge.page for word in ends if word.isdecimal() and len(word) < 5]

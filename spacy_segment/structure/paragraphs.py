@@ -27,6 +27,7 @@ LABEL = re.compile(
       | \[?\d\d?:\d\d(?::\d\d)?\]?(?:\s|$)                            # [12:30]""",
     re.VERBOSE,
 )
+_SECTION = re.compile(r"\d\d?(?:\.\d\d?)+\.? +[A-Z]")
 _UNFINISHED = re.compile(r"(?:[,;，、(&-]|\b[a-z]{1,3})$")
 
 
@@ -75,9 +76,15 @@ class _Breaks:
             LABEL.match(first.text) or BULLET.match(first.text) or text[:2] == "1." or follows_stop
         ):
             return is_full and not follows_stop and not _is_next_item(first.text, text)
-        is_open = text[0].islower() or _UNFINISHED.search(above.text[-8:])
+        if self.is_wrapped and _SECTION.match(text) and (follows_stop or above.text[0].isdecimal()):
+            return is_full and follows_stop
+        is_open = _UNFINISHED.search(above.text[-8:]) or (
+            text[0].islower() and not (self.fill[i] < _SHORT_LINE and _SECTION.match(above.text))
+        )
         if self.is_wrapped and (not self.has_blank_lines or line.gap is Gap.PAGE_TURN):
             if follows_stop:
+                if not is_open and self._is_title(i):
+                    return False
                 return self.fill[i] >= (_CLEARLY_SHORT if is_open else 1)
             return bool(is_open or self.fill[i] >= _CLEARLY_SHORT or _is_label(above))
         if is_open or _is_label(above):
@@ -90,6 +97,14 @@ class _Breaks:
         later = [below for below in self.lines[i + 1 : i + 2] if below.gap is not Gap.BLANK]
         width = min(max(len(other.text) for other in (*earlier, line, *later)), _WIDEST_WRAP)
         return is_full or len(above.text) >= _SHORT_LINE * width
+
+    def _is_title(self, i: int) -> bool:
+        """Whether the line is short and has no full stop, as a heading after a full line is."""
+        return (
+            i + 1 < len(self.lines)
+            and self.fill[i + 1] < _SHORT_LINE
+            and not self.follows_stop[i + 1]
+        )
 
 
 def _reach(above: Line, line: Line) -> int:

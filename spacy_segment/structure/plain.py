@@ -47,6 +47,7 @@ def _underlined(text: str) -> list[Block]:
             and (opens_block or abs(len(row) - len(title)) <= 1)
             and len(title) <= _LONGEST_TITLE
             and any(map(str.isalnum, title))
+            and not title.startswith(("* ", "- "))
             and (not title.endswith((".", ",", ";")) or abs(len(row) - len(title)) <= 1)
         ):
             depth = depths.setdefault((row[0], has_overline), len(depths) + 1)

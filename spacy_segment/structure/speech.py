@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from operator import le
 
 from .blocks import Block
 from .lines import Gap, Line, is_finished
+from .paragraphs import BULLET
 
 # One label or stamp is a note or a time of day. This many are a habit.
 _HABIT = 3
@@ -36,9 +38,11 @@ _SOUNDS = (
     r"|noise|cough(?:s|ing)|cheer(?:s|ing)|sighs|chuckles|clapping|blank_audio|musi(?:k|que)"
     r"|m[uú]sica|applaus|applaudissements|aplausos|rires|risas|музыка|аплодисменты|音楽|拍手|音乐|음악"
 )
-_ASIDE = re.compile(
-    rf"[\[(](?:(?P<time>(?<=\[){_TIME}\])"
-    rf"| ?(?:\w{{1,12}} )?(?i:{_SOUNDS})(?: playing| {_TIME})? ?[\])](?![(\[]))"
+# One for each bracket, since a regex finds a literal first character fastest.
+_SOUND = rf" ?(?:\w{{1,12}} )?(?i:{_SOUNDS})(?: playing| {_TIME})? ?"
+_ASIDES = (
+    re.compile(rf"\[(?:(?P<time>(?<!\S\[){_TIME})|{_SOUND})\](?![(\[])"),
+    re.compile(rf"\({_SOUND}\)"),
 )
 
 
@@ -46,10 +50,14 @@ def find_asides(text: str) -> list[Block]:
     """Sound tags such as [Applause], and stamps in square brackets, anywhere in a line."""
     found = [
         Block("furniture", *aside.span(), name=aside.lastgroup or "sound")
-        for aside in _ASIDE.finditer(text)
+        for pattern in _ASIDES
+        for aside in pattern.finditer(text)
     ]
-    stamps = sum(block.name == "time" for block in found)
-    return found if stamps >= _HABIT else [block for block in found if block.name == "sound"]
+    stamps = [text[start + 1 : end].rjust(20) for _, start, end, _, name in found if name == "time"]
+    # Slices and verses look the same, but do not count upwards.
+    if len(stamps) >= _HABIT and sum(map(le, stamps, stamps[1:])) >= 0.9 * (len(stamps) - 1):
+        return found
+    return [block for block in found if block.name == "sound"]
 
 
 def take_labels(lines: list[Line]) -> tuple[list[Line], list[Block]]:
@@ -105,6 +113,13 @@ def _labels(lines: list[Line]) -> list[tuple[Line, re.Match[str]]]:
     n_regular = sum(counts[name] for name in regulars)
     is_dialogue = sum(counts[name] >= _HABIT for name in regulars) > 1
     if n_regular < max((_DIALOGUE if is_dialogue else _MONOLOGUE) * len(opening), 2):
+        return []
+    # With nothing beside them, most labels are what a list or a form's field has above it.
+    n_bare = sum(label[0].endswith(":") and not label[0][-2].isdigit() for label in labels.values())
+    n_listing = sum(
+        BULLET.match(lines[i + 1].text) is not None for i in labels if i + 1 < len(lines)
+    )
+    if 2 * n_listing > len(labels) or (2 * n_bare > len(labels) and 3 * n_regular < len(opening)):
         return []
     every_line = 10 * len(labels) > 9 * len(lines)
     return [

@@ -19,6 +19,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from ..core.arrays import Bools, Ints
 from ..timing import Cue, get_cues
 from .blocks import KINDS, Block
+from .docling import docling_blocks
 from .inference import find_blocks
 from .tokens import doc_text
 
@@ -52,7 +53,7 @@ class Structure:
 
 class _Found(NamedTuple):
     structure: Structure
-    extents: Ints  # the offset and length of each token that it was found for
+    offsets: Ints  # of the tokens that it was found for
     group: SpanGroup | None  # where it is stored, if it is
 
 
@@ -61,8 +62,8 @@ _found: "WeakKeyDictionary[Doc, _Found]" = WeakKeyDictionary()
 
 def set_structure(doc: Doc, blocks: Iterable[Block]) -> None:
     """Give a Doc its structure, in place of any that it has or that would be inferred."""
-    blocks, extents = list(blocks), _extents(doc)
-    length = int(extents[-1].sum()) + len(doc[-1].whitespace_) if len(doc) else 0
+    blocks = list(blocks)
+    length = doc[-1].idx + len(doc[-1].text_with_ws) if len(doc) else 0
     for block in blocks:
         if block.kind not in KINDS:
             raise ValueError(f"{block} is of no known kind. Choose from {', '.join(KINDS)}.")
@@ -71,7 +72,7 @@ def set_structure(doc: Doc, blocks: Iterable[Block]) -> None:
                 f"{block} lies outside the {length} characters of the text. Give offsets into "
                 "doc.text."
             )
-    _write(doc, _align(blocks, extents))
+    _write(doc, _align(doc, blocks, _offsets(doc)))
     _found.pop(doc, None)
 
 
@@ -89,7 +90,7 @@ def recall_structure(doc: Doc) -> Structure:
     is_known = found and found.group is doc.spans.get(STRUCTURE_KEY)
     return (
         found.structure
-        if found and is_known and len(found.extents) == len(doc)
+        if found and is_known and len(found.offsets) == len(doc)
         else peek_structure(doc)
     )
 
@@ -100,28 +101,28 @@ def peek_structure(doc: Doc, text: str | None = None) -> Structure:
 
 
 def _find(doc: Doc, text: str | None = None) -> _Found:
-    extents, group = _extents(doc), doc.spans.get(STRUCTURE_KEY)
+    offsets, group = _offsets(doc), doc.spans.get(STRUCTURE_KEY)
     found = _found.get(doc)
     if (
         found is not None
         and found.group is group
         and (group is None or len(group) == len(found.structure.blocks))
-        and np.array_equal(found.extents, extents)
+        and found.offsets.tobytes() == offsets.tobytes()
     ):
         return found
     cues = get_cues(doc)
     blocks = _infer(doc, text, cues) if group is None else _read(doc, group)
     if cues and not any(block.kind == "turn" for block in blocks):
         blocks += _turns(cues)
-    structure = _align(blocks, extents)
+    structure = _align(doc, blocks, offsets)
     # Written again, since retokenizing leaves a group on the wrong tokens.
     group = None if group is None else _write(doc, structure)
-    found = _found[doc] = _Found(structure, extents, group)
+    found = _found[doc] = _Found(structure, offsets, group)
     return found
 
 
 def _infer(doc: Doc, text: str | None, cues: list[Cue]) -> list[Block]:
-    blocks = find_blocks(doc_text(doc) if text is None else text)
+    blocks = docling_blocks(doc) or find_blocks(doc_text(doc) if text is None else text)
     if any(cue.speaker for cue in cues):
         blocks = [block for block in blocks if block.kind != "turn"]
     if cues:  # Speech has no headings, whatever its lines look like.
@@ -134,16 +135,16 @@ def _turns(cues: list[Cue]) -> list[Block]:
     return [Block("turn", r[0].start_char, r[-1].end_char, 0, r[0].speaker or "") for r in runs]
 
 
-def _extents(doc: Doc) -> Ints:
-    return doc.to_array([IDX, LENGTH]).view(np.int64).reshape(-1, 2)
+def _offsets(doc: Doc) -> Ints:
+    return doc.to_array(IDX).view(np.int64)
 
 
-def _align(blocks: list[Block], extents: Ints) -> Structure:
+def _align(doc: Doc, blocks: list[Block], offsets: Ints) -> Structure:
     """Move blocks onto tokens, and drop those that have none."""
-    offsets, lengths = extents.T
+    lengths = doc.to_array(LENGTH).view(np.int64)
     chars = np.array([block[1:3] for block in blocks], dtype=np.int64).reshape(-1, 2)
     ranks = np.array([_RANKS[block.kind] for block in blocks], dtype=np.int64)
-    bounds = np.searchsorted(offsets + (lengths - 1) // 2, chars)
+    bounds = (offsets + (lengths - 1 >> 1)).searchsorted(chars)
     # A token is in the blocks that hold its middle, but is furniture only if all of it is.
     is_furniture = ranks == _RANKS["furniture"]
     if is_furniture.any():

@@ -1,0 +1,118 @@
+import sys
+import unicodedata
+import warnings
+
+import numpy as np
+import pytest
+import spacy
+from spacy.tokens import Doc
+
+from spacy_segment.features.words import Words
+from spacy_segment.languages import blank, tokenize
+from spacy_segment.structure import get_structure
+from spacy_segment.structure.tokens import join_divided
+
+JAPANESE = "川は村の中を流れています。子供たちは夕方に川で泳ぎます。漁師は朝早く船を出します。" * 2
+
+
+def find_terms(text, lang="en"):
+    doc = spacy.blank(lang)(text)
+    return doc, Words(stem=True, stop_words=True)(doc, np.array([0, len(doc)]))
+
+
+def terms(text, lang="en"):
+    doc, found = find_terms(text, lang)
+    ids = found.ids[get_structure(doc).is_content[found.positions]]
+    return [(found.names[i], found.is_stop[i]) for i in ids]
+
+
+def keywords(text, lang="en"):
+    doc, found = find_terms(text, lang)
+    spans = zip(found.positions, found.keyword_lengths, strict=True)
+    return [join_divided(doc[start : start + length].text) for start, length in spans if length]
+
+
+@pytest.mark.parametrize(
+    ("lang", "saved", "plain"),
+    [
+        ("fr", unicodedata.normalize("NFD", "Où est le café déjà."), "Où est le café déjà."),
+        ("tr", "IŞIK İSTANBUL İÇİN NASIL", "ışık istanbul için nasıl"),
+        ("en", "İzmir, the ﬁrst ﬂoor, a tide\xadmill", "Izmir, the first floor, a tidemill"),
+        ("ar", "ﺍﻟﻤﺎﺀ ﻓﻲ ﺍﻟﻨﻬﺮ", "الماء في النهر"),
+        ("en", "the water-\nwheel and some- \r\nthing", "the waterwheel and something"),
+        ("de", "das Wasser-\nrad", "das Wasserrad"),
+        ("en", "a well-\nknown and well-known mill", "a well-known and well-known mill"),
+        ("en", "a long-\nterm plan for a term", "a long-term plan for a term"),
+        ("en", "the pre-\nand post-war Anglo-\nSaxon", "the pre and post-war Anglo-Saxon"),
+        ("en", "Mills\n\na water-\n\n1\n\fMills\n\nwheel\n\n2\n", "a waterwheel"),
+        ("en", "See [the tides](docs/tides.md) now", "See the tides now"),
+    ],
+)
+def test_typesetting_does_not_change_the_terms(lang, saved, plain):
+    found, expected = terms(saved, lang), terms(plain, lang)
+    assert [name for name, _ in found] == [name for name, _ in expected]
+    assert found == expected or "well" in plain
+
+
+def test_a_divided_word_is_a_whole_keyword():
+    assert keywords("the water-\nwheel") == ["waterwheel"]
+
+
+def test_a_korean_word_is_one_keyword():
+    assert keywords("물레방아가 돌아간다", "xx") == ["물레방아가", "돌아간다"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "advice"),
+    [
+        ("en", JAPANESE, "--lang ja"),
+        ("de", "Река течёт через деревню, и дети купаются в ней вечером.", "--lang ru"),
+        ("ru", "The river runs through the village, and children swim in it.", "--lang en"),
+    ],
+)
+def test_another_script_brings_a_warning(lang, text, advice):
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("ap_segmenter")
+    with pytest.warns(UserWarning, match=advice):
+        nlp(text)
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("xx", JAPANESE),
+        ("en", "Толстой"),
+        ("ru", "Запустите команду: python -m spacy download some_model --direct --user --quiet"),
+    ],
+)
+def test_a_little_of_another_script_brings_none(lang, text):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert terms(text, lang)
+
+
+@pytest.mark.parametrize(("lang", "module"), [("ja", "sudachipy"), ("th", "pythainlp.tokenize")])
+def test_a_missing_tokenizer_gives_its_install_command(monkeypatch, lang, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(ValueError, match=f"pip install {module.partition('.')[0]}"):
+        blank(lang)
+
+
+def test_an_unknown_language_is_named():
+    with pytest.raises(ValueError, match="no language 'klingon'"):
+        blank("klingon")
+
+
+def test_long_japanese_is_tokenized_in_pieces():
+    nlp = spacy.blank("ja", config={"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}})
+
+    def limited(text):
+        assert len(text.encode()) <= 49_149 and text.endswith("。")
+        return Doc(nlp.vocab, list(text), spaces=[False] * len(text), lemmas=list(text))
+
+    nlp.tokenizer = limited
+    doc = tokenize(nlp, JAPANESE * 210)
+    assert doc.text == JAPANESE * 210
+    assert doc[-2].lemma_ == "す"
+    assert not doc.has_annotation("SENT_START")

@@ -1,0 +1,358 @@
+import pickle
+import textwrap
+from itertools import pairwise
+
+import pytest
+import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from spacy.tokens import Doc, DocBin
+
+from spacy_segment.structure import (
+    STRUCTURE_KEY,
+    Block,
+    find_blocks,
+    get_structure,
+    heading_title,
+    set_structure,
+)
+from spacy_segment.structure.tokens import doc_text
+from spacy_segment.timing import Cue, set_cues
+
+PROSE = (
+    "The mill stood where the river met the sea, and its wheel turned twice a day. "
+    "The miller slept when the tide let him."
+)
+PARAGRAPHS = [
+    f"{PROSE} In the year {1800 + i} he ground {'wheat and barley, ' * (i % 3)}oats and rye for "
+    f"the {'whole ' * (i % 2)}parish."
+    for i in range(12)
+]
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return spacy.blank("en")
+
+
+def texts(text, kind, name=None):
+    blocks = [b for b in find_blocks(text) if b.kind == kind and name in (None, b.name)]
+    return [text[block.start_char : block.end_char] for block in blocks]
+
+
+def outline(text):
+    headings = [block for block in find_blocks(text) if block.kind == "heading"]
+    return [(h.depth, heading_title(text[h.start_char : h.end_char])) for h in headings]
+
+
+def sections(*headings):
+    return "".join(f"{heading}\n\n{PROSE}\n\n" for heading in headings)
+
+
+HEADINGS = {
+    "hashes": (
+        sections("# A mill", "### The *big* `wheel` ##"),
+        [(1, "A mill"), (3, "The big wheel")],
+    ),
+    "links and anchors": (sections("## [Tides](t.md) {#tides}"), [(2, "Tides")]),
+    "html": (sections('<h1 align="center">Mill</h1>', "## Use"), [(1, "Mill"), (2, "Use")]),
+    "indented code": (sections("# Mill", "    # a comment"), [(1, "Mill")]),
+    "comment": (sections("# Mill", "<!--\n\n# Draft\n\n-->"), [(1, "Mill")]),
+    "long fence": ("# Mill\n\n````\n```\n# no\n```\n````\n\n# End\n", [(1, "Mill"), (1, "End")]),
+    "unclosed fence": (sections("# Mill", "```sh\n# no"), [(1, "Mill")]),
+    "bold lines": (
+        sections("# Mill", "**Tides**", "**Repairs**"),
+        [(1, "Mill"), (2, "Tides"), (2, "Repairs")],
+    ),
+    "bold among real headings": (
+        sections("## One", "**Example**", "## Two", "**Notes**"),
+        [(2, "One"), (2, "Two")],
+    ),
+    "restructured": (
+        sections("====\nMill\n====", "Use\n===", "Run::\n\n  # no\n  go", "Why\n~~~", "End\n==="),
+        [(1, "Mill"), (2, "Use"), (3, "Why"), (2, "End")],
+    ),
+    "chapters after their contents": (
+        "Contents\n\nChapter I. Ebb\nChapter II. Flow\nChapter III. Slack\n\n"
+        + sections("CHAPTER I.\nEbb", "CHAPTER II.\nFlow"),
+        [(1, "CHAPTER I. Ebb"), (1, "CHAPTER II. Flow")],
+    ),
+    "parts and chapters": (
+        sections("Part One\n\nChapter 1", "Chapter 2", "Part Two\n\nChapter 3"),
+        [(1, "Part One"), (2, "Chapter 1"), (2, "Chapter 2"), (1, "Part Two"), (2, "Chapter 3")],
+    ),
+    "numbers in order": (
+        sections("1 Tides", "1.1 Ebb", "40 Sacks", "1.2\n\nFlow", "2 Mills", "References"),
+        [(1, "1 Tides"), (2, "1.1 Ebb"), (2, "1.2 Flow"), (1, "2 Mills"), (1, "References")],
+    ),
+    "plain titles": (
+        sections("Tides", "Figure 1: The wheel", "Why did it stop?", "Repairs"),
+        [(1, "Tides"), (1, "Why did it stop?"), (1, "Repairs")],
+    ),
+    "a list": (f"{PROSE}\n\n1. Oats\n2. Rye\n3. Barley\n\n{PROSE}\n\n{PROSE}", []),
+    "a verse": (sections(PROSE, "The tide is high\n\nThe wheel is slow\n\nAnd I\n\nMust go"), []),
+    "a play": (sections(*["MILLER", "BAKER"] * 4), []),
+    "one stray line": (sections(PROSE, "Yours ever", PROSE), []),
+    "turns": (f"Ann: Tides\nBo: {PROSE}\nAnn: Repairs\nBo: {PROSE}\n", []),
+    "chatter": (sections("Okay so", "and then\n\nbut we", "Right\n\nso if\n\nI mean,", "Well"), []),
+}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("name", HEADINGS)
+def test_headings(name, line_end):
+    text, expected = HEADINGS[name]
+    assert outline("\ufeff" + text.replace("\n", line_end)) == expected
+
+
+def paged(lines, between="\f"):
+    pages = [lines[i : i + 7] for i in range(0, len(lines), 7)]
+    return between.join(
+        "\n".join(["Mill Notes", "", *page, "", f"Page {number}", ""])
+        for number, page in enumerate(pages, 1)
+    )
+
+
+WRAPPED_LINES = [line for text in PARAGRAPHS for line in textwrap.wrap(text, 64)]
+LAYOUTS = {
+    "blank lines": "\n\n".join(PARAGRAPHS),
+    "one a line": "\n".join(PARAGRAPHS),
+    "wrapped": "\n\n".join(textwrap.fill(text, 64) for text in PARAGRAPHS),
+    "only short last lines": "\n".join(WRAPPED_LINES),
+    "pages": paged(WRAPPED_LINES),
+    "pages without form feeds": paged(WRAPPED_LINES, between=""),
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_the_layout_does_not_change_the_paragraphs(nlp, name):
+    doc = nlp(LAYOUTS[name])
+    structure = get_structure(doc)
+    found = [
+        [token.text for token in doc[a:b] if structure.is_content[token.i] and not token.is_space]
+        for a, b in structure.paragraphs
+    ]
+    assert found == [[token.text for token in nlp(text)] for text in PARAGRAPHS]
+    assert not len(structure.headings)
+
+
+def test_pages_are_numbered_and_tile_the_text(nlp):
+    structure = get_structure(doc := nlp(LAYOUTS["pages"]))
+    assert structure.page_names[:3] == ["1", "2", "3"]
+    assert [0, *structure.pages[:, 1]] == [*structure.pages[:, 0], len(doc)]
+
+
+def test_running_heads_change_with_the_chapter():
+    heads = ["Chapter 1: Ebb", "Chapter 1: Ebb", "Chapter 2: Slack", *["Chapter 3: Flow"] * 2]
+    text = "\f".join(f"{head}\n\n{7 + i}\n\n{PARAGRAPHS[i]}\n" for i, head in enumerate(heads))
+    assert texts(text, "paragraph") == PARAGRAPHS[:5]
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{}: {}\n", "**{}:** {}\n\n", "{}  1:05\n{}\n\n", "[0:07] {}: {}\n", "{} (0:07):\n{}\n"],
+)
+def test_turns(nlp, form):
+    speakers = ["José Álvarez", "Jan de Vries", "Speaker 2"] * 2
+    doc = nlp("".join(form.format(name, "so we left") for name in speakers))
+    structure = get_structure(doc)
+    assert structure.speakers == speakers
+    content = [token.text for token in doc if structure.is_content[token.i] and not token.is_space]
+    assert content == ["so", "we", "left"] * 6
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Title: Tides\nAuthor: A miller\nLanguage: English\n\n" + PROSE,
+        f"{PROSE}\n\nNote: Oil it.\n\nWarning: It turns.\n\n" * 4,
+        "Fixes:\n- a wheel\n\nAdded:\n- a sluice\n\n" * 4,
+        "Take a[1:10], then [2:30], [0:15] and [1:10] (in music theory).",
+        "If a<b and c>d, stop.",
+    ],
+)
+def test_what_only_looks_like_furniture_is_content(text):
+    assert texts(text, "furniture") == texts(text, "turn") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "markup"),
+    [
+        ("image", "![A wheel](data:image/png;base64,AAAA+bbb/cc==)"),
+        ("image", "[![Build](https://example.org/b.svg)](https://example.org)"),
+        ("link", "[tides]: https://example.org/tides"),
+        ("markup", "import Tabs from '@theme/Tabs';"),
+        ("markup", '<TabItem value="a" label={first}>'),
+        ("markup", "<!-- A draft.\n\nNot yet. -->"),
+        ("markup", "<style>\np { margin: 0 }\n</style>"),
+        ("sound", "[Applause]"),
+    ],
+)
+def test_furniture_is_no_paragraph(name, markup):
+    text = f"---\ntitle: Mill\n---\n# Mill\n\n{PROSE}\n\n{markup}\n\n{PROSE}\n"
+    assert texts(text, "furniture", name)[0] == markup
+    assert texts(text, "furniture", "front_matter") == ["---\ntitle: Mill\n---"]
+    assert texts(text, "paragraph") == [PROSE, PROSE]
+
+
+def test_markup_in_code_is_content():
+    assert texts("# Mill\n\nWrite `<b>` or `[a](b)`.\n\n```\n<b>[Music]\n```\n", "furniture") == []
+
+
+def test_markdown_blocks():
+    text = (
+        "# Mill\n\n- oats\n  - rolled\n- rye\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n    go()\n\nEnd."
+    )
+    assert [(b.kind, b.depth, text[b.start_char : b.end_char]) for b in find_blocks(text)] == [
+        ("heading", 1, "# Mill"),
+        ("list_item", 1, "- oats"),
+        ("list_item", 2, "- rolled"),
+        ("list_item", 1, "- rye"),
+        ("table", 0, "| a | b |\n|---|---|\n| 1 | 2 |"),
+        ("code", 0, "go()"),
+        ("paragraph", 0, "End."),
+    ]
+
+
+TEXT = "Tides\n\nAnn: The North Sea rises."
+BLOCKS = [
+    Block("page", 0, 32, name="iv"),
+    Block("heading", 0, 5, depth=2),
+    Block("turn", 7, 32, name="Ann"),
+    Block("paragraph", 7, 32),
+    Block("furniture", 7, 11, name="label"),
+]
+
+
+@pytest.fixture
+def doc(nlp):
+    doc = nlp(TEXT)
+    set_structure(doc, reversed(BLOCKS))
+    return doc
+
+
+def test_set_structure_is_read_as_tokens(doc):
+    structure = get_structure(doc)
+    assert structure.blocks == BLOCKS
+    assert (structure.headings.tolist(), structure.depths.tolist()) == ([[0, 1]], [2])
+    assert (structure.turns.tolist(), structure.speakers) == ([[2, 9]], ["Ann"])
+    assert [token.text for token in doc if not structure.is_content[token.i]] == ["Ann", ":"]
+    assert get_structure(doc) is structure
+
+
+def test_structure_survives_spacys_formats(doc):
+    vocab = spacy.blank("en").vocab
+    for copy in (
+        doc.copy(),
+        pickle.loads(pickle.dumps(doc)),
+        Doc(vocab).from_bytes(doc.to_bytes()),
+        Doc(vocab).from_json(doc.to_json()),
+        next(DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(vocab)),
+    ):
+        assert get_structure(copy).blocks == BLOCKS
+
+
+@pytest.mark.parametrize("splits", [False, True])
+def test_structure_follows_retokenizing(doc, splits):
+    get_structure(doc)
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[5:7])
+        if splits:
+            retokenizer.split(doc[0], ["Ti", "des"], heads=[(doc[0], 0)] * 2)
+    assert get_structure(doc).blocks == BLOCKS
+    assert [span.text for span in doc.spans[STRUCTURE_KEY]][1:3] == ["Tides", TEXT[7:]]
+
+
+def test_an_edited_group_is_read_again(doc):
+    get_structure(doc)
+    del doc.spans[STRUCTURE_KEY][1]
+    assert not len(get_structure(doc).headings)
+
+
+@pytest.mark.parametrize(
+    ("block", "message"), [(Block("title", 0, 5), "Choose from"), (Block("code", 0, 33), "outside")]
+)
+def test_bad_blocks_are_refused(doc, block, message):
+    with pytest.raises(ValueError, match=message):
+        set_structure(doc, [block])
+    assert get_structure(doc).blocks == BLOCKS
+
+
+def test_cues_give_the_turns(nlp):
+    doc = nlp("We left. It rained. Did it?")
+    set_cues(doc, [Cue(0, 8, 0, 1, "Ann"), Cue(9, 19, 1, 2, "Ann"), Cue(20, 27, 2, 3, "Bo")])
+    structure = get_structure(doc)
+    assert (structure.turns.tolist(), structure.speakers) == ([[0, 6], [6, 9]], ["Ann", "Bo"])
+
+
+def test_spacy_layout_labels_are_understood(nlp):
+    doc = nlp("Mill notes\n\nTides\n\nebb and flow\n\nThey rise.\n\n7")
+    labels = ["title", "section_header", "list_item", "text", "page_footer"]
+    bounds = [(0, 2), (3, 4), (5, 8), (9, 12), (13, 14)]
+    doc.spans["layout"] = [
+        spacy.tokens.Span(doc, *pair, label) for pair, label in zip(bounds, labels, strict=True)
+    ]
+    assert [(block.kind, block.depth) for block in get_structure(doc).blocks] == [
+        ("heading", 1),
+        ("heading", 2),
+        ("list_item", 1),
+        ("paragraph", 0),
+        ("furniture", 0),
+    ]
+    assert [span.label_ for span in doc.spans["layout"]] == labels
+
+
+PIECES = [
+    *"\n\n\n\r\f\t .|>-#=*1\ufeff\x00",
+    *[
+        "\n\n",
+        "```",
+        "---",
+        "\n# ",
+        "\n1. ",
+        "\n2.1 ",
+        "\nAnn: ",
+        "\nBo  0:05\n",
+        "\n0:07 ",
+        "\n- ",
+    ],
+    *["[Music]", "![a](b)", "](c)", "<b>", "</b>", "<!--", "-->", "\n<h2>", "</h2>", "::\n\n  "],
+    *[
+        "\nChapter 1",
+        "\nPage 2\n",
+        "Word",
+        "divi-\n",
+        "word ",
+        "$$\n",
+        PROSE,
+        WRAPPED_LINES[0] + "\n",
+    ],
+]
+ANY_TEXT = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=50).map("".join)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(ANY_TEXT)
+def test_the_blocks_of_any_text_are_in_order_and_hold_all_its_words(text):
+    blocks = find_blocks(text)
+    assert all(0 <= block.start_char < block.end_char <= len(text) for block in blocks)
+    leaves = [block for block in blocks if block.kind not in ("page", "turn", "furniture")]
+    assert all(a.end_char <= b.start_char for a, b in pairwise(leaves))
+    held = {i for b in blocks if b.kind not in ("page", "turn") for i in range(*b[1:3])}
+    assert all(i in held for i, character in enumerate(text) if character.isalnum())
+
+
+@pytest.fixture(scope="module", params=["sentencizer", "layout_sentencizer"])
+def pipeline(request):
+    nlp = spacy.blank("xx")
+    nlp.add_pipe(request.param)
+    nlp.add_pipe("ap_segmenter")
+    return nlp
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(text=ANY_TEXT)
+def test_segments_cover_any_text(pipeline, text):
+    doc = pipeline(text)
+    assert doc_text(doc) == text
+    assert "".join(segment.text_with_ws for segment in doc._.segments) == text
