@@ -1,12 +1,13 @@
 import pickle
 import textwrap
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, Span
 
 from spacy_segment.structure import (
     STRUCTURE_KEY,
@@ -24,8 +25,9 @@ PROSE = (
     "The miller slept when the tide let him."
 )
 PARAGRAPHS = [
-    f"{PROSE} In the year {1800 + i} he ground {'wheat and barley, ' * (i % 3)}oats and rye for "
-    f"the {'whole ' * (i % 2)}parish."
+    f"In the year {1800 + 7 * i} the miller ground {'wheat and barley, ' * (i % 3)}oats and rye for "
+    f"the {'whole ' * (i % 2)}parish. He filled {90 - 7 * i} sacks before the tide turned, and "
+    f"sold them at the market for {i * i + 2} pounds."
     for i in range(12)
 ]
 
@@ -265,8 +267,8 @@ def test_structure_follows_retokenizing(doc, splits):
 
 def test_an_edited_group_is_read_again(doc):
     get_structure(doc)
-    del doc.spans[STRUCTURE_KEY][1]
-    assert not len(get_structure(doc).headings)
+    doc.spans[STRUCTURE_KEY].append(Span(doc, 4, 7, "heading", kb_id="3"))
+    assert get_structure(doc).depths.tolist() == [2, 3]
 
 
 @pytest.mark.parametrize(
@@ -290,9 +292,15 @@ def test_spacy_layout_labels_are_understood(nlp):
     labels = ["title", "section_header", "list_item", "text", "page_footer"]
     bounds = [(0, 2), (3, 4), (5, 8), (9, 12), (13, 14)]
     doc.spans["layout"] = [
-        spacy.tokens.Span(doc, *pair, label) for pair, label in zip(bounds, labels, strict=True)
+        Span(doc, *pair, label) for pair, label in zip(bounds, labels, strict=True)
     ]
-    assert [(block.kind, block.depth) for block in get_structure(doc).blocks] == [
+    Span.set_extension("layout", default=None)
+    for span, page in zip(doc.spans["layout"], [1, 1, 1, 2, 2], strict=True):
+        span._.layout = SimpleNamespace(page_no=page)
+    Span.remove_extension("layout")
+    structure = get_structure(doc)
+    assert (structure.pages.tolist(), structure.page_names) == ([[0, 9], [9, 14]], ["1", "2"])
+    assert [(block.kind, block.depth) for block in structure.blocks if block.kind != "page"] == [
         ("heading", 1),
         ("heading", 2),
         ("list_item", 1),

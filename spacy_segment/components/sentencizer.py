@@ -29,7 +29,7 @@ SHORTEST_THAI_SENTENCE = 15  # characters
 _PASSED_OVER = ("page", "furniture")
 _MARK = re.compile(f"[> ]*(?:{BULLET.pattern}|{LABEL.pattern}\n)", re.VERBOSE)
 # Not beside the marks for repetition and abbreviation, which are always spaced.
-_THAI_SPACE = re.compile(r"(?<=[ก-ฮะ-ๅ็-๎])[ \xa0]+(?=[ก-ฮเ-ไ][ก-๎]{7})")
+_THAI_SPACE = re.compile(r"(?<=[ก-ฮะ-ๅ็-๎])[ \xa0]+(?=[ก-ฮเ-ไ](?:[ก-๎]|(?<=ๆ) ){7})")
 
 _UNSPACED_STOPS = "。｡！？"
 _STOPS = "".join(Sentencizer.default_punct_chars) + "…"

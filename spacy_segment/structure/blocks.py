@@ -7,7 +7,7 @@ from typing import NamedTuple
 KINDS = ("page", "turn", "heading", "paragraph", "list_item", "code", "table", "furniture")
 
 _HEADING_MARKS = re.compile(
-    r"""^[\ufeff> \t]*\#{1,6}(?=\s) | (?<=\s)\#+\s*\Z      # ## Title ##
+    r"""^[> \t]*\#{1,6}(?=\s) | (?<=\s)\#+\s*\Z      # ## Title ##
       | ^[ \t]*([-=~^*+"'`\#_.:])\1+[ \t\r]*$              # a row above or below
       | \{[:\ ]*\#[^{}\n]*\} | </?[a-zA-Z][^<>\n]*>(?![^`]*`\s*\Z)  # anchors and tags
       | !\[[^\[\]\n]*\]\([^()\s]*\) | \[(?=[^\[\]\n]*\]\() | \]\([^()\n]*\)  # images and links
@@ -28,4 +28,4 @@ class Block(NamedTuple):
 
 def heading_title(text: str) -> str:
     """The words of a heading on one line, without its markup."""
-    return " ".join(_HEADING_MARKS.sub("", text).split()).lstrip("\ufeff")
+    return " ".join(_HEADING_MARKS.sub("", text.lstrip("\ufeff")).split())

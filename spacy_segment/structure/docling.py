@@ -40,6 +40,6 @@ def docling_blocks(doc: Doc) -> list[Block]:
 
 
 def _page(span: Span) -> int | None:
-    """From `span._.layout`, read where spaCy keeps it, since the extension may not be registered."""
+    """From `span._.layout`, where spaCy keeps it: the extension may not be registered."""
     layout = span.doc.user_data.get(("._.", _GROUP, span.start_char, span.end_char))
     return getattr(layout, "page_no", None)

@@ -59,7 +59,8 @@ def find_headings(
     for lines in paragraphs:
         above = groups[-1] if groups else []
         is_apart = len(above) == 1 == len(above[0]) and _is_number(above[0][0].text)
-        if is_apart and len(lines) == 1 and _is_title(lines[0].text[: _LONGEST + 1], may_end="?"):
+        text = lines[0].text[: _LONGEST + 1]
+        if is_apart and len(lines) == 1 and _is_title(text, "?") and not _DIVISION.match(text):
             above.append(lines)
         else:
             groups.append([lines])
@@ -260,7 +261,7 @@ def _without_contents(candidates: list[_Candidate]) -> list[_Candidate]:
     """Without lists of them. The first real heading can stand directly under the contents."""
     kept = []
     for stack in _stacks(candidates):
-        marks = [c.text.split()[: 1 if _NUMBERED.match(c.text) else 2] for c in stack]
+        marks = [c.text.lower().split()[: 1 if _NUMBERED.match(c.text) else 2] for c in stack]
         restart = next((i for i in range(1, len(stack)) if marks[i] == marks[0]), 0)
         stack = stack[restart:]
         deepens = [mark[0].rstrip(".").count(".") for mark in marks[restart:]]

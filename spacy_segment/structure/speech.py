@@ -18,7 +18,7 @@ _STAMP = rf"[\[(]?{_TIME}(?: ?(?:-->|[-–]) ?{_TIME})?(?: ?[AP]M)?[\])]?"
 _WORD = r"[^\W\d_a-z][\w.'’-]{0,24}"
 _PARTICLE = r"(?:van|von|de[lnr]?|d[aiu]|dos|l[ae]|bin|al|el|te[nr]|of|the)"
 _NAME = (
-    rf"(?:{_WORD}|speaker)(?:,? (?:{_PARTICLE} ){{0,2}}(?:{_WORD}|\d{{1,3}}(?![\d:]))){{0,4}}"
+    rf"(?:{_WORD}|speaker)(?:,? (?:{_PARTICLE} ){{0,2}}(?:{_WORD}|\d{{1,3}}(?!\d|:\d))){{0,4}}"
     r"(?: \([^\W\d][^()\n]{0,30}\))?"
 )
 # "Ann:", "**Ann** (0:05):", or "Ann  0:05" as a whole line.
