@@ -1,12 +1,13 @@
 title: Align medicine leaflets
 description: >-
   Learn how a kind of document is divided and which topics its parts share, check the result on
-  other documents, and ship it as a package. To use your own documents, replace the two assets.
+  other documents, and ship it as a package. To use your own documents, replace the assets.
 
 vars:
   name: leaflets
   version: 1.0.0
   n_topics: 6
+  query: storage=store, keep, expiry date
 
 directories: [assets, configs, corpus, packages, pipelines, reports, scripts]
 
@@ -15,9 +16,15 @@ assets:
     description: Eight model-written leaflets with model-labelled segments and topics
   - dest: assets/dev.jsonl
     description: Four more, for evaluation
+  - dest: assets/headed
+    description: The eight again, with headings, as Markdown, HTML and Word
+  - dest: assets/calmivex.pdf
+    description: One of the other four, without headings
 
 workflows:
-  all: [convert, assemble, calibrate, fit, evaluate, report, package]
+  all: [convert, assemble, calibrate, fit, evaluate, report, find, package]
+  # This one needs no labels. It needs the `documents` extra.
+  documents: [learn-headings, outline]
 
 commands:
   - name: convert
@@ -62,13 +69,25 @@ commands:
     deps: [corpus/dev.spacy, pipelines/fitted]
 
   - name: report
-    help: Write a page that compares all the documents, topic by topic
+    help: Compare all the documents topic by topic, as a page and as a table
     script:
       - >-
         python -m spacy segment align corpus
         --model pipelines/fitted --format html --output reports/${vars.name}.html
+      - >-
+        python -m spacy segment align corpus
+        --model pipelines/fitted --format table --output reports/${vars.name}.csv
     deps: [corpus, pipelines/fitted]
-    outputs: ["reports/${vars.name}.html"]
+    outputs: ["reports/${vars.name}.html", "reports/${vars.name}.csv"]
+
+  - name: find
+    help: Tabulate one passage of each document, which shows the documents that lack it
+    script:
+      - >-
+        python -m spacy segment find corpus
+        --query "${vars.query}" --format table --output reports/found.csv
+    deps: [corpus]
+    outputs: [reports/found.csv]
 
   - name: package
     help: Build a wheel of the fitted pipeline
@@ -83,3 +102,22 @@ commands:
         --wheel-dir packages --no-deps --no-index --no-build-isolation --no-cache-dir
     deps: [pipelines/fitted, configs/meta.json]
     outputs_no_cache: ["packages/en_${vars.name}-${vars.version}-py3-none-any.whl"]
+
+  - name: learn-headings
+    help: Learn how to cut from documents whose own headings mark the right places
+    script:
+      - python -m spacy segment calibrate assets/headed --save pipelines/headed
+    deps: [assets/headed]
+    outputs: [pipelines/headed]
+
+  - name: outline
+    help: Cut a PDF in that way, and write its titled segments as Markdown and as a table
+    script:
+      - >-
+        python -m spacy segment split assets/calmivex.pdf
+        --model pipelines/headed --output reports/calmivex.md
+      - >-
+        python -m spacy segment split assets/calmivex.pdf
+        --model pipelines/headed --output reports/calmivex.csv
+    deps: [assets/calmivex.pdf, pipelines/headed]
+    outputs: [reports/calmivex.md, reports/calmivex.csv]
