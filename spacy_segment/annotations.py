@@ -25,7 +25,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 DEFAULT_SPANS_KEY = "segments"
 _EXEMPLARS, _KEYWORDS, _TITLES, _LEVEL = "_exemplars", "_keywords", "_titles", "_level"
 _DETAILS = _EXEMPLARS, _KEYWORDS, _TITLES
-_N_TOKENS, _CHARS = "n_tokens", "chars"
+_N_TOKENS = "n_tokens"
 _ANY_LANGUAGE = "xx"
 _TITLE_KEYWORDS = 3
 _START, _BOUNDS = attrgetter("start"), attrgetter("start", "end")
@@ -64,16 +64,14 @@ def write_levels(doc: Doc, spans_key: str, levels: Sequence[Level]) -> None:
             Span(doc, start, end, kb_id=f"{strength:.3f}")
             for (start, end), strength in zip(level.exemplars, level.strengths, strict=True)
         ]
-        doc.spans[group] = SpanGroup(doc, name=group, attrs={_N_TOKENS: len(doc)}, spans=segments)
+        _write(doc, group, segments)
         _write(doc, group + _EXEMPLARS, exemplars)
         _write(doc, group + _KEYWORDS, [Span(doc, start, end) for start, end in level.keywords])
         _write(doc, group + _TITLES, [Span(doc, start, end, language) for start, end in bounds])
 
 
 def _write(doc: Doc, group: str, spans: list[Span]) -> None:
-    """Write details with their characters, by which retokenizing shows."""
-    attrs = {_N_TOKENS: len(doc), _CHARS: tuple(map(_CHAR_BOUNDS, spans))}
-    doc.spans[group] = SpanGroup(doc, name=group, attrs=attrs, spans=spans)
+    doc.spans[group] = SpanGroup(doc, name=group, attrs={_N_TOKENS: len(doc)}, spans=spans)
 
 
 def level_key(spans_key: str, depth: int) -> str:
@@ -131,7 +129,9 @@ def get_exemplar(span: Span) -> Span | None:
 
 
 def get_keywords(span: Span) -> list[str]:
-    return [keyword.text for keyword in _details(span, _KEYWORDS)]
+    from .structure.tokens import join_divided
+
+    return [join_divided(keyword.text) for keyword in _details(span, _KEYWORDS)]
 
 
 def get_boundary_strength(span: Span) -> float | None:
@@ -249,11 +249,11 @@ def _group(doc: Doc, group: str) -> Any:
 def _unmoved(group: Any, first: int, last: int) -> list[Span]:
     """These spans of a group, unless merges and splits that kept the length have moved them."""
     spans = [group[i] for i in range(first, last)]
-    chars = group.attrs.get(_CHARS, ()) if spans else ()
-    if len(chars) == len(group) and list(map(tuple, chars[first:last])) != list(
-        map(_CHAR_BOUNDS, spans)
-    ):
-        raise _retokenized(group.name)
+    # A stored span keeps its characters, while its tokens become others. The user may have edited
+    # the segments themselves in that way.
+    for span in spans if spans and group.name.endswith(_DETAILS) else ():
+        if _CHAR_BOUNDS(span) != _CHAR_BOUNDS(span.doc[span.start : span.end]):
+            raise _retokenized(group.name)
     return spans
 
 

@@ -1,6 +1,7 @@
 """Titles and summaries that a language model writes."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
@@ -120,6 +121,9 @@ def load_model(name: str) -> Generate:
             f"The language model {name!r} needs transformers and PyTorch. Install them with: "
             "pip install 'spacy-segment[titles]'"
         ) from error
+    had_bar = transformers.logging.is_progress_bar_enabled()
+    if not sys.stderr.isatty():
+        transformers.logging.disable_progress_bar()
     try:
         is_causal = not transformers.AutoConfig.from_pretrained(name).is_encoder_decoder
         kind = (
@@ -132,6 +136,9 @@ def load_model(name: str) -> Generate:
             f"The language model {name!r} could not be loaded: {str(error).splitlines()[0]} Give "
             "a folder, or a name such as google/flan-t5-base."
         ) from error
+    finally:
+        if had_bar:
+            transformers.logging.enable_progress_bar()
     if is_causal:
         tokenizer.padding_side = "left"
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token

@@ -1,5 +1,6 @@
 """How good a keyword a word makes by itself, whatever segment it is in."""
 
+import math
 import re
 
 import numpy as np
@@ -9,40 +10,55 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..core.arrays import Floats, Ids, Ints, Keys
+from . import english
+from .grammars import grammar_of
 
 # Is no number or address, and has no punctuation that the tokenizer left on. "3D" is a word.
 _KEYWORD = re.compile(
-    r"(?!www\.)(?:[^\W\d_]|\d(?=[A-Z]))(?:(?!--|://|@)\S){1,29}(?<![-_*`'\"’”,;:!?)\]])"
+    r"(?!www\.)(?:[^\W\d_]|\d(?=[A-Z]))(?:(?!--)[^\s<>\[\](){}=|\\*`\"“”@,;:!?]){1,29}"
+    r"(?<![-_'’/\xad])"
 )
-# Words that the stop lists lack, but that say nothing about a subject.
-_VAGUE = {
-    "en": re.compile(
-        r"\w{4,}(?<![fip])ly|(?:every|some|any)body|whatsoever|chapter|said|says|lets?|gets|got"
-        r"|getting|goes|going|gonna|went|comes?|came|knows?|thinks?|like|wants?|needs?|looks?"
-        r"|things?|stuff|lots?|kind|sort|ways?|little|good|yeah|yes|okay|ok|oh|uh|um|mm|hmm"
-    )
-}
-_DISCOUNT = 0.4
+_NOT_NOUN = 0.3
 # A longer stem is a better keyword, up to this length.
 _LONG_STEM = 6
+# An English word that is a noun less often than this, and is rare in headings, is a filler.
+_SELDOM_NOUN, _LOW_WORTH = 0.2, -0.25
 _COLON = get_string_id(":")
 _LONGEST_NAME = 6  # tokens
 _LEAST_TURNS = 3
+_VERB_OR_ADVERB = re.compile(r"[a-z]{3,}(?:(?<![fip])ly|(?<!e)ed)")
+
+
+def is_word(text: str) -> bool:
+    """Whether a token is a word of two or more letters, with no markup or punctuation on it."""
+    return bool(_KEYWORD.fullmatch(text))
 
 
 def form_prior(text: str, term: str, lang: str) -> float:
     """From 0, for no keyword at all, to 1."""
-    if not _KEYWORD.fullmatch(text):
+    lower, grammar = text.lower(), grammar_of(lang)
+    if not is_word(text) or lower in grammar.fillers or lower in grammar.vague:
         return 0.0
-    is_vague = lang in _VAGUE and _VAGUE[lang].fullmatch(text.lower())
-    return min(len(term) / _LONG_STEM, 1) ** 0.3 * (_DISCOUNT if is_vague else 1)
+    prior = min(len(term) / _LONG_STEM, 1) ** 0.3
+    return prior * _english_prior(lower.rstrip(".")) if lang == "en" else prior
+
+
+def _english_prior(word: str) -> float:
+    prior = _NOT_NOUN if _VERB_OR_ADVERB.fullmatch(word) else 1.0
+    if row := english.word_row(word):
+        noun_share, _, worth = english.load_weights()["traits"][row].tolist()
+        if noun_share < _SELDOM_NOUN and worth < _LOW_WORTH:
+            return 0.0
+        prior *= min(_NOT_NOUN + noun_share, 1) * math.exp(min(worth, 0) / 2)
+    return prior
 
 
 def context_priors(doc: Doc, keys: Keys, edges: Ints, positions: Ints, ids: Ids) -> Floats:
     """For each occurrence of a term: nouns are better, and a speaker's name is none."""
     priors = np.ones(len(ids))
     if doc[0].pos:
-        priors[~np.isin(doc.to_array(POS)[positions], (NOUN, PROPN))] = _DISCOUNT
+        priors[~np.isin(doc.to_array(POS)[positions], (NOUN, PROPN))] = _NOT_NOUN
+    # The structure has the labels that begin lines. These are the ones in running text.
     colons = (keys == _COLON).nonzero()[0]
     if len(colons) >= _LEAST_TURNS and len(ids):
         starts = edges[edges.searchsorted(colons, side="right") - 1]

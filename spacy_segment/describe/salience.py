@@ -1,91 +1,72 @@
-"""The keywords and the exemplar of each segment."""
+"""How well each term and each sentence stands for its segment."""
 
-import numpy as np
+import math
 
-from ..core.arrays import Floats, Ids, Ints
+from ..core.arrays import Bools, Floats, Ids, Ints
 from ..core.jit import kernel
 
 # In words. A shorter sentence gains nothing by being short, and a fragment loses.
 _SHORT_SENTENCE = 16
 _FRAGMENT = 11
 _LENGTH_POWER = 0.8
+# References, lists of names and tables have less than this much of the text's share of stop words.
+_FEW_STOP_WORDS = 0.4
+_NOT_PROSE = 0.05
 
 
 @kernel
-def term_salience(offsets: Ints, ids: Ids, n_terms: int) -> tuple[Floats, Floats]:
-    """For each occurrence: its term's count in the segment, and how much that sets it apart.
+def score_terms_and_sentences(
+    segments: Ints,
+    sentences: Ints,
+    ids: Ids,
+    is_stop: Bools,
+    totals: Ints,
+    scratch: Floats,
+    term_scores: Floats,
+    sentence_scores: Floats,
+) -> None:
+    """Fill in a score for each occurrence of a term, and for each sentence. O(occurrences).
 
-    Segment s has the occurrences offsets[s]:offsets[s + 1]. O(occurrences).
+    Segment s has the sentences segments[s]:segments[s + 1], and sentence i the occurrences
+    sentences[i]:sentences[i + 1]. `totals` counts each term. The caller allocates, which halves the
+    time to compile: `scratch` is zeros of shape (4, terms).
     """
-    totals, inside = np.zeros(n_terms), np.zeros(n_terms)
-    counts, contrasts = np.zeros(len(ids)), np.zeros(len(ids))
-    for term in ids:
-        totals[term] += 1
-    for segment in range(len(offsets) - 1):
-        first, last = offsets[segment], offsets[segment + 1]
+    counts, as_keyword, in_sentence, last_seen = scratch[0], scratch[1], scratch[2], scratch[3]
+    n_content = 0
+    for term in range(len(totals)):
+        if not is_stop[term]:
+            n_content += totals[term]
+    few_stop_words = _FEW_STOP_WORDS * (1 - n_content / (len(ids) + 1e-9))
+    for segment in range(len(segments) - 1):
+        first, last = sentences[segments[segment]], sentences[segments[segment + 1]]
+        size = 1e-9
         for i in range(first, last):
-            inside[ids[i]] += 1
-        size_ratio = (len(ids) - (last - first) + n_terms) / max(last - first, 1)
-        for i in range(first, last):
-            counts[i] = count = inside[ids[i]]
-            contrasts[i] = np.log1p(size_ratio * count / (totals[ids[i]] - count + 2))
-        for i in range(first, last):
-            inside[ids[i]] = 0
-    return counts, contrasts
-
-
-@kernel
-def pick_keywords(
-    offsets: Ints, ids: Ids, scores: Floats, positions: Ints, lengths: Ints, n_terms: int, most: int
-) -> Ints:
-    """The best occurrences of up to `most` distinct terms a segment, which overlap no other.
-
-    Occurrences of length 0 are passed over, and ties go to the earlier. O(occurrences x most).
-    """
-    picked = np.zeros((len(offsets) - 1) * most, dtype=np.int64)
-    used_in = np.zeros(n_terms, dtype=np.int64)
-    n_picked = 0
-    for segment in range(1, len(offsets)):
-        first_pick = n_picked
-        for _ in range(most):
-            best = -1
-            for i in range(offsets[segment - 1], offsets[segment]):
-                if (
-                    lengths[i]
-                    and used_in[ids[i]] != segment
-                    and (best < 0 or scores[i] > scores[best])
-                ):
-                    is_free = True
-                    for j in picked[first_pick:n_picked]:
-                        if -lengths[i] < positions[i] - positions[j] < lengths[j]:
-                            is_free = False
-                    if is_free:
-                        best = i
-            if best >= 0:
-                used_in[ids[best]] = segment
-                picked[n_picked] = best
-                n_picked += 1
-    return picked[:n_picked]
-
-
-def keyword_scores(counts: Floats, contrasts: Floats) -> Floats:
-    """Being frequent in the segment counts for less than being rare outside it."""
-    return (counts - 0.5) ** 0.7 * contrasts**1.5
-
-
-@kernel
-def sentence_scores(
-    offsets: Ints, lengths: Ints, ids: Ids, n_terms: int, counts: Floats, contrasts: Floats
-) -> Floats:
-    """How well each sentence stands for its segment: its density of the segment's own terms."""
-    scores, seen_in = np.zeros(len(lengths)), np.zeros(n_terms, dtype=np.int64)
-    for sentence in range(len(lengths)):
-        total = 1e-6  # so that a blank sentence is the last choice
-        for i in range(offsets[sentence], offsets[sentence + 1]):
-            # Saying a word twice makes a sentence no more typical.
-            if seen_in[ids[i]] != sentence + 1:
-                seen_in[ids[i]] = sentence + 1
-                total += np.log(counts[i] + 0.1) * contrasts[i]
-        density = total / max(lengths[sentence], _SHORT_SENTENCE) ** _LENGTH_POWER
-        scores[sentence] = density * min(lengths[sentence] / _FRAGMENT, 1.0)
-    return scores
+            counts[ids[i]] += 1
+            size += not is_stop[ids[i]]
+        size_ratio = (n_content - size + len(totals)) / size
+        for sentence in range(segments[segment], segments[segment + 1]):
+            total, n_stop_words = 1e-6, 0  # so that a blank sentence is the last choice
+            for i in range(sentences[sentence], sentences[sentence + 1]):
+                term = ids[i]
+                if is_stop[term]:
+                    n_stop_words += 1
+                    continue
+                count = counts[term]
+                if count > 0:  # its first occurrence in the segment
+                    contrast = math.log(1 + size_ratio * count / (totals[term] - count + 2))
+                    # Being frequent in the segment counts for less than being rare outside it.
+                    as_keyword[term] = (count - 0.5) ** 0.7 * contrast * math.sqrt(contrast)
+                    in_sentence[term] = math.log(count + 0.1) * contrast
+                    counts[term] = 0
+                term_scores[i] = as_keyword[term]
+                # Saying a word twice makes a sentence no more typical.
+                if last_seen[term] != sentence + 1:
+                    last_seen[term] = sentence + 1
+                    total += in_sentence[term]
+            length = sentences[sentence + 1] - sentences[sentence]
+            if length < _FRAGMENT:
+                total *= length / _FRAGMENT
+            if n_stop_words < few_stop_words * length:
+                total *= _NOT_PROSE
+            padded = length if length > _SHORT_SENTENCE else _SHORT_SENTENCE
+            sentence_scores[sentence] = total / padded**_LENGTH_POWER

@@ -42,6 +42,18 @@ def page_at(span: Span) -> int | None:
     return int(name) if name.isdecimal() else page
 
 
+def is_prose(span: Span) -> bool:
+    """Whether a Span has content, and is not mostly code, a table or a heading."""
+    structure = recall_structure(span.doc)
+    first = _first_content(span, structure, span.start)
+    for ranges in (structure.code, structure.tables, structure.headings):
+        last = ranges[:, 0].searchsorted(first, side="right") - 1
+        # Without `layout_sentencizer`, a heading may begin a sentence of prose.
+        if last >= 0 and 2 * (ranges[last, 1] - first) >= span.end - first:
+            return False
+    return first < span.end
+
+
 def _opening(span: Span, structure: Structure) -> range:
     first = last = int(structure.headings[:, 1].searchsorted(span.start, side="right"))
     position = span.start

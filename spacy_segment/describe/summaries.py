@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from heapq import heappop, heappush
 from math import inf, sqrt
 from typing import overload
 
+from spacy.attrs import IS_STOP
 from spacy.tokens import Doc, Span
 
 from ..annotations import (
@@ -15,6 +17,11 @@ from ..annotations import (
     get_subsegments,
 )
 from ..checks import check_optional_count
+from .sections import is_prose
+
+_SAID_AGAIN, _MOST_SAYINGS = 0.25, 4
+# A list of references has less than this much of its document's share of stop words.
+_FEW_STOP_WORDS = 0.5
 
 
 @overload
@@ -51,14 +58,13 @@ def summarize(
     has_budget = max_sentences is not None or max_tokens is not None
     if isinstance(docs, Doc):
         ranked = _rank_by_size(_segments(docs, spans_key), nested=has_budget)
-        return sorted(_fill(ranked, max_sentences, max_tokens), key=lambda span: span.start)
+        chosen = filter(_Budget(max_sentences, max_tokens).take, ranked)
+        return sorted(chosen, key=lambda span: span.start)
 
     topics = _exemplars_by_topic(docs, spans_key)
     overall = _word_shares([exemplar for exemplars in topics.values() for exemplar in exemplars])
     return {
-        topic: _fill(
-            _rank_by_typicality(exemplars, overall), max_sentences if has_budget else 1, max_tokens
-        )
+        topic: _typical(exemplars, overall, _Budget(max_sentences if has_budget else 1, max_tokens))
         for topic, exemplars in sorted(topics.items())
     }
 
@@ -76,10 +82,10 @@ def _exemplars_by_topic(docs: Iterable[Doc], spans_key: str) -> dict[int, list[S
     topics = defaultdict(list)
     segments = [segment for doc in docs for segment in _segments(doc, spans_key)]
     for segment in segments:
-        topic, exemplar = get_alignment_id(segment), get_exemplar(segment)
+        topic, exemplar = get_alignment_id(segment), _prose_exemplar(segment)
         if topic is not None and exemplar is not None:
             topics[topic].append(exemplar)
-    if segments and not topics:
+    if segments and all(get_alignment_id(segment) is None for segment in segments):
         raise ValueError(
             "No segment of these documents has a shared topic. Align them with wmi_segmenter, "
             "or summarize each Doc alone."
@@ -88,27 +94,52 @@ def _exemplars_by_topic(docs: Iterable[Doc], spans_key: str) -> dict[int, list[S
 
 
 def _rank_by_size(segments: list[Span], *, nested: bool) -> Iterator[Span]:
-    """Exemplars level by level, those that stand for the most text first."""
+    """Exemplars level by level, those that stand for the most prose first."""
+    if not segments:
+        return
+    is_stop = segments[0].doc.to_array(IS_STOP)
+    least = _FEW_STOP_WORDS * is_stop.mean()
+
+    def size(segment: Span) -> tuple[bool, int]:
+        return is_stop[segment.start : segment.end].mean() >= least, len(segment)
+
     while segments:
-        yield from filter(None, map(get_exemplar, sorted(segments, key=len, reverse=True)))
+        yield from filter(None, map(_prose_exemplar, sorted(segments, key=size, reverse=True)))
         segments = [part for whole in segments for part in get_subsegments(whole)] if nested else []
 
 
-def _rank_by_typicality(exemplars: list[Span], overall: dict[int, float]) -> Iterator[Span]:
+def _prose_exemplar(segment: Span) -> Span | None:
+    """The exemplar, unless the segment is all code, tables and headings."""
+    exemplar = get_exemplar(segment)
+    return exemplar if exemplar is not None and is_prose(exemplar) else None
+
+
+def _typical(exemplars: list[Span], overall: dict[int, float], budget: "_Budget") -> list[Span]:
     """A topic's exemplars, those first whose words are commoner in it than in all topics."""
     weights = {
         word: max(0.0, share - overall[word] / 2) for word, share in _word_shares(exemplars).items()
     }
-    remaining = [(exemplar, _words(exemplar)) for exemplar in exemplars]
-    while remaining:
-        scores = [
-            sum(map(weights.__getitem__, words)) / sqrt(len(words) + 1) for _, words in remaining
-        ]
-        exemplar, words = remaining.pop(scores.index(max(scores)))
-        yield exemplar
-        # What has been said is worth less the next time.
-        for word in words:
-            weights[word] /= 4
+    words, n_said = list(map(_words, exemplars)), Counter[int]()
+
+    def loss(i: int) -> float:
+        return -sum(map(weights.__getitem__, words[i])) / sqrt(len(words[i]) + 1)
+
+    # Scores only fall, so only the best need be brought up to date.
+    queue, chosen = sorted((loss(i), i) for i in range(len(exemplars))), []
+    while queue and budget.n_sentences:
+        known, i = heappop(queue)
+        if len(exemplars[i]) > budget.n_tokens:
+            continue
+        if loss(i) > known:
+            heappush(queue, (loss(i), i))
+        elif budget.take(exemplars[i]):
+            chosen.append(exemplars[i])
+            # What has been said is worth less the next time, and soon nothing, which bounds how
+            # often a score can change.
+            n_said.update(words[i])
+            for word in words[i]:
+                weights[word] *= _SAID_AGAIN * (n_said[word] < _MOST_SAYINGS)
+    return chosen
 
 
 def _word_shares(sentences: list[Span]) -> dict[int, float]:
@@ -120,15 +151,19 @@ def _words(sentence: Span) -> set[int]:
     return {token.lower for token in sentence if token.is_alpha and not token.is_stop}
 
 
-def _fill(ranked: Iterable[Span], max_sentences: int | None, max_tokens: int | None) -> list[Span]:
-    """Take sentences in order, passing over blanks, repeats and those that do not fit."""
-    chosen: dict[str, Span] = {}
-    room = max_tokens or inf
-    for sentence in ranked:
+class _Budget:
+    """What is left of a summary's length."""
+
+    def __init__(self, max_sentences: int | None, max_tokens: int | None) -> None:
+        self.n_sentences, self.n_tokens = max_sentences or inf, max_tokens or inf
+        self._taken = {""}
+
+    def take(self, sentence: Span) -> bool:
+        """Count a sentence in, unless it is blank, a repeat or too long."""
         wording = " ".join(sentence.text.lower().split())
-        if wording and wording not in chosen and len(sentence) <= room:
-            chosen[wording] = sentence
-            room -= len(sentence)
-            if len(chosen) == max_sentences:
-                break
-    return list(chosen.values())
+        if not self.n_sentences or len(sentence) > self.n_tokens or wording in self._taken:
+            return False
+        self._taken.add(wording)
+        self.n_sentences -= 1
+        self.n_tokens -= len(sentence)
+        return True

@@ -1,6 +1,7 @@
 """The titlers, and the titles of shared topics."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
@@ -8,6 +9,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import registry
 
 from ..annotations import (
+    get_given_title,
     get_own_heading,
     get_segments,
     get_title,
@@ -19,6 +21,9 @@ from .generation import BATCH_SIZE, TITLE_PROMPT, check_request, generate_titles
 # From segments that open with no heading to their titles. None leaves a segment its phrase.
 Titler = Callable[[Sequence[Span]], Sequence[str | None]]
 
+_NUMBERING = re.compile(r"^(?:§ ?)?(?:\d{1,2}(?:\.\d+)*[.)]?|[A-Z][.)]|[IVX]+[.)]) ")
+_USUAL = 0.15  # the least share of a topic's segments whose heading can stand for all
+
 
 def leave_to_phrases(segments: Sequence[Span]) -> list[None]:
     """Gives no titles, so that `span._.title` chooses a phrase when it is first read."""
@@ -26,10 +31,12 @@ def leave_to_phrases(segments: Sequence[Span]) -> list[None]:
 
 
 def apply_titler(titler: Titler | None, doc: Doc, spans_key: str) -> None:
-    """Store what `titler` says of each segment, at any level, that opens with no heading."""
+    """Store what `titler` says of each segment, at any level, that has no title or heading."""
     if titler is None or titler is leave_to_phrases:
         return
-    segments = [s for s in _all_segments(doc, spans_key) if get_own_heading(s) is None]
+    segments = [
+        s for s in _all_segments(doc, spans_key) if not (get_own_heading(s) or get_given_title(s))
+    ]
     titles = titler(segments) if segments else []
     if isinstance(titles, str) or not isinstance(titles, Sequence) or len(titles) != len(segments):
         raise ValueError(
@@ -56,8 +63,18 @@ def titles_for(doc: Doc, bounds: Sequence[tuple[int, int]]) -> list[str]:
 
 def topic_title(segments: Iterable[Span]) -> str:
     """A title for what these passages of several documents have in common."""
-    titles = Counter(titles_for(s.doc, [(s.start, s.end)])[0] for s in segments)
-    return max(titles, key=titles.__getitem__, default="")
+    from .phrases import shared_phrase
+
+    segments, spellings = list(segments), defaultdict(list)
+    for segment in segments:
+        if heading := get_given_title(segment) or get_own_heading(segment):
+            heading = _NUMBERING.sub("", heading).rstrip(":.") or heading
+            spellings[heading.casefold()].append(heading)
+    commonest = max(spellings.values(), key=len, default=[])
+    # A heading that only one document has may name that document's own subject.
+    if commonest and len(commonest) >= min(len(segments), max(2, _USUAL * len(segments))):
+        return Counter(commonest).most_common(1)[0][0]
+    return shared_phrase(segments)
 
 
 def _all_segments(doc: Doc, spans_key: str) -> list[Span]:

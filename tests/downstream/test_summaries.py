@@ -3,7 +3,7 @@ import runpy
 import pytest
 import spacy
 
-from spacy_segment import summarize
+from spacy_segment import set_segments, summarize
 
 
 def texts(spans):
@@ -98,3 +98,46 @@ def test_the_example_finds_quantities_in_their_segments(examples_dir, capsys):
     script["main"](examples_dir / "texts" / "lighthouses.txt")
     output = capsys.readouterr().out
     assert output.index("fifty miles") < output.index("thirty feet") < output.index("two months")
+
+
+def test_sentences_that_do_not_fit_use_up_no_words(planted):
+    texts_of_topic = ["Swallow tablets daily with a glass of water.", "Swallow tablets.", "Rest."]
+    docs = [planted((0, [text])) for text in texts_of_topic]
+    assert texts(summarize(docs, max_tokens=3)[0]) == ["Swallow tablets."]
+
+
+PROSE = "The pump moves water from the well to a tank."
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "```\npump.move(water, well, tank)\npump.fill(tank, water, well, valve, valve)\n```",
+        "| pump | water | well |\n|---|---|---|\n| tank pump | water tank | well valve valve |",
+        "Figure 2 The pump, the water, the well, the valve and the tank, with the valve shut.",
+        "Pump, A., Water, B., Well, C., Tank, D., Valve, E., Valve, F. Pump Water Press, 1999.",
+        "the pump, the water, the well, the valve and the tank, with the valve",
+        "It is the pump that moves the water of the well to the tank.",
+        "## The pump, the water, the well, the valve and the tank of the valve",
+    ],
+)
+def test_an_exemplar_is_prose_that_stands_alone(build_nlp, other):
+    text = f"# Notes\n\n{other}\n\n{PROSE}\n\nWe did it all for them, as we had to.\n"
+    assert build_nlp(n_segments=1)(text)._.exemplars[0].text.strip() == PROSE
+
+
+def test_a_segment_without_prose_adds_nothing_to_a_summary(build_nlp):
+    doc = build_nlp()(f"# Use\n\n{PROSE}\n\n# Code\n\n```\npump.move(water)\n```\n")
+    set_segments(doc, [0, next(token.i for token in doc if token.text == "Code") - 1])
+    assert [sentence.text.strip() for sentence in summarize(doc)] == [PROSE]
+
+
+def test_keywords_are_whole_words_that_say_something(build_nlp):
+    text = (
+        "Right, we've seen the Wi-Fi router, right? It needed a method</kbd> and, um, it needed "
+        "Wi-Fi. We've seen bacteria, right, and bacterial or-\nchards, so we're gonna go."
+    )
+    (segment,) = build_nlp(n_segments=1)(text)._.segments
+    keywords = {keyword.replace("bacterial", "bacteria") for keyword in segment._.keywords}
+    assert len(keywords) == len(segment._.keywords)
+    assert keywords - {"method"} == {"Wi-Fi", "router", "bacteria", "orchards"}
