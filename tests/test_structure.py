@@ -25,8 +25,8 @@ PROSE = (
     "The miller slept when the tide let him."
 )
 PARAGRAPHS = [
-    f"In the year {1800 + 7 * i} the miller ground {'wheat and barley, ' * (i % 3)}oats and rye for "
-    f"the {'whole ' * (i % 2)}parish. He filled {90 - 7 * i} sacks before the tide turned, and "
+    f"In the year {1800 + 7 * i} the miller ground {'wheat and barley, ' * (i % 3)}oats and rye "
+    f"for the {'whole ' * (i % 2)}parish. He filled {90 - 7 * i} sacks before the tide turned, and "
     f"sold them at the market for {i * i + 2} pounds."
     for i in range(12)
 ]
