@@ -21,6 +21,7 @@ from ..features.units import has_sentences
 from ..languages import blank, tokenize
 from ..readers import read_docs
 from ..readers.files import Paths, without_surrogates
+from ..readers.formats.transcripts import find_transcript
 from ..structure import get_structure
 from .cutter import Cutter, Sizes
 
@@ -96,7 +97,7 @@ class Chunker:
         label = f"Document {name!r}" if name is not None else f"The text {text[:40]!r}"
         if text != given:
             warnings.warn(f"{label} {HALF_CHARACTER}", stacklevel=3)
-        doc = tokenize(self._pipeline[0], text) if isinstance(source, str) else source
+        doc = self._to_doc(text) if isinstance(source, str) else source
         settings: dict[str, float] = {"max_tokens": sizes.most - sizes.overlap}
         if granularity is not None:
             settings["granularity"] = granularity
@@ -123,6 +124,10 @@ class Chunker:
             if header:
                 metadata[TABLE_HEADER] = header
             yield Chunk(text[start:end], start, end, metadata)
+
+    def _to_doc(self, text: str) -> Doc:
+        nlp, transcript = self._pipeline[0], find_transcript(text)
+        return transcript.to_doc(nlp) if transcript else tokenize(nlp, text)
 
     def _segment(
         self, doc: Doc, length: int, settings: dict[str, float], label: str

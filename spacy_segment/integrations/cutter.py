@@ -185,14 +185,14 @@ class Cutter:
                 if not (self._is_small(start, cut) or self._is_small(cut, end)):
                     return cut
                 fallbacks.append(cut)
-        bond = _holding(self.bonds, aim)
-        if not fallbacks and bond and bond[1] < last:
-            return bond[1] if self._size(start, bond[1]) <= self.room else self._any_cut(start, aim)
-        return fallbacks[0] if fallbacks else self._any_cut(start, aim)
+        return fallbacks[0] if fallbacks else self._last_resort(start, last, aim)
 
-    def _any_cut(self, start: int, aim: int) -> int:
+    def _last_resort(self, start: int, end: int, aim: int) -> int:
         """Within one long word, or within headings that fill a chunk by themselves."""
-        words = self._after(_WORD, (start + aim) // 2, aim)
+        bond = _holding(self.bonds, aim)
+        if bond and bond[1] < end and self._size(start, bond[1]) <= self.room:
+            return bond[1]
+        words = self._after(_WORD, (start + aim) // 2, aim) if bond else []
         return words[-1] if words else max(aim, start + 1)
 
     def _join_small(self, ranges: list[Range], strengths: Mapping[int, float]) -> list[Range]:

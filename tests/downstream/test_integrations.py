@@ -229,6 +229,12 @@ def test_a_document_past_a_limit_is_named_and_cut_by_size(split, monkeypatch):
         assert [chunk for chunk, *_ in split("\n\n".join(sections))] == sections
 
 
+def test_a_pasted_transcript_gives_times(split):
+    text = f"Ann Lee  0:05\n{TIDES}\n\nBo Chen  1:10\n{NETS}\n\nAnn Lee  2:00\n{TIDES}\n"
+    times = [(m["start_time"], m["end_time"]) for *_, m in split(text, chunk_size=110)]
+    assert times[:2] == [(5, 70), (70, 120)]
+
+
 def test_files_give_times_and_their_names(splitter_class, parser_class, examples_dir):
     path = examples_dir / "texts" / "talk.vtt"
     for chunks in splitter_class().split_files(path), parser_class().get_nodes_from_files(path):
