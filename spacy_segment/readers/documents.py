@@ -22,7 +22,8 @@ _OFFICE_SUFFIXES = (".doc", ".odt", ".rtf", ".epub", ".pptx")
 # These would decode, and their markup would be segmented as if it were prose.
 _MARKUP_SUFFIXES = (".xml", ".ass", ".ssa", ".ttml")
 OWN_OUTPUT = re.compile(
-    r'"segments": \[\s*\{\s*"start_char"|\Aid,segment,|<meta name="generator" content="spacy-segment"'
+    r'"segments": \[\s*\{\s*"start_char"|\Aid,segment,'
+    r'|<meta name="generator" content="spacy-segment"'
 )
 _SIGNATURES = {b"%PDF-": "pdf", b"PK\x03\x04": "docx"}
 _OPENINGS = {

@@ -26,7 +26,11 @@ _STYLES = [
     *(f"p[style-name='Heading {n}'] => h{min(n + 1, 6)}:fresh" for n in range(1, 10)),
     *(f"p.Heading{n} => h{min(n + 1, 6)}:fresh" for n in range(1, 10)),
     "p[style-name^='toc '] => !",
-    *(f"p[style-name^='List {name}'] => ul > li:fresh" for name in ("Bullet", "Number")),
+    *(
+        f"p[style-name='List {name}{suffix}'] => {'ul > li > ' * depth}ul > li:fresh"
+        for name in ("Bullet", "Number")
+        for depth, suffix in enumerate(["", " 2", " 3"])
+    ),
     *(
         f"p[style-name='{name}'] => pre:separator('\\n')"
         for name in ("Code", "Source Code", "HTML Preformatted", "Preformatted Text")

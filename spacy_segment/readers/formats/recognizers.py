@@ -1,12 +1,13 @@
 """The JSON of Whisper, WhisperX, whisper.cpp, Transformers and youtube-transcript-api."""
 
 import html
-import math
 from typing import Any
 
 from ..document import Document
 from ..files import without_surrogates
 from .speech import Caption, join_captions
+
+LONGEST_SECONDS = 1e9
 
 _LISTS = ("segments", "transcription", "chunks", "snippets")
 
@@ -47,15 +48,15 @@ def _caption(item: Any) -> Caption | None:
             # Transformers leaves the last chunk open.
             end = start if end is None else end
         case {"start": int(start) | float(start), "duration": int(length) | float(length)}:
-            end = start + length
+            end = min(start, LONGEST_SECONDS) + min(abs(length), LONGEST_SECONDS)
         case {"offsets": {"from": int(start), "to": int(end)}}:
-            start, end = start / 1000, end / 1000
+            start, end = (min(abs(time), 1000 * LONGEST_SECONDS) / 1000 for time in (start, end))
         case _:
             return None
     text, speaker = item.get("text", item.get("body")), item.get("speaker")
     if not isinstance(text, str) or not isinstance(end, int | float):
         return None
-    if not (0 <= start < math.inf and 0 <= end < math.inf):
+    if not (0 <= start < LONGEST_SECONDS and 0 <= end < LONGEST_SECONDS):
         return None
     text = without_surrogates(html.unescape(text) if "duration" in item else text)
     voice = None if speaker is None else without_surrogates(" ".join(str(speaker).split()))

@@ -91,7 +91,9 @@ def _whisper_transcript(source: Source, lines: list[str]) -> Document:
         if is_misread(line):
             raise source.encoding_error()
         match line.split("\t", 2):
-            case [start, end, text] if start.isdecimal() and end.isdecimal():
+            case [start, end, text] if (
+                start.isdecimal() and end.isdecimal() and len(start + end) < 24
+            ):
                 captions.append(Caption(int(start) / 1000, int(end) / 1000, [text], None))
             case _ if line.strip():
                 raise ValueError(f"line {number} must hold two times in milliseconds, and a text.")

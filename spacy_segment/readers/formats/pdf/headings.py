@@ -73,6 +73,9 @@ def find_depths(
             # Type larger than any listed heading's is the title page's.
             depth += bool(depth or not marked)
     found = {i: min(depths[rank], 6) for i, rank in ranks.items()} | marked
+    if marked:
+        # The title is above them all, whichever it looks like.
+        found[min(found)] = 1
     return [found.get(i, 0) for i in range(len(paragraphs))]
 
 

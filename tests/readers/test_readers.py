@@ -46,22 +46,6 @@ SAVED_AS = {
 RECORD = {"id": "r", "units": ["One. Two", "Three", "Four"], "masses": [2, 1]}
 
 
-@pytest.fixture(scope="module")
-def nlp():
-    return spacy.blank("en")
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return write
-
-
 def vtt(*texts):
     cues = (f"00:{i:02}.000 --> 00:{i + 1:02}.000\n{text}\n" for i, text in enumerate(texts))
     return "\n".join(["WEBVTT\n", *cues])

@@ -1,0 +1,215 @@
+"""Edited outputs as cuts, and marked documents as gold."""
+
+import json
+
+import pytest
+import spacy
+
+from spacy_segment import read_docs, read_gold
+from spacy_segment.describe.editing import set_segments
+from spacy_segment.output.chapters import to_chapters, to_podcast
+from spacy_segment.output.markdown import to_markdown
+from spacy_segment.output.records import to_json
+from spacy_segment.readers.cuts import read_cuts
+from spacy_segment.structure import get_structure
+
+SENTENCES = [
+    "Bees fill the <hive> & *comb*.",
+    "The queen lays eggs.",
+    "Trains leave at nine.",
+    "The platform is closed.",
+    "Bread needs flour.",
+    "The oven is hot.",
+]
+TEXT = " ".join(SENTENCES)
+CAPTIONS = "".join(
+    f"{i + 1}\n00:0{i}:00,500 --> 00:0{i}:50,000\n{'Ann' if i % 3 else 'Bo'}: {sentence}\n\n"
+    for i, sentence in enumerate(SENTENCES)
+)
+MARKDOWN = "# Notes\n\n## Bees\n\n{} {}\n\n## Trains\n\n{} {}\n\n### Bread\n\n{} {}\n".format(
+    *SENTENCES
+)
+TITLES = ["Bees", "Trains & *more*", "Bread"]
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("layout_sentencizer")
+    return nlp
+
+
+@pytest.fixture
+def segmented(nlp, read):
+    def segmented(name="a.txt", content=TEXT, sentences=(0, 2, 4), titles=TITLES):
+        doc = nlp(read(name, content))
+        starts = [sentence.start for sentence in doc.sents]
+        set_segments(doc, [starts[i] for i in sentences], titles)
+        return doc
+
+    return segmented
+
+
+@pytest.fixture
+def place(write):
+    def place(doc, content, name="cuts"):
+        starts, titles = read_cuts(write(name, content)).place(doc)
+        sentences = [sentence.start for sentence in doc.sents]
+        return list(map(sentences.index, starts)), titles
+
+    return place
+
+
+@pytest.mark.parametrize("writer", [to_json, to_markdown, to_chapters, to_podcast])
+@pytest.mark.parametrize("is_segmented", [True, False])
+def test_an_unedited_output_comes_back(segmented, place, writer, is_segmented):
+    doc = segmented("a.srt", CAPTIONS)
+    output = writer(doc, "segments")
+    if not is_segmented:
+        del doc.spans["segments"]
+    assert place(doc, output) == ([0, 2, 4], TITLES)
+
+
+@pytest.mark.parametrize("writer", [to_markdown, to_chapters, to_podcast])
+def test_each_document_gets_its_own_cuts(segmented, place, writer):
+    docs = [segmented("a.srt", CAPTIONS), segmented("b.srt", CAPTIONS, (0, 1, 5))]
+    output = "\n".join(writer(doc, "segments", titled=True) for doc in docs)
+    assert [place(doc, output) for doc in docs] == [([0, 2, 4], TITLES), ([0, 1, 5], TITLES)]
+    with pytest.raises(ValueError, match=r"c\.srt"):
+        place(segmented("c.srt", CAPTIONS), output)
+
+
+def test_a_heading_that_was_no_cut_stays_none(segmented, place):
+    doc = segmented("a.md", MARKDOWN, (0, 4), None)
+    output = to_markdown(doc, "segments")
+    assert place(doc, output) == ([0, 4], ["Notes", "Trains"])
+    assert place(doc, output.replace("<!-- not a cut -->", ""))[0] == [0, 4, 7]
+    assert place(doc, output.replace("## Trains", ""))[0] == [0]
+
+
+def test_a_moved_heading_goes_to_the_nearest_sentence(segmented, place):
+    edited = TEXT.replace("queen ", "queen\n## Eggs\n").replace(
+        " closed", "\n\nLoaves\n---\nclosed"
+    )
+    assert place(segmented(), edited, "cuts.md") == ([0, 1, 4], [None, "Eggs", "Loaves"])
+
+
+def move_text(segments):
+    segments[0]["text"] += SENTENCES[2] + " "
+    segments[1]["text"] = SENTENCES[3] + " "
+
+
+def divide(segments):
+    segments.append(segments[2] | {"text": SENTENCES[5]})
+    segments[2]["text"] = SENTENCES[4]
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        (lambda segments: segments[1].update(start_char=TEXT.index("platform")), [0, 3, 4]),
+        (lambda segments: segments.pop(1), [0, 4]),
+        (lambda segments: segments.append({"start_char": TEXT.index("The queen")}), [0, 1, 2, 4]),
+        (move_text, [0, 3, 4]),
+        (divide, [0, 2, 4, 5]),
+    ],
+)
+def test_json_is_edited_by_its_offsets_or_its_texts(segmented, place, edit, expected):
+    doc = segmented()
+    record = json.loads(to_json(doc, "segments"))
+    edit(record["segments"])
+    assert place(doc, json.dumps(record, indent=2))[0] == expected
+
+
+def test_chapters_as_people_type_them(segmented, place):
+    listed = "My talk\n\n(1:50) - Trains\n00:04:05 Bread\nThanks for watching!"
+    assert place(segmented("a.srt", CAPTIONS), listed) == ([0, 2, 4], [None, "Trains", "Bread"])
+
+
+@pytest.mark.parametrize("writer", [to_json, to_markdown])
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [
+        (TEXT.replace("platform", "station"), "has 'station is.*have 'platform is"),
+        (TEXT.removesuffix(" The oven is hot."), r"has (nothing more|'flour\.').*have '.*The oven"),
+        ("A preface. " + TEXT, "line 1 .*has 'A preface"),
+    ],
+)
+def test_cuts_of_another_text_say_where_it_differs(segmented, place, writer, other, message):
+    with pytest.raises(ValueError, match=f"cuts: it does not belong to .*b.txt: .*{message}"):
+        place(segmented("b.txt", other), writer(segmented(), "segments"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cuts", "message"),
+    [
+        ("a.txt", TEXT, "0:00 Bees", "no times"),
+        ("a.srt", CAPTIONS, "0:00 Bees\n59:00 Late", "'Late' is at 59:00"),
+        ("a.srt", CAPTIONS, "0:00 Bees\n2:5 Trains", "is no chapter"),
+        ("a.txt", TEXT, '{"segments": [{"start_char": "7"}]}', "whole number"),
+        ("a.txt", TEXT, '{"segments": [{"start_char": 7000}]}', "lies past"),
+        ("a.txt", TEXT, "", "holds no cuts"),
+    ],
+)
+def test_bad_cuts_are_named(segmented, place, name, content, cuts, message):
+    with pytest.raises(ValueError, match=f"cuts: .*{message}"):
+        place(segmented(name, content), cuts)
+
+
+def gold_of(doc):
+    return [(span.label_, span.text.split()[-1]) for span in doc.spans["segments"]]
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.html"])
+def test_headings_are_the_cuts_and_are_hidden(nlp, write, name):
+    content = MARKDOWN
+    if name == "a.html":
+        pytest.importorskip("lxml")
+        content = (
+            pytest.importorskip("markdown_it").MarkdownIt("zero").enable("heading").render(content)
+        )
+    (doc,) = read_gold(nlp, write(name, content))
+    assert doc.text.strip() == "{} {}\n\n{} {}\n\n{} {}".format(*SENTENCES)
+    assert gold_of(doc) == [("Notes", "eggs."), ("Trains", "closed."), ("Bread", "hot.")]
+    assert (len(get_structure(doc).headings), len(get_structure(doc).paragraphs)) == (0, 3)
+    assert [sentence.text.strip() for sentence in doc.sents] == SENTENCES
+
+
+def test_a_heading_marked_as_no_cut_is_only_hidden(nlp, write):
+    (doc,) = read_gold(nlp, write("a.md", MARKDOWN.replace("###", "<!-- not a cut -->\n###")))
+    assert gold_of(doc) == [("Notes", "eggs."), ("Trains", "hot.")]
+    assert "cut" not in doc.text
+
+
+@pytest.mark.parametrize(
+    ("name", "writer"),
+    [
+        ("talk.chapters.txt", to_chapters),
+        ("talk.txt", to_chapters),
+        ("chapters.txt", to_chapters),
+        ("talk.chapters.json", to_podcast),
+        ("talk.json", to_json),
+    ],
+)
+def test_captions_with_their_cuts_beside_them(nlp, segmented, write, tmp_path, name, writer):
+    cuts = write(name, writer(segmented("talk.en.srt", CAPTIONS), "segments"))
+    write("README.md", "# Talks\n\nOurs.\n\n## Licence\n\nFree.")
+    for paths in (tmp_path, cuts, tmp_path / "talk.en.srt"):
+        (doc,) = read_gold(nlp, paths)
+        found = [(span.label_, span._.start_time) for span in doc.spans["segments"]]
+        assert found == list(zip(TITLES, [0.5, 120.5, 240.5], strict=True))
+
+
+def test_json_output_alone_is_gold(nlp, segmented, write):
+    record = json.loads(to_json(segmented(), "segments"))
+    record["segments"][1]["start_char"] = TEXT.index("platform")
+    (doc,) = read_gold(nlp, write("fixed.jsonl", json.dumps(record)))
+    assert doc.text == TEXT
+    assert [last for _, last in gold_of(doc)] == ["nine.", "closed.", "hot."]
+
+
+def test_captions_alone_are_no_gold(nlp, write):
+    path = write("a.srt", CAPTIONS)
+    assert next(read_docs(nlp, path)).text
+    with pytest.raises(ValueError, match="no list of chapters"):
+        list(read_gold(nlp, path))

@@ -1,0 +1,154 @@
+import random
+import textwrap
+
+import pytest
+
+from spacy_segment.readers.formats import pdf as pdf_format
+from spacy_segment.structure import get_structure
+
+fpdf = pytest.importorskip("fpdf")
+pytest.importorskip("pypdfium2")
+
+WORDS = "the bees carry pollen from an orchard to their hive while a queen lays eggs".split()  # noqa: SIM905
+
+
+def prose(seed, n_words=90):
+    return " ".join(random.Random(seed).choices(WORDS, k=n_words)).capitalize() + "."
+
+
+class Notes(fpdf.FPDF):
+    def __init__(self):
+        super().__init__()
+        self.add_page()
+
+    def header(self):
+        self.set_font("Times", "", 11)
+        self.cell(0, 15, "Notes on Bees", new_x="LMARGIN", new_y="NEXT")
+
+    def footer(self):
+        self.set_y(-15)
+        self.set_font("Times", "", 11)
+        self.cell(0, 10, f"Spring edition, {self.page_no() + 40}")
+
+    def block(self, text, font=("Times", "", 11), align="J"):
+        self.set_font(*font)
+        self.multi_cell(0, 5, text, align=align)
+        self.ln(3)
+
+
+def placed(*pages):
+    """A PDF of (x, y, text) or (x, y, text, size), drawn in this order."""
+    file = fpdf.FPDF()
+    for page in pages:
+        file.add_page()
+        for x, y, text, *size in page:
+            file.set_font("Times", "", *(size or [11]))
+            file.text(x, y, text)
+    return bytes(file.output())
+
+
+@pytest.mark.parametrize("align", "JL")
+def test_paragraphs_run_across_pages_without_their_margins(read, outline, align):
+    file, expected = Notes(), []
+    for i in range(24):
+        if i % 4 == 0:
+            depth = 1 + (i % 8 > 0)
+            expected.append((f"heading{depth}", prose(i, 30 if i == 4 else 3)[:-1]))
+            file.block(expected[-1][1], ("Times", "B", 16 - depth))
+        expected.append(("paragraph", prose(100 + i)))
+        file.block(expected[-1][1], align=align)
+    doc = read("a.pdf", bytes(file.output()))
+    assert outline(doc) == expected
+    assert get_structure(doc).page_names == [str(n + 1) for n in range(file.page_no())]
+    assert file.page_no() > 2
+
+
+@pytest.mark.parametrize("by_rows", [False, True])
+def test_a_column_is_read_before_the_next(read, outline, by_rows):
+    text = prose(1, 200)
+    lines = textwrap.wrap(text, 50)
+    half = len(lines) // 2 + 1
+    columns = [(20 + 90 * (i // half), 60 + 5 * (i % half), line) for i, line in enumerate(lines)]
+    columns.sort(key=lambda line: line[1] if by_rows else 0)
+    title = "A title that reaches across both of the columns"
+    doc = read("a.pdf", placed([(40, 40, title, 18), *columns]))
+    assert outline(doc) == [("heading1", title), ("paragraph", text)]
+
+
+def test_lists_code_tables_and_contents(read, outline):
+    page = [
+        (20, 70, "Bees . . . . . . . . . . . . 3"),
+        (20, 80, "- Frames"),
+        (20, 85, "- Wax"),
+        *(
+            (20 + 40 * (i % 2), 100 + 5 * (i // 2), x)
+            for i, x in enumerate(["In", "Jars", "May", "2"])
+        ),
+    ]
+    file = Notes()
+    file.set_y(120)
+    for x, y, text in page:
+        file.text(x, y, text)
+    file.block("if warm:\n    fly()", ("Courier", "", 11), "L")
+    assert outline(read("a.pdf", bytes(file.output())))[1:5] == [
+        ("list_item1", "Frames"),
+        ("list_item1", "Wax"),
+        ("table", "In | Jars\nMay | 2"),
+        ("code", "if warm:\n    fly()"),
+    ]
+
+
+def test_a_divided_word_is_whole_and_a_footnote_waits(read, outline):
+    lines = [
+        "Our well-known bees fly out to the or-",
+        "chard each morning, where the well-",
+        "known trees stand in rows beside the",
+    ]
+    first = [(20, 100 + 5 * i, line) for i, line in enumerate(lines)]
+    doc = read("a.pdf", placed([*first, (20, 200, "1 A footnote.", 8)], [(20, 100, "river.")]))
+    assert [text for _, text in outline(doc)] == [
+        "Our well-known bees fly out to the orchard each morning, where the well-known trees "
+        "stand in rows beside the river.",
+        "1 A footnote.",
+    ]
+
+
+def test_bookmarks_give_the_depths(read, outline):
+    file = Notes()
+    for level, title in enumerate(["Hives", "Frames"]):
+        file.start_section(title, level)
+        file.block(title)
+        file.block(prose(level))
+    headings = [
+        block for block in outline(read("a.pdf", bytes(file.output()))) if "heading" in block[0]
+    ]
+    assert headings == [("heading1", "Hives"), ("heading2", "Frames")]
+
+
+def scanned(n_text_pages):
+    file = fpdf.FPDF()
+    file.set_font("Times")
+    for _ in range(n_text_pages):
+        file.add_page()
+        file.multi_cell(0, 5, prose(0))
+    file.add_page()
+    file.image(pytest.importorskip("PIL.Image").new("L", (8, 8)), 0, 0, 210, 297)
+    file.text(20, 290, "Scanned on Monday")
+    return bytes(file.output())
+
+
+def test_a_bad_pdf_says_what_is_wrong(read, monkeypatch):
+    locked = Notes()
+    locked.set_encryption(owner_password="a", user_password="b")
+    for data, message in [
+        (scanned(0), "scanned.*OCR"),
+        (bytes(locked.output()), "encrypted"),
+        (scanned(1)[:200], "damaged"),
+    ]:
+        with pytest.raises(ValueError, match=f"a.pdf: .*{message}"):
+            read("a.pdf", data)
+    with pytest.warns(UserWarning, match="1 of 2 pages, from page 2"):
+        read("a.pdf", scanned(1))
+    monkeypatch.setattr(pdf_format, "MAX_PAGES", 1)
+    with pytest.raises(ValueError, match="2 pages, over the limit"):
+        read("a.pdf", scanned(1))
