@@ -7,7 +7,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ...annotations import get_alignment_id, get_keywords
+from ...annotations import get_alignment_id, get_headings, get_keywords
 from ...describe.titles import topic_title
 from ...topics.matches import get_best_scores, get_match_score, is_doubtful
 from .segments import describe_extent, describe_segment
@@ -83,7 +83,9 @@ def describe_found(docs: list[Doc], spans_key: str, names: list[str]) -> dict[st
 def _describe_match(match: Span) -> dict[str, Any]:
     score = get_match_score(match)
     # A match that the user has added has no score, and is sure.
-    return describe_extent(match) | _describe_score(match.label_, 1.0 if score is None else score)
+    found = describe_extent(match) | _describe_score(match.label_, 1.0 if score is None else score)
+    headings = get_headings(match)
+    return found | {"title": headings[-1]} if headings else found
 
 
 def _describe_score(label: str, score: float) -> dict[str, Any]:

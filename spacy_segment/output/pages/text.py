@@ -29,7 +29,8 @@ _HYPHENATION = re.compile(r"(?<=[^\W\d])- ?\n(?=[a-zà-ÿа-я])")
 def describe_text(doc: Doc) -> dict[str, Any]:
     """The text, and blocks that hold all of it that is visible."""
     text = doc_text(doc)
-    return {"text": text, "blocks": list(_Typesetter(text, get_structure(doc)).blocks())}
+    blocks = list(_Typesetter(text, get_structure(doc)).blocks())
+    return {"text": text, "lang": doc.lang_, "blocks": blocks}
 
 
 class _Typesetter:

@@ -17,14 +17,24 @@ function drawBand(segments) {
     const [left, right] = [x(start), x(end)];
     return `M${left} ${depth}L${(left + right) / 2} ${depth + left - right}L${right} ${depth}`;
   };
-  const outlines = (segment) => [svg("path", { d: path(segment) }), ...(segment.children ?? []).flatMap(outlines)];
+  const outlines = (segment) => [
+    svg("path", { d: path(segment) }),
+    ...(segment.children ?? []).flatMap(outlines),
+  ];
   const triangles = (segment, i) =>
-    svg("g", { class: `triangles ${colourOf(i)}` }, svg("path", { class: "tint", d: path(segment) }), ...outlines(segment));
+    svg(
+      "g",
+      { class: `triangles ${colourOf(i)}` },
+      svg("path", { class: "tint", d: path(segment) }),
+      ...outlines(segment),
+    );
   one(".segments", band).replaceChildren(...segments.map(triangles));
 
   // The outline holds the same links, so the keyboard skips these.
   const link = ({ start, end, title }, i) =>
-    make(`a.${colourOf(i)}`, { href: `#segment-${i + 1}`, tabindex: -1, title, style: `flex-grow: ${x(end) - x(start)}` },
+    make(
+      `a.${colourOf(i)}`,
+      { href: `#segment-${i + 1}`, tabindex: -1, title, style: `flex-grow: ${x(end) - x(start)}` },
       make("span", {}, i + 1),
     );
   one(".ruler").replaceChildren(...segments.map(link));

@@ -7,8 +7,12 @@ const TYPING_PAUSE = 150;
 
 function drawLegend(docs, current) {
   const entry = (topic) => {
-    const n = docs.filter((doc) => doc.passages.some((passage) => passage.topic === topic.id)).length;
-    const link = linkTo(`a.${colourOf(topic.colour)}`, { topic: topic.id },
+    const n = docs.filter((doc) =>
+      doc.passages.some((passage) => passage.topic === topic.id),
+    ).length;
+    const link = linkTo(
+      `a.${colourOf(topic.colour)}`,
+      { topic: topic.id },
       drawBadge(topic),
       make("b", { dir: "auto" }, topic.name),
       make("span.note.share", {}, `${n}/${docs.length}`),
@@ -23,7 +27,10 @@ function drawLegend(docs, current) {
 function show(address, isReturn) {
   view = Object.fromEntries(new URLSearchParams(address));
   const [docs, query] = [filteredDocuments(), view.search?.trim()];
-  const [topic, doc] = [topics.get(view.topic), documents.find(({ name }) => name === view.document)];
+  const [topic, doc] = [
+    topics.get(view.topic),
+    documents.find(({ name }) => name === view.document),
+  ];
   const isOverview = !topic && !doc && !query;
   const drawView = () => {
     if (topic) return drawTopic(docs, topic);
@@ -40,7 +47,10 @@ function show(address, isReturn) {
   if (isOverview) one("#all").setAttribute("aria-current", "page");
   else one("#all").removeAttribute("aria-current");
   for (const [name, field] of Object.entries(fields)) field.value = view[name] ?? "";
-  if (view.at) all(`[data-start="${Number(view.at)}"]:not(.exemplar)`, main).at(-1)?.classList.add("target");
+  if (view.at)
+    all(`[data-start="${Number(view.at)}"]:not(.exemplar)`, main)
+      .at(-1)
+      ?.classList.add("target");
   if (!isReturn) showTarget(isOverview);
 }
 
@@ -49,7 +59,8 @@ function showTarget(isOverview) {
   const target = one(".target", main);
   if (target) return jumpTo(target, target.matches("mark") ? innerHeight / 5 : 0);
   scrollTo(0, 0);
-  if (!isOverview && !document.activeElement.matches("input")) one("h2", main).focus({ preventScroll: true });
+  if (!isOverview && !document.activeElement.matches("input"))
+    one("h2", main).focus({ preventScroll: true });
 }
 
 const go = followAddress(show);
@@ -59,7 +70,10 @@ let typingTimer;
 function onTyping(field, parts) {
   field.oninput = () => {
     clearTimeout(typingTimer);
-    typingTimer = setTimeout(() => go(addressOf(parts(field.value)), { replace: field.id in view && !view.at }), TYPING_PAUSE);
+    typingTimer = setTimeout(
+      () => go(addressOf(parts(field.value)), { replace: field.id in view && !view.at }),
+      TYPING_PAUSE,
+    );
   };
 }
 onTyping(fields.search, (search) => ({ search }));

@@ -29,7 +29,8 @@ function offerCuts(element) {
     ...(number > 1 ? [action(`Start ${number} here`, () => moveCut(segment, start))] : []),
     ...(next ? [action(`Start ${number + 1} here`, () => moveCut(next, start))] : []),
   );
-  if (data.times) menu.append(make("span", {}, formatTime(data.times[data.sentences.indexOf(start)][0])));
+  if (data.times)
+    menu.append(make("span", {}, formatTime(data.times[data.sentences.indexOf(start)][0])));
   menu.hidden = false;
   const line = chosenSentence().getClientRects()[0];
   const left = Math.min(line.left, document.documentElement.clientWidth - menu.offsetWidth - 8);
@@ -60,13 +61,17 @@ function onTextKey(event) {
 }
 
 function dragCut(event, segment) {
-  const [grip, i] = [event.currentTarget, segments.findIndex(({ start }) => start === segment.start)];
+  const [grip, i] = [
+    event.currentTarget,
+    segments.findIndex(({ start }) => start === segment.start),
+  ];
   event.preventDefault();
   chooseSentence(null);
   grip.setPointerCapture(event.pointerId);
   grip.onpointermove = ({ clientX, clientY }) => {
     const sentence = document.elementFromPoint(clientX, clientY)?.closest(".sentence");
-    if (sentence && segments[i - 1].start < startOf(sentence) && startOf(sentence) < segment.end) chooseSentence(sentence);
+    if (sentence && segments[i - 1].start < startOf(sentence) && startOf(sentence) < segment.end)
+      chooseSentence(sentence);
   };
   grip.onpointerup = grip.onpointercancel = ({ type }) => {
     const to = chosenSentence() && startOf(chosenSentence());

@@ -91,18 +91,22 @@ const tools = {
   undo: () => edit(() => edits.undo()),
   redo: () => edit(() => edits.redo()),
   reset: () => edit(() => edits.reset()),
-  download: () => say(`Downloading ${download(source, segments)}. Give it to spacy-segment split with --cuts.`),
+  download: () =>
+    say(`Downloading ${download(source, segments)}. Give it to spacy-segment split with --cuts.`),
   chapters: () => copyChapters(segments),
 };
 for (const [id, use] of Object.entries(tools)) {
-  one(`#${id}`).onclick = ({ currentTarget }) => currentTarget.getAttribute("aria-disabled") === "true" || use();
+  one(`#${id}`).onclick = ({ currentTarget }) =>
+    currentTarget.getAttribute("aria-disabled") === "true" || use();
 }
 one("#solution").oninput = ({ target }) => choose(target.valueAsNumber);
 one("dialog button").onclick = () => one("dialog").close();
 
 addEventListener("keydown", (event) => {
   if (!(event.ctrlKey || event.metaKey) || event.target.matches("input.title, textarea")) return;
-  const tool = { z: event.shiftKey ? tools.redo : tools.undo, y: tools.redo }[event.key.toLowerCase()];
+  const tool = { z: event.shiftKey ? tools.redo : tools.undo, y: tools.redo }[
+    event.key.toLowerCase()
+  ];
   if (!tool) return;
   event.preventDefault();
   tool();

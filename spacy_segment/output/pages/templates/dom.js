@@ -1,4 +1,5 @@
-// Small helpers for both pages. All scripts of a page share one module scope.
+// Small helpers for both pages. All scripts of a page share one module scope, in the order in which
+// its template lists them. They are formatted by `prettier --print-width 100`.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const one = (selector, root = document) => root.querySelector(selector);
@@ -21,7 +22,8 @@ function make(selector, attributes = {}, ...children) {
 
 // page.css defines twelve colours.
 const colourOf = (index) => (isGiven(index) ? `c${index % 12}` : "c-none");
-const count = (n, noun, plural = `${noun}s`) => `${n.toLocaleString("en")} ${n === 1 ? noun : plural}`;
+const count = (n, noun, plural = `${noun}s`) =>
+  `${n.toLocaleString("en")} ${n === 1 ? noun : plural}`;
 
 function formatTime(seconds) {
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];

@@ -29,21 +29,35 @@ class Edits {
     if (!this.source.length) return [];
     const { solution, added, cleared } = this.state;
     const proposed = new Map(data.solutions[solution].map((segment) => [segment.start, segment]));
-    const kept = [...proposed.keys()].filter((s) => !cleared.some(([from, to]) => from <= s && s <= to));
-    const starts = [...new Set([0, ...kept, ...Object.keys(added).map(Number)])].sort((a, b) => a - b);
-    return starts.map((start, i) => this.#describe(start, starts[i + 1] ?? this.source.length, proposed.get(start)));
+    const kept = [...proposed.keys()].filter(
+      (s) => !cleared.some(([from, to]) => from <= s && s <= to),
+    );
+    const starts = [...new Set([0, ...kept, ...Object.keys(added).map(Number)])].sort(
+      (a, b) => a - b,
+    );
+    return starts.map((start, i) =>
+      this.#describe(start, starts[i + 1] ?? this.source.length, proposed.get(start)),
+    );
   }
 
   #describe(start, end, proposed) {
     const { added, titles } = this.state;
     // Keywords, exemplar and inner segments hold only for the bounds that they were made for.
-    const segment = proposed?.end === end ? { ...proposed } : { start, end, strength: proposed?.strength, page: proposed?.page };
+    const segment =
+      proposed?.end === end
+        ? { ...proposed }
+        : { start, end, strength: proposed?.strength, page: proposed?.page };
     if (data.times) {
       const [first, last] = [start, end - 1].map((at) => bisect(data.sentences, (s) => s > at) - 1);
       segment.times = [data.times[first][0], data.times[last][1]];
     }
-    segment.title = titles[start] ?? proposed?.title ?? this.source.openingHeading(start, end)?.title ?? added[start];
-    if (!segment.title) Object.assign(segment, { title: this.#openingWords(start, end), isUntitled: true });
+    segment.title =
+      titles[start] ??
+      proposed?.title ??
+      this.source.openingHeading(start, end)?.title ??
+      added[start];
+    if (!segment.title)
+      Object.assign(segment, { title: this.#openingWords(start, end), isUntitled: true });
     return { ...segment, isEdited: start > 0 && start in added };
   }
 

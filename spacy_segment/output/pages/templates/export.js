@@ -16,7 +16,9 @@ function toJson(source, segments) {
 }
 
 function download(source, segments) {
-  const href = URL.createObjectURL(new Blob([toJson(source, segments)], { type: "application/json" }));
+  const href = URL.createObjectURL(
+    new Blob([toJson(source, segments)], { type: "application/json" }),
+  );
   const name = `${data.name.replace(/\.\w{1,8}$/, "")}.cuts.json`;
   make("a", { href, download: name }).click();
   return name;
@@ -24,7 +26,9 @@ function download(source, segments) {
 
 // As the `chapters` output: the first starts at 0:00, and one too short joins its neighbour.
 function toChapters(segments) {
-  const times = [0, ...segments.slice(1).map((s) => s.times[0]), segments.at(-1).times[1]].map(Math.floor);
+  const times = [0, ...segments.slice(1).map((s) => s.times[0]), segments.at(-1).times[1]].map(
+    Math.floor,
+  );
   const long = segments.filter((_, i) => times[i + 1] - times[i] >= data.chapters.shortest);
   return (long.length ? long : segments.slice(0, 1)).map(
     ({ title, times }, i) => `${formatTime(i && times[0])} ${title.replace(/[<>]/g, "")}\n`,
@@ -42,10 +46,15 @@ async function copyChapters(segments) {
   } catch {
     notes.push("The browser refused to copy. Copy the selected lines yourself.");
   }
-  if (chapters.length < segments.length) notes.push(`Segments under ${shortest} seconds have joined a neighbour.`);
-  if (chapters.length < fewest) notes.push(`YouTube shows chapters only if there are at least ${fewest}.`);
+  if (chapters.length < segments.length)
+    notes.push(`Segments under ${shortest} seconds have joined a neighbour.`);
+  if (chapters.length < fewest)
+    notes.push(`YouTube shows chapters only if there are at least ${fewest}.`);
   one("p", dialog).textContent = notes.join(" ");
-  Object.assign(one("textarea", dialog), { value: chapters.join(""), rows: Math.min(chapters.length + 1, 16) });
+  Object.assign(one("textarea", dialog), {
+    value: chapters.join(""),
+    rows: Math.min(chapters.length + 1, 16),
+  });
   dialog.showModal();
   one("textarea", dialog).select();
 }

@@ -14,10 +14,13 @@ function addressOf(parts) {
   return String(new URLSearchParams(given.filter(([, value]) => isGiven(value) && value !== "")));
 }
 
-const linkTo = (selector, parts, ...children) => make(selector, { href: `#${addressOf(parts)}` }, children);
-const nameLink = (doc, parts = {}) => linkTo("a.name", { document: doc.name, ...parts }, make("bdi", {}, doc.name));
+const linkTo = (selector, parts, ...children) =>
+  make(selector, { href: `#${addressOf(parts)}` }, children);
+const nameLink = (doc, parts = {}) =>
+  linkTo("a.name", { document: doc.name, ...parts }, make("bdi", {}, doc.name));
 const passagesOf = (doc, topic) => doc.passages.filter((passage) => passage.topic === topic.id);
-const drawBadge = (topic) => make(`span.badge.${colourOf(topic.colour)}`, {}, topic.badge || "\u00a0");
+const drawBadge = (topic) =>
+  make(`span.badge.${colourOf(topic.colour)}`, {}, topic.badge || "\u00a0");
 
 // Segments that were not aligned are coloured by their place.
 const passageColour = (doc, passage) =>
@@ -25,7 +28,8 @@ const passageColour = (doc, passage) =>
 
 // The best score of a label in a document, whether or not it was enough for a match.
 const bestOf = (doc, topic) =>
-  passagesOf(doc, topic).sort((a, b) => b.score - a.score)[0] ?? doc.best.find((best) => best.topic === topic.id);
+  passagesOf(doc, topic).sort((a, b) => b.score - a.score)[0] ??
+  doc.best.find((best) => best.topic === topic.id);
 
 function filteredDocuments() {
   const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
@@ -34,7 +38,9 @@ function filteredDocuments() {
 }
 
 function drawHeader(title, ...notes) {
-  return make("header.view", {},
+  return make(
+    "header.view",
+    {},
     make("h2", { dir: "auto", tabindex: -1 }, title),
     make("p.note", { dir: "auto" }, notes.filter(Boolean).join(" · ")),
   );
@@ -45,15 +51,23 @@ function drawStrip(doc, chosen = null) {
   const percent = (length) => `${((100 * length) / doc.source.length).toFixed(2)}%`;
   const piece = (passage) => {
     const topic = topics.get(passage.topic);
-    const parts = topic && !chosen ? { topic: topic.id, document: doc.name } : { document: doc.name, at: passage.start };
-    return make(`a.${passageColour(doc, passage)}${chosen && topic !== chosen ? ".faded" : ""}`, {
-      href: `#${addressOf(parts)}`,
-      tabindex: -1,
-      title: [...new Set([topic?.name, passage.title])].filter(Boolean).join(": "),
-      style: `left: ${percent(passage.start)}; width: ${percent(passage.end - passage.start)}`,
-    }, !chosen && passage.end - passage.start > doc.source.length / 40 && topic?.badge);
+    const parts =
+      topic && !chosen
+        ? { topic: topic.id, document: doc.name }
+        : { document: doc.name, at: passage.start };
+    return make(
+      `a.${passageColour(doc, passage)}${chosen && topic !== chosen ? ".faded" : ""}`,
+      {
+        href: `#${addressOf(parts)}`,
+        tabindex: -1,
+        title: [...new Set([topic?.name, passage.title])].filter(Boolean).join(": "),
+        style: `left: ${percent(passage.start)}; width: ${percent(passage.end - passage.start)}`,
+      },
+      !chosen && passage.end - passage.start > doc.source.length / 40 && topic?.badge,
+    );
   };
-  const innerCuts = ({ children = [] }) => children.slice(1).map(({ start }) => make("i", { style: `left: ${percent(start)}` }));
+  const innerCuts = ({ children = [] }) =>
+    children.slice(1).map(({ start }) => make("i", { style: `left: ${percent(start)}` }));
   // Matches may overlap, and the chosen label's must not be covered.
   const passages = isFind && chosen ? passagesOf(doc, chosen) : doc.passages;
   return make("div.strip", { "aria-hidden": true }, passages.map(piece), passages.map(innerCuts));

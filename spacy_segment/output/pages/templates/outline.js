@@ -4,15 +4,26 @@ const outline = one("nav");
 
 function drawOutline(segments) {
   const entries = (items, prefix) =>
-    make("ol", {}, items.map((segment, i) => {
-      const number = `${prefix}${i + 1}`;
-      const link = make("a", { href: `#segment-${number}` },
-        make("span.badge", {}, number),
-        make("span.entry", { dir: "auto" }, segment.title),
-        segment.times && make("span.note", {}, formatTime(segment.times[0])),
-      );
-      return make(prefix ? "li" : `li.${colourOf(i)}`, {}, link, segment.children && entries(segment.children, `${number}.`));
-    }));
+    make(
+      "ol",
+      {},
+      items.map((segment, i) => {
+        const number = `${prefix}${i + 1}`;
+        const link = make(
+          "a",
+          { href: `#segment-${number}` },
+          make("span.badge", {}, number),
+          make("span.entry", { dir: "auto" }, segment.title),
+          segment.times && make("span.note", {}, formatTime(segment.times[0])),
+        );
+        return make(
+          prefix ? "li" : `li.${colourOf(i)}`,
+          {},
+          link,
+          segment.children && entries(segment.children, `${number}.`),
+        );
+      }),
+    );
   one("ol", outline).replaceWith(entries(segments, ""));
   markCurrent();
 }
@@ -20,7 +31,8 @@ function drawOutline(segments) {
 function markCurrent() {
   const sections = all("main section");
   const line = viewTop() + 8;
-  const current = sections[Math.max(bisect(sections, (s) => s.getBoundingClientRect().top > line) - 1, 0)];
+  const current =
+    sections[Math.max(bisect(sections, (s) => s.getBoundingClientRect().top > line) - 1, 0)];
   const link = current && one(`[href="#${current.id}"]`, outline);
   if (!link || link.hasAttribute("aria-current")) return;
   one("[aria-current]", outline)?.removeAttribute("aria-current");
@@ -30,8 +42,11 @@ function markCurrent() {
 }
 
 function revealCurrent() {
-  const [entry, frame] = [one("[aria-current]", outline), outline].map((e) => e.getBoundingClientRect());
-  if (entry.top < frame.top || entry.bottom > frame.bottom) outline.scrollTop += entry.top - frame.top - frame.height / 3;
+  const [entry, frame] = [one("[aria-current]", outline), outline].map((e) =>
+    e.getBoundingClientRect(),
+  );
+  if (entry.top < frame.top || entry.bottom > frame.bottom)
+    outline.scrollTop += entry.top - frame.top - frame.height / 3;
 }
 
 function setDrawer(isOpen) {

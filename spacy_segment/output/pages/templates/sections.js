@@ -25,25 +25,43 @@ function drawSections() {
 }
 
 function drawSection(segment, number) {
-  const title = make(segment.isUntitled ? "button.title.untitled" : "button.title",
-    { title: "Rename", onclick: () => editTitle(segment) }, segment.title);
-  const header = make("header", {},
+  const title = make(
+    segment.isUntitled ? "button.title.untitled" : "button.title",
+    { title: "Rename", onclick: () => editTitle(segment) },
+    segment.title,
+  );
+  const header = make(
+    "header",
+    {},
     make("span.badge"),
     make("div.titles", {}, make("h2", { dir: "auto" }, title), drawFacts(segment)),
     segment.isEdited ? make("span.note.strength", {}, "your cut") : drawStrength(segment),
     segment.start > 0 && drawCutControls(segment),
   );
-  const body = make("div.body",
-    { tabindex: 0, role: "group", "aria-label": "Text. The left and right arrows choose a sentence, and Enter cuts before it.", onkeydown: onTextKey },
+  const body = make(
+    "div.body",
+    {
+      tabindex: 0,
+      role: "group",
+      "aria-label": "Text. The left and right arrows choose a sentence, and Enter cuts before it.",
+      onkeydown: onTextKey,
+    },
     drawBody(source, segment, { number }),
   );
   return make("section", { "data-start": segment.start, tabindex: -1 }, header, body);
 }
 
 function drawCutControls(segment) {
-  const button = (name, sign, title, onclick) => make(`button.${name}`, { title, "aria-label": title, onclick }, sign);
-  return make("span.controls", {},
-    make("span.grip", { title: "Drag the cut onto a sentence", onpointerdown: (event) => dragCut(event, segment) }, "⠿"),
+  const button = (name, sign, title, onclick) =>
+    make(`button.${name}`, { title, "aria-label": title, onclick }, sign);
+  return make(
+    "span.controls",
+    {},
+    make(
+      "span.grip",
+      { title: "Drag the cut onto a sentence", onpointerdown: (event) => dragCut(event, segment) },
+      "⠿",
+    ),
     button("earlier", "↑", "Start one sentence earlier", () => nudgeCut(segment, -1, ".earlier")),
     button("later", "↓", "Start one sentence later", () => nudgeCut(segment, 1, ".later")),
     button("join", "✕", "Remove the cut: join with the segment before", () => removeCut(segment)),

@@ -13,7 +13,12 @@ function drawFacts(segment) {
 function drawStrength({ strength }) {
   if (!isGiven(strength)) return null;
   const gauge = make("span.gauge", { style: `--strength: ${strength}` });
-  return make("span.strength.note", { title: "How sure the cut before this segment is" }, gauge, strength.toFixed(2));
+  return make(
+    "span.strength.note",
+    { title: "How sure the cut before this segment is" },
+    gauge,
+    strength.toFixed(2),
+  );
 }
 
 function exemplarMarks({ exemplar }) {
@@ -23,10 +28,13 @@ function exemplarMarks({ exemplar }) {
 // `number` is the segment's place in the outline, such as "2.1", if the page has one.
 function drawBody(source, segment, { number, marks = [] } = {}) {
   const { start, end, title, children } = segment;
-  if (!children) return source.draw(start, end, { title, marks: [...exemplarMarks(segment), ...marks] });
+  if (!children)
+    return source.draw(start, end, { title, marks: [...exemplarMarks(segment), ...marks] });
   return children.map((child, i) => {
     const inner = number && `${number}.${i + 1}`;
-    const header = make("header", {},
+    const header = make(
+      "header",
+      {},
       inner && make("span.badge", {}, inner),
       make("div.titles", {}, make("h3", { dir: "auto" }, child.title), drawFacts(child)),
       drawStrength(child),

@@ -14,28 +14,53 @@ function drawTopic(docs, topic) {
   const nDoubtful = isFind && having.filter((doc) => bestOf(doc, topic).isDoubtful).length;
   const share = `In ${having.length.toLocaleString("en")} of ${count(docs.length, "document")}`;
   return [
-    drawHeader(topic.name, share, nDoubtful && `${nDoubtful} doubtful`, topic.keywords,
-      !isShared && "passages that match no topic of the other documents"),
+    drawHeader(
+      topic.name,
+      share,
+      nDoubtful && `${nDoubtful} doubtful`,
+      topic.keywords,
+      !isShared && "passages that match no topic of the other documents",
+    ),
     isShared && lacking.length > 0 && drawLacking(lacking, topic),
-    make(`div.cards.${colourOf(topic.colour)}`, {}, having.map((doc) => drawCard(doc, topic))),
+    make(
+      `div.cards.${colourOf(topic.colour)}`,
+      {},
+      having.map((doc) => drawCard(doc, topic)),
+    ),
   ];
 }
 
 function drawLacking(docs, topic) {
   const close = isFind ? docs.filter((doc) => bestOf(doc, topic)?.isDoubtful) : [];
   const entry = (doc) =>
-    make("li", {}, nameLink(doc), close.includes(doc) && make("span.note", {}, ` doubtful, ${bestOf(doc, topic).score.toFixed(2)}`));
-  return make("details.lacking.panel", { open: docs.length <= LONGEST_OPEN_LIST && "" },
-    make("summary", {}, `${count(docs.length, "document lacks", "documents lack")} it`,
-      close.length > 0 && make("span.note", {}, ` · in ${close.length}, a passage came close`)),
+    make(
+      "li",
+      {},
+      nameLink(doc),
+      close.includes(doc) &&
+        make("span.note", {}, ` doubtful, ${bestOf(doc, topic).score.toFixed(2)}`),
+    );
+  return make(
+    "details.lacking.panel",
+    { open: docs.length <= LONGEST_OPEN_LIST && "" },
+    make(
+      "summary",
+      {},
+      `${count(docs.length, "document lacks", "documents lack")} it`,
+      close.length > 0 && make("span.note", {}, ` · in ${close.length}, a passage came close`),
+    ),
     make("ul", {}, [...new Set([...close, ...docs])].map(entry)),
   );
 }
 
 function drawCard(doc, topic) {
   const passages = passagesOf(doc, topic);
-  const classes = (doc.name === view.document ? ".target" : "") + (passages.every((p) => p.isDoubtful) ? ".doubtful" : "");
-  return make(`article.panel${classes}`, { tabindex: -1 },
+  const classes =
+    (doc.name === view.document ? ".target" : "") +
+    (passages.every((p) => p.isDoubtful) ? ".doubtful" : "");
+  return make(
+    `article.panel${classes}`,
+    { tabindex: -1 },
     make("h3", {}, nameLink(doc, { at: passages[0].start })),
     drawStrip(doc, topic),
     passages.map((passage) => drawPassage(doc, passage)),
@@ -43,20 +68,35 @@ function drawCard(doc, topic) {
 }
 
 function drawScore({ score, isDoubtful }) {
-  return make(isDoubtful ? "span.score.doubtful" : "span.score", {}, `${isDoubtful ? "doubtful" : "score"} ${score.toFixed(2)}`);
+  return make(
+    isDoubtful ? "span.score.doubtful" : "span.score",
+    {},
+    `${isDoubtful ? "doubtful" : "score"} ${score.toFixed(2)}`,
+  );
 }
 
 function drawPassage({ source }, passage) {
-  const facts = [passage.title, formatTimes(passage), passage.page && `page ${passage.page}`].filter(Boolean);
-  const header = make("p.note", { dir: "auto" }, isFind && [drawScore(passage), " "], facts.join(" · "));
+  const facts = [
+    passage.title,
+    formatTimes(passage),
+    passage.page && `page ${passage.page}`,
+  ].filter(Boolean);
+  const header = make(
+    "p.note",
+    { dir: "auto" },
+    isFind && [drawScore(passage), " "],
+    facts.join(" · "),
+  );
   const whole = () => drawBody(source, passage);
   const [start, end] = excerptOf(source, passage);
-  if (start === passage.start && end === passage.end) return make("div.passage", {}, header, whole());
+  if (start === passage.start && end === passage.end)
+    return make("div.passage", {}, header, whole());
 
   const parts = passage.children?.map(({ title }) => title).join(" · ");
   const excerpt = [
     drawExcerpt(source, start, end, passage, exemplarMarks(passage)),
-    parts && make("p.note.parts", { dir: "auto" }, `${count(passage.children.length, "part")}: ${parts}`),
+    parts &&
+      make("p.note.parts", { dir: "auto" }, `${count(passage.children.length, "part")}: ${parts}`),
   ];
   const [body, more] = [make("div", {}, excerpt), "Show the whole passage"];
   const onclick = () => {
@@ -64,7 +104,8 @@ function drawPassage({ source }, passage) {
     body.replaceChildren(make("div", {}, isOpen ? whole() : excerpt));
     button.setAttribute("aria-expanded", isOpen);
     button.textContent = isOpen ? "Show less" : more;
-    if (!isOpen && button.getBoundingClientRect().top < viewTop()) jumpTo(button.closest("article"));
+    if (!isOpen && button.getBoundingClientRect().top < viewTop())
+      jumpTo(button.closest("article"));
   };
   const button = make("button.expand", { "aria-expanded": "false", onclick }, more);
   return make("div.passage", {}, header, body, button);
@@ -81,7 +122,10 @@ function drawExcerpt(source, start, end, whole, marks) {
 function excerptOf(source, { start, end, exemplar = [start, start + BEFORE_EXEMPLAR] }) {
   if (end - start <= LONGEST_WHOLE) return [start, end];
   const [from, to] = widen(source, exemplar[0] - BEFORE_EXEMPLAR, exemplar[1] + AFTER_EXEMPLAR);
-  return [from - start < BEFORE_EXEMPLAR / 2 ? start : from, end - to < BEFORE_EXEMPLAR / 2 ? end : to];
+  return [
+    from - start < BEFORE_EXEMPLAR / 2 ? start : from,
+    end - to < BEFORE_EXEMPLAR / 2 ? end : to,
+  ];
 }
 
 // The same stretch with whole words at its ends, in a script that has spaces.
