@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
@@ -12,7 +12,7 @@ from .annotations import register_getter
 _CUES_KEY = "spacy_segment.cues"
 # `Span.as_doc` copies the cues as they are, but shifts the offset in a key of this form. So the key
 # tells where in the cues' text the new Doc begins.
-_ORIGIN_KEY = ("._.", "spacy_segment.origin", 0, None)
+_ORIGIN_KEY: Any = ("._.", "spacy_segment.origin", 0, None)
 _start_char, _end_char = itemgetter(0), itemgetter(1)
 
 
@@ -30,7 +30,7 @@ def set_cues(doc: Doc, cues: Iterable[Cue]) -> None:
     """Attach cues, which follow each other in the text, to a Doc."""
     # Plain tuples of plain numbers, so that user_data serializes and loads without this package.
     rows = []
-    position, length = 0, len(doc.text)
+    position, length = 0, _length(doc)
     for cue in cues:
         if not position <= cue.start_char <= cue.end_char <= length:
             raise ValueError(
@@ -88,7 +88,7 @@ def _stored_cues(doc: Doc) -> tuple[Sequence[tuple], int]:
     return rows if _end_char(rows[-1]) <= _length(doc) else (), 0
 
 
-def _origin_keys(doc: Doc) -> list[tuple]:
+def _origin_keys(doc: Doc) -> list[Any]:
     return [key for key in doc.user_data if isinstance(key, tuple) and key[:2] == _ORIGIN_KEY[:2]]
 
 

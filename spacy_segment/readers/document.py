@@ -55,10 +55,10 @@ class Part(NamedTuple):
     depth: int = 0
 
 
-def heads_nothing(part: Part, below: Part | None) -> bool:
+def heads_nothing(parts: Sequence[Part], i: int) -> bool:
     """Whether this is the heading of a table of contents that was left out."""
-    is_empty = part.kind == "heading" and (below is None or below.kind == "heading")
-    return is_empty and bool(_CONTENTS.fullmatch(part.text))
+    is_empty = all(part.kind == "heading" for part in parts[i : i + 2])
+    return is_empty and bool(_CONTENTS.fullmatch(parts[i].text))
 
 
 def join_parts(parts: Iterable[Part]) -> Document:

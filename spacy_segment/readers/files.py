@@ -29,7 +29,7 @@ ErrorHandler = Callable[[ValueError], None]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # No decoder gives half of a character, so one can stand for bytes that do not decode.
 _UNDECODED = "\udcff"
-codecs.register_error(__name__, lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error(__name__, lambda error: (_UNDECODED, error.end))
 
 
 def raise_error(error: ValueError) -> None:

@@ -68,6 +68,7 @@ def test_a_page_gives_its_main_text(read, outline, name):
         ),
         ("<form><table><tr><td>Laid out.</table></form></html>More.", "Laid out.\n\nMore."),
         ("<p>蜜蜂\n采<ruby>蜜<rt>mì</rt></ruby>", "蜜蜂采蜜"),
+        ("<!doctype html><title>Site</title><main><h1>Bees</h1><p>Fly.</main>", "Bees\n\nFly."),
         ("", ""),
     ],
 )

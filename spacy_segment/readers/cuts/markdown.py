@@ -200,5 +200,7 @@ def parse_markdown(text: str) -> dict[str | None, Markdown]:
         {h.letter for h in headings},
         [body.count(mark.start()) for mark in marks],
     )
-    parts = {h.title: Markdown(file, i) for i, h in enumerate(headings) if h.is_name}
+    parts: dict[str | None, Markdown] = {
+        h.title: Markdown(file, i) for i, h in enumerate(headings) if h.is_name
+    }
     return {**parts, None: Markdown(file)} if text.strip() else {}

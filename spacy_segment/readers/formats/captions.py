@@ -4,6 +4,7 @@ import html
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -76,13 +77,16 @@ def _parse(content: str, kind: str, lines_above: int) -> list[Any]:
         return [caption for caption in captions if caption.raw_text.strip()]
 
     def is_lost(i: int) -> bool:
-        return len(parse(timings[i + 1].start() if i + 1 < len(timings) else None)) <= i
+        with suppress(*malformed):
+            return len(parse(timings[i + 1].start() if i + 1 < len(timings) else None)) <= i
+        return True
 
+    malformed = webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError
     content = _tidy(content, kind)
     timings = list(_TIMES_WITH_TEXT.finditer(content))
     try:
         parsed = parse()
-    except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError):
+    except malformed:
         raise ValueError(
             f"this is not {kind.upper()}, which begins with {_FIRST_LINES[kind]}. "
             "Name its format with --input-format."
@@ -112,10 +116,11 @@ def _tidy(content: str, kind: str) -> str:
 def _captions(cues: list[Any]) -> list[Caption]:
     """A caption for each voice of each cue. Cues that only move a highlight along are one."""
     captions: list[Caption] = []
-    last_raw, last_voices, highlight = "", [], -1
+    last_voices: list[tuple] = []
+    last_raw, highlight = "", -1
     for cue in cues:
         start, end = (time.in_milliseconds() / 1000 for time in (cue.start_time, cue.end_time))
-        pieces = [None, *_VOICE.split(cue.raw_text)]
+        pieces: list[Any] = [None, *_VOICE.split(cue.raw_text)]
         voices = [
             (lines, voice and " ".join(html.unescape(voice).split()))
             for voice, text in zip(pieces[::2], pieces[1::2], strict=True)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 from ..document import Document, heads_nothing, join_parts
@@ -24,7 +23,7 @@ LINK_SHARE = 0.7
 
 _CHARSET = re.compile(rb"""<(?:meta[^<>]+charset|\?xml[^<>]+encoding) *= *["']?([\w-]+)""", re.I)
 _UNSEEN = (
-    "head", "script", "style", "template", "noscript", "svg", "canvas", "iframe", "object", "video",
+    "title", "script", "style", "template", "noscript", "svg", "canvas", "iframe", "object", "video",
     "audio", "select", "button", "textarea", "dialog", "rt", "rp", "annotation", "annotation-xml",
 )  # fmt: skip
 _HIDDEN_STYLE = re.compile(r"display: *none|visibility: *hidden")
@@ -58,8 +57,7 @@ def read_html(source: Source) -> Iterator[Document]:
             "this page has no text until its scripts have run. Save it from a browser as a "
             "complete web page."
         )
-    pairs = pairwise([*parts, None])
-    yield join_parts(part for part, below in pairs if part and not heads_nothing(part, below))
+    yield join_parts(part for i, part in enumerate(parts) if not heads_nothing(parts, i))
 
 
 def _declared_encoding(data: bytes) -> str | None:

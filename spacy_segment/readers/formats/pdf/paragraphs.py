@@ -52,7 +52,7 @@ def to_document(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Document:
         pieces = _pieces(kind, paragraph.lines, habits.words)
         parts.append(Part(kind, "".join(pieces), depth or int(kind == "list_item")))
         starts.append(zip(paragraph.pages, accumulate(map(len, pieces), initial=0), strict=False))
-    kept = [i for i, pair in enumerate(pairwise([*parts, None])) if not heads_nothing(*pair)]
+    kept = [i for i in range(len(parts)) if not heads_nothing(parts, i)]
     document = join_parts(parts[i] for i in kept)
     page_starts: dict[int, int] = {}
     for i, block in zip(kept, document.blocks, strict=True):

@@ -119,7 +119,7 @@ def _words(text: Any) -> Iterator[tuple[int, Word]]:
         if not math.isfinite(size + x.value + y.value + matrix.a + matrix.b):
             continue
         turn = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
-        edges = []
+        edges: list[float] = []
         for index in first, last:
             raw.FPDFText_GetLooseCharBox(handle, index, box)
             edges += _upright(box.left, box.top, turn)[0], _upright(box.right, box.bottom, turn)[0]
