@@ -4,12 +4,10 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import minibatch, registry
@@ -28,10 +26,11 @@ from ..features.sizes import CountTokens
 from ..features.units import Units
 from ..features.words import Terms
 from .running import check_later_components
-from .state import State, dump_state, load_state
+from .state import State
+from .stateful import StatefulPipe
 
 if TYPE_CHECKING:
-    from ..core.calibration import Calibration
+    from ..core.calibration import Calibration, Report
     from ..core.cutting import Cuts, Cutter, Method
 
 Corpus = Callable[[Language], Iterable[Example]]
@@ -42,7 +41,7 @@ MAX_BAND_WIDTH = 2000
 _GRANULARITIES = 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0
 
 
-class Segmenter(Pipe):
+class Segmenter(StatefulPipe):
     """A subclass supplies the method, and may keep state of its own."""
 
     smoothing = SMOOTHING
@@ -115,7 +114,7 @@ class Segmenter(Pipe):
             self.count_tokens,
             self.min_sentences,
             self.max_sentences,
-            self.smoothing or SMOOTHING,
+            self.smoothing,
             self.boundary_model,
             self._calibration,
             self._frequencies,
@@ -173,13 +172,14 @@ class Segmenter(Pipe):
         by_count = {len(edges): features.edges[edges[:-1]].tolist() for edges in found}
         return [by_count[count] for count in sorted(by_count)]
 
-    def calibrate(self, docs: Iterable[Doc]) -> None:
+    def calibrate(self, docs: Iterable[Doc]) -> "Report":
         """Learn from Docs whose `doc.spans[spans_key]` are right, in place of any calibration."""
         from ..core.calibration import learn
         from .calibration import to_golds
 
         golds = to_golds(docs, replace(self.extractor, calibration=None), self.spans_key)
-        self._calibration = learn(golds, self.boundary_model)
+        self._calibration, report = learn(golds, self.boundary_model)
+        return report
 
     def initialize(
         self,
@@ -202,14 +202,6 @@ class Segmenter(Pipe):
                 return
             references = chain([first], references)
         self.calibrate(self.preprocess(doc.copy() for doc in references))
-
-    def preprocess(self, docs: Iterable[Doc]) -> Iterator[Doc]:
-        """Run the components that come before this one."""
-        for name, component in self._nlp.pipeline:
-            if name == self.name:
-                break
-            docs = component.pipe(docs) if hasattr(component, "pipe") else map(component, docs)
-        return iter(docs)
 
     def _request(self, **overrides: Any) -> Request:
         """The settings for one call, checked."""
@@ -255,7 +247,11 @@ class Segmenter(Pipe):
             return
         cutter = self._cutter(request)
         cuts = cutter.cut(
-            features.problem, features.evidence, request.n_segments, request.granularity
+            features.problem,
+            features.evidence,
+            request.n_segments,
+            request.granularity,
+            self.levels > 1,
         )
         self._write(features, cuts, cutter)
 
@@ -272,8 +268,8 @@ class Segmenter(Pipe):
 
         ids, labels = ids or [None] * len(cuts.strengths), labels or [""] * len(cuts.strengths)
         levels, finer = [describe_level(features, *cuts, ids, labels)], cuts
-        for _ in range(1, self.levels):
-            finer = cutter.subdivide(features.problem, finer)
+        for depth in range(2, self.levels + 1):
+            finer = cutter.subdivide(features.problem, finer, depth < self.levels)
             tops = cuts.edges.searchsorted(finer.edges[:-1], side="right") - 1
             inherited = [ids[i] for i in tops], [labels[i] for i in tops]
             levels.append(describe_level(features, *finer, *inherited))
@@ -287,39 +283,16 @@ class Segmenter(Pipe):
 
     def _method(self, request: Request) -> "Method":
         """The method that the settings name."""
-        return self._objective()
-
-    # SHIM
-    _preprocess, _read_stream = preprocess, _extract
-
-    def _cut(self, problem, request):
-        (evidence,) = self.boundary_model([problem])
-        return self._cutter(request).cut(problem, evidence, *request[:2]).edges
-
-    def _annotate(self, features, edges, ids, labels):
-        from ..core.boundary.posterior import Posterior
-        from ..core.cutting import Cuts
-
-        changes = np.zeros(len(features.edges))
-        changes[edges[1:-1]] = [4.0 * (a != b) for a, b in pairwise(ids)]
-        posterior = Posterior(
-            features.problem.without_sizes().with_scores(changes), features.evidence
-        )
-        cuts = Cuts(edges, posterior.strengths(edges))
-        self._write(features, cuts, self._cutter(Request()), ids, labels)
-
-    # END SHIM
+        raise NotImplementedError
 
     def _learn_corpus(self, docs: Iterable[Doc]) -> None:
         """Learn from the `corpus` given at initialization."""
         raise NotImplementedError
 
     def _get_state(self) -> State:
-        """What was learned, as plain data. A subclass adds keys of its own."""
         return {"calibration": self._calibration.to_state()} if self._calibration else {}
 
     def _set_state(self, state: State) -> None:
-        """The reverse of `_get_state`. Any error is reported as a damaged file."""
         calibration, model = None, self._configured_model
         if "calibration" in state:
             from ..core.calibration import Calibration
@@ -331,24 +304,9 @@ class Segmenter(Pipe):
             model = model.with_state(saved.get("state", {}))
         self._calibration, self.boundary_model = calibration, model
 
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+    def _saved_state(self) -> State:
         state, model = self._get_state(), self.boundary_model
         # What was learned holds only under its own model, whatever a config may come to say.
         if state or model.to_state() or model.name != self._configured_model.name:
             state["boundary_model"] = {"name": model.name, "state": model.to_state()}
-        return dump_state(_without(state, exclude))
-
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "Segmenter":
-        load_state(bytes_data, self.name, lambda state: self._set_state(_without(state, exclude)))
-        return self
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        Path(path).mkdir(parents=True, exist_ok=True)
-        (Path(path) / "state.msgpack").write_bytes(self.to_bytes(exclude=exclude))
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Segmenter":
-        return self.from_bytes((Path(path) / "state.msgpack").read_bytes(), exclude=exclude)
-
-
-def _without(state: State, exclude: Iterable[str]) -> State:
-    return {key: value for key, value in state.items() if key not in exclude}
+        return state

@@ -1,8 +1,8 @@
-"""Fitting the weights of the evidence to documents whose cuts are known."""
+"""Adapting a boundary model to documents whose cuts are known."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,24 +10,24 @@ import numpy as np
 from ..checks import check_number
 from ..metrics import boundary_f1, window_diff
 from .arrays import Floats, Ints, Keys
-from .boundary.model import BoundaryModel
+from .boundary.model import BoundaryModel, Evidence
 from .boundary.posterior import Posterior, decode_posterior
-from .cutting import Cutter
 from .logistic import Weights, fit_weights
 from .partition.problem import Problem, Tuning
 
 _FOLDS = 4
-_PENALTY = 3.0
+_REGULARISATION = 3.0
 # WindowDiff alone rewards cutting too seldom.
 _F1_SHARE = 0.25
-# The loss that a move of one step must save, times the number of documents; more with a few.
-_MOVE_COST = 0.03
-_FEW_DOCUMENTS = 7
-# Found over gold segments in the median document. The search starts inside this range.
-_COUNT_RATIOS = 0.55, 1.2
-_MAX_COUNT_STEPS = 20
-# The moves tried in each round, in steps.
-_MOVES = (-3, -1.5, 1.5, 3), (-1, 1), (-1, 1)
+# The candidates: a weight for the words around a cut, and changes to the penalty and threshold.
+_CANDIDATES = list(
+    product((0.0, 1.0, 1.6), (0, -0.6, 0.6, -1.2, 1.2, -2, 2, -3, 3, -4.5, 5, -7, 9), (0.0, 0.15))
+)
+# The loss that a candidate must save for each unit of its distance from the default, over the
+# root of the number of documents.
+_DISTANCE_COST = 0.015
+# The held-out gain must be this many standard errors.
+_CONFIDENCE = 0.5
 
 
 class Gold(NamedTuple):
@@ -36,26 +36,22 @@ class Gold(NamedTuple):
     edges: Ints
 
 
-class _Knobs(NamedTuple):
-    penalty: float
-    trust: float
-    context: float  # multiplies the learned weights
-    threshold: float
-    regularity: float
-    embeddings: float
-
-    @property
-    def tuning(self) -> Tuning:
-        return Tuning(*(getattr(self, name) for name in Tuning._fields))
+class Scores(NamedTuple):
+    window_diff: float
+    f1: float
 
 
-_STEP = _Knobs(1.0, 0.2, 0.3, 0.08, 0.5, 0.3)
-_LEAST = _Knobs(-np.inf, 0.2, 0.0, -0.4, -np.inf, 0.0)
-_MOST = _Knobs(np.inf, 3.0, 3.0, 0.25, np.inf, 4.0)
+class Report(NamedTuple):
+    """How calibration went. Each document is scored as calibrated on the others, if there are any."""
+
+    n_documents: int
+    before: Scores
+    after: Scores
+    kept_default: bool  # whether the gain was too small, so that cuts stay as they were
 
 
 class Calibration(NamedTuple):
-    """What was learned."""
+    """What is added to a boundary model: a change of its tuning, and weights for context."""
 
     tuning: Tuning
     weights: Weights
@@ -83,42 +79,62 @@ class Calibration(NamedTuple):
         return cls(tuning, Weights(keys, values), check_number("bias", state["bias"]))
 
 
-def learn(golds: Sequence[Gold], model: BoundaryModel) -> Calibration:
-    """Weigh the context of cuts, then tune the rest on predictions for held-out places."""
-    weights, bias, held_out = _weigh_contexts(golds, model)
-    gold_masses = [np.diff(gold.edges) for gold in golds]
+def learn(golds: Sequence[Gold], model: BoundaryModel) -> tuple[Calibration, Report]:
+    """Weigh the context of cuts, and choose the candidate that does best on held-out places."""
+    evidence = model([gold.problem for gold in golds])
+    weights, bias, held_out = _weigh_contexts(golds, evidence)
+    right = [np.diff(gold.edges) for gold in golds]
+    found = [_try_candidates(*parts) for parts in zip(golds, evidence, held_out, strict=True)]
+    losses = np.array(
+        [[_loss(gold, f) for f in row] for gold, row in zip(right, found, strict=True)]
+    )
 
-    def masses(knobs: _Knobs) -> list[Ints]:
-        problems = (
-            _adjusted(gold.problem, knobs.context * scores, knobs.tuning)
-            for gold, scores in zip(golds, held_out, strict=True)
-        )
-        return [
-            np.diff(Cutter(model, decode_posterior).cut(problem, *model([problem])).edges)
-            for problem in problems
-        ]
+    n = len(golds)
+    others = [np.delete(losses, i, axis=0) if n > 1 else losses for i in range(n)]
+    choices = list(map(_best_candidate, others))
+    gains = losses[:, 0] - losses[np.arange(n), choices]
+    before = _scores(right, [row[0] for row in found])
+    after = _scores(right, [row[i] for row, i in zip(found, choices, strict=True)])
+    is_better = gains.mean() > _CONFIDENCE * gains.std() / np.sqrt(n)
+    best = _best_candidate(losses) if is_better and after.window_diff <= before.window_diff else 0
 
-    # Every document has one vote. Pooled, one with very many segments would decide for all.
-    def loss(knobs: _Knobs) -> float:
-        return float(np.mean(list(map(_loss, gold_masses, masses(knobs)))))
-
-    def count_ratio(knobs: _Knobs) -> float:
-        pairs = zip(masses(knobs), gold_masses, strict=True)
-        return float(np.median([len(found) / len(gold) for found, gold in pairs]))
-
-    start = _match_count(_Knobs(**Tuning()._asdict(), context=1), count_ratio)
-    knobs = _descend(start, loss, _MOVE_COST * (1 + _FEW_DOCUMENTS / len(golds)) / len(golds))
-    weights = weights._replace(values=knobs.context * weights.values)
-    return Calibration(knobs.tuning, weights, knobs.context * bias)
+    context, penalty, threshold = _CANDIDATES[best]
+    weights = weights._replace(values=context * weights.values)
+    if not context:
+        weights = Weights(weights.keys[:1], weights.values[:1])
+    tuning = Tuning(penalty=float(penalty), threshold=threshold)
+    return Calibration(tuning, weights, context * bias), Report(n, before, after, best == 0)
 
 
-def _log_odds(posterior: Posterior) -> Floats:
-    marginals = np.clip(posterior.marginals_under(posterior.penalty), 1e-4, 0.99)
-    return 0.6 * np.log(marginals / (1 - marginals))
+def _try_candidates(gold: Gold, evidence: Evidence, context_scores: Floats) -> list[Ints]:
+    """The masses that each candidate finds."""
+    found = []
+    for context, penalty, threshold in _CANDIDATES:
+        tuning = Tuning(penalty=penalty, threshold=threshold)
+        posterior = Posterior(_adjusted(gold.problem, context * context_scores, tuning), evidence)
+        found.append(np.diff(decode_posterior(posterior, None)[0]))
+    return found
+
+
+def _best_candidate(losses: Floats) -> int:
+    """Every document has one vote. Pooled, one with very many segments would decide for all."""
+    distances = np.sqrt(np.abs(_CANDIDATES)) @ [1.0, 1.0, 2.0]
+    return int((losses.mean(axis=0) + _DISTANCE_COST * distances / np.sqrt(len(losses))).argmin())
 
 
 def _loss(gold: Ints, found: Ints) -> float:
     return window_diff(gold, found) - _F1_SHARE * boundary_f1([gold], [found]).f1
+
+
+def _scores(golds: Sequence[Ints], founds: Sequence[Ints]) -> Scores:
+    return Scores(
+        float(np.mean(list(map(window_diff, golds, founds)))), boundary_f1(golds, founds).f1
+    )
+
+
+def _log_odds(posterior: Posterior) -> Floats:
+    marginals = np.clip(posterior.marginals[1:-1], 1e-4, 0.99)
+    return np.log(marginals / (1 - marginals))
 
 
 def _adjusted(problem: Problem, scores: Floats, tuning: Tuning) -> Problem:
@@ -131,45 +147,22 @@ def _adjusted(problem: Problem, scores: Floats, tuning: Tuning) -> Problem:
 
 
 def _weigh_contexts(
-    golds: Sequence[Gold], model: BoundaryModel
+    golds: Sequence[Gold], evidence: Sequence[Evidence]
 ) -> tuple[Weights, float, list[Floats]]:
     """The weights; a bias that keeps them from changing the count; and held-out scores."""
     rows = np.vstack([gold.context for gold in golds])
-    known = np.concatenate(
-        [_log_odds(Posterior(gold.problem, *model([gold.problem])))[1:-1] for gold in golds]
-    )
+    posteriors = map(Posterior, (gold.problem for gold in golds), evidence)
+    known = np.concatenate(list(map(_log_odds, posteriors)))
     labels = np.concatenate([np.isin(np.arange(1, g.problem.n_units), g.edges) for g in golds])
     folds, held_out = np.arange(len(rows)) * _FOLDS // len(rows), np.zeros(len(rows))
     for fold in range(_FOLDS):
         if (seen := folds != fold).any():
-            scores = fit_weights(rows[seen], known[seen], labels[seen], _PENALTY).scores(rows)
+            scores = fit_weights(rows[seen], known[seen], labels[seen], _REGULARISATION).scores(
+                rows
+            )
             held_out[~seen] = scores[~seen] - scores[seen].mean()
     excess = np.log(np.exp(held_out).mean())
-    weights = fit_weights(rows, known, labels, _PENALTY)
+    weights = fit_weights(rows, known, labels, _REGULARISATION)
     bounds = np.cumsum([0, *(len(gold.context) for gold in golds)])
     parts = [held_out[start:end] - excess for start, end in pairwise(bounds)]
     return weights, float(-weights.scores(rows).mean() - excess), parts
-
-
-def _match_count(start: _Knobs, count_ratio: Callable[[_Knobs], float]) -> _Knobs:
-    """Move the penalty until the count is about right. Forced or forbidden cuts can prevent it."""
-    knobs, ratio = start, count_ratio(start)
-    is_coarse = ratio < 1
-    for step in range(_MAX_COUNT_STEPS):
-        if ratio >= _COUNT_RATIOS[0] if is_coarse else ratio <= _COUNT_RATIOS[1]:
-            return knobs
-        knobs = knobs._replace(penalty=knobs.penalty + (-1 if is_coarse else 1) * 1.2**step)
-        ratio = count_ratio(knobs)
-    return start
-
-
-def _descend(start: _Knobs, loss: Callable[[_Knobs], float], move_cost: float) -> _Knobs:
-    """Move one knob at a time, paying for the squared distance from `start`."""
-    best, lowest = np.array(start), loss(start)
-    for moves in _MOVES:
-        for step in np.diag(_STEP):
-            for trial in np.clip(best + np.outer(moves, step), _LEAST, _MOST):
-                cost = move_cost * (((trial - start) / _STEP) ** 2).sum()
-                if (total := cost + loss(_Knobs(*trial.tolist()))) < lowest:
-                    best, lowest = trial, total
-    return _Knobs(*best.tolist())

@@ -1,7 +1,7 @@
 """From a method to edges: the count, the limits, the levels and the width that the search needs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from .arrays import Floats, Ints, best_of_each
 from .boundary.model import BoundaryModel, Evidence
 from .boundary.posterior import CERTAIN_CUT, WIDTH, Posterior
+from .partition.headings import heading_hints, heading_scores
 from .partition.limits import DECISIVE
 from .partition.problem import MAX_CELLS, Problem
 
@@ -45,10 +46,13 @@ class Cutter:
         evidence: Evidence,
         n_segments: int | None = None,
         granularity: float = 1.0,
+        has_lower_levels: bool = False,
     ) -> Cuts:
-        """The best segments."""
+        """The best segments. Deeper headings are left to any lower levels."""
         if problem.n_units == 1:
             return Cuts(np.array([0, 1]), np.ones(1))
+        if (depths := problem.heading_depths) is not None:
+            problem = problem.with_scores(heading_scores(depths, top_only=has_lower_levels))
         posterior = Posterior(problem, evidence)
         if n_segments is not None:
             edges, exemplars = self._cut_into(n_segments, posterior)
@@ -79,21 +83,25 @@ class Cutter:
             signs[edges] = 1
             signs[[0, -1]] = 0
             drawn = problem.with_scores(DECISIVE * signs)
+            if drawn.heading_depths is not None:
+                drawn = replace(drawn, heading_depths=drawn.heading_depths * (signs == 0))
             edges = self.cut(drawn, evidence, n_segments, granularity).edges
         topics = np.array([np.bincount(path[a:b] + 1).argmax() - 1 for a, b in pairwise(edges)])
         if len(edges) == 2:
             return Cuts(edges, np.ones(1)), topics
         changes = np.zeros(len(path) + 1)
         changes[edges[1:-1]] = _TOPIC_CHANGE * (np.diff(topics) != 0)
+        changes += heading_hints(problem.heading_depths)
         posterior = Posterior(problem.without_sizes().with_scores(changes), evidence)
         return Cuts(edges, posterior.strengths(edges)), topics
 
-    def subdivide(self, problem: Problem, cuts: Cuts) -> Cuts:
+    def subdivide(self, problem: Problem, cuts: Cuts, has_lower_levels: bool) -> Cuts:
         """The next level: each segment, cut as a document of its own."""
         parts = [problem.part(start, end) for start, end in pairwise(cuts.edges)]
         edges, strengths, exemplars = [], [], []
         for i, evidence in enumerate(self.model(parts)):
-            start, part = cuts.edges[i], self.cut(parts[i], evidence)
+            start = cuts.edges[i]
+            part = self.cut(parts[i], evidence, has_lower_levels=has_lower_levels)
             edges.extend(start + part.edges[:-1])
             strengths.extend([cuts.strengths[i], *part.strengths[1:]])
             exemplars.extend(
@@ -183,6 +191,3 @@ def _needed_width(problem: Problem, n_segments: int | None) -> int:
     while not problem.fits(width, n_segments):
         width *= 2
     return min(width, problem.limits.longest())
-
-
-Objective = cut = usual_survey = None  # until describe has moved

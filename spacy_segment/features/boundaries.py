@@ -7,6 +7,7 @@ and otherwise a number for each unit: inf forces a cut, -inf forbids one.
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from spacy.attrs import IDX
@@ -23,6 +24,22 @@ from .openers import opener_scores
 Boundary = Callable[[Doc, Ints], Sequence[float] | Floats | None]
 
 MAX_WEIGHT = 100
+_WEIGHTS = {"paragraphs": 5.0, "headings": 6.0, "speakers": 1.0, "openers": 1.0}
+
+
+class BuiltIn(NamedTuple):
+    """A score whose evidence a learned boundary model weighs by itself, unless `weight` was changed."""
+
+    kind: str
+    hand_set: Callable[..., Floats | None]
+    weight: float
+
+    def __call__(self, doc: Doc, edges: Ints) -> Floats | None:
+        return self.hand_set(doc, edges, weight=self.weight)
+
+    @property
+    def is_default(self) -> bool:
+        return self.weight == _WEIGHTS[self.kind]
 
 
 def check_boundaries(boundaries: Mapping[str, Boundary | None]) -> dict[str, Boundary]:
@@ -100,34 +117,33 @@ def marked_scores(doc: Doc, edges: Ints, *, force: str, forbid: str) -> Floats |
     return scores
 
 
-def _weighted(function: Callable[..., Floats | None], weight: float) -> Boundary:
-    weight = check_number("weight", weight, least=-MAX_WEIGHT, most=MAX_WEIGHT)
-    return partial(function, weight=weight)
+def _check_weight(weight: float) -> float:
+    return check_number("weight", weight, least=-MAX_WEIGHT, most=MAX_WEIGHT)
 
 
 @registry.misc("spacy_segment.ParagraphBreaks.v1")
-def make_paragraph_breaks(weight: float = 5.0) -> Boundary:
-    return _weighted(paragraph_scores, weight)
+def make_paragraph_breaks(weight: float = _WEIGHTS["paragraphs"]) -> Boundary:
+    return BuiltIn("paragraphs", paragraph_scores, _check_weight(weight))
 
 
 @registry.misc("spacy_segment.Headings.v1")
-def make_headings(weight: float = 6.0) -> Boundary:
-    return _weighted(heading_scores, weight)
+def make_headings(weight: float = _WEIGHTS["headings"]) -> Boundary:
+    return BuiltIn("headings", heading_scores, _check_weight(weight))
 
 
 @registry.misc("spacy_segment.Pauses.v1")
 def make_pauses(weight: float = 1.5) -> Boundary:
-    return _weighted(pause_scores, weight)
+    return partial(pause_scores, weight=_check_weight(weight))
 
 
 @registry.misc("spacy_segment.SpeakerChanges.v1")
-def make_speaker_changes(weight: float = 1.0) -> Boundary:
-    return _weighted(speaker_scores, weight)
+def make_speaker_changes(weight: float = _WEIGHTS["speakers"]) -> Boundary:
+    return BuiltIn("speakers", speaker_scores, _check_weight(weight))
 
 
 @registry.misc("spacy_segment.Openers.v1")
-def make_openers(weight: float = 1.0) -> Boundary:
-    return _weighted(opener_scores, weight)
+def make_openers(weight: float = _WEIGHTS["openers"]) -> Boundary:
+    return BuiltIn("openers", opener_scores, _check_weight(weight))
 
 
 @registry.misc("spacy_segment.Marks.v1")

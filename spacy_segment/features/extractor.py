@@ -1,20 +1,24 @@
 """The one way from a Doc to arrays."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..core.arrays import Floats, Ints, Matrix
+from ..core.arrays import Bools, Floats, Ints, Matrix
 from ..core.boundary.model import BoundaryModel, Evidence
+from ..core.partition.headings import heading_hints
 from ..core.partition.limits import LAST_RESORT, VIOLATION, Limits
-from ..core.partition.problem import Problem
-from .boundaries import Boundary, combined_scores
+from ..core.partition.problem import SMOOTHING, Problem
+from ..structure import Structure, get_structure
+from .boundaries import Boundary, BuiltIn, combined_scores
 from .context import context_keys
 from .embeddings import Embedder, Passages
+from .signals import Layout
 from .sizes import CountTokens, extent, tokens_before
 from .units import Units, sentence_edges, unit_edges, without_blanks
 from .words import Terms
@@ -69,7 +73,9 @@ class Features:
     @property
     def cut_scores(self) -> Floats:
         """The log odds of a cut at each edge from its surroundings alone, for an aligner."""
-        return self.problem.cut_scores + self.problem.tuning.trust * self.evidence.cut_scores
+        problem = self.problem
+        scores = problem.cut_scores + problem.tuning.trust * self.evidence.cut_scores
+        return scores + heading_hints(problem.heading_depths)
 
 
 @dataclass(frozen=True)
@@ -90,11 +96,13 @@ class Extractor:
 
     def __call__(self, docs: Sequence[Doc], request: Request) -> list[Features | None]:
         """None stands for an empty Doc."""
-        batch = [self._passages(doc) for doc in docs if len(doc)]
+        read = [self._read(doc) for doc in docs if len(doc)]
+        batch = [passages for passages, _ in read]
         vectors = self.embeddings(batch) if self.embeddings and batch else [None] * len(batch)
         sentences = [sentence_edges(self.units, doc, edges) for doc, edges, _ in batch]
         problems = [
-            self._problem(*parts, request) for parts in zip(batch, sentences, vectors, strict=True)
+            self._problem(*pair, starts, rows, request)
+            for pair, starts, rows in zip(read, sentences, vectors, strict=True)
         ]
         found = (
             Features(doc, edges, starts, terms, problem, evidence)
@@ -104,20 +112,39 @@ class Extractor:
         )
         return [next(found) if len(doc) else None for doc in docs]
 
-    def _passages(self, doc: Doc) -> Passages:
-        edges = unit_edges(self.units, doc)
-        if not isinstance(terms := self.words(doc, edges), Terms):
-            raise ValueError(
-                f"`words` must return Terms, but returned a {type(terms).__name__}. Make them "
-                "with spacy_segment.Terms.from_tokens."
-            )
-        return Passages(doc, edges, terms)
+    def _read(self, doc: Doc) -> tuple[Passages, Layout | None]:
+        structure = get_structure(doc) if self.model.reads_structure else None
+        passages = read_passages(doc, self.units, self.words, structure)
+        return passages, None if structure is None else Layout(doc, passages.edges, structure)
+
+    def _cut_scores(
+        self, doc: Doc, edges: Ints, layout: Layout | None, is_published: bool
+    ) -> tuple[Floats, set[str]]:
+        """The boundary scores, and the kinds of evidence that are left to the model."""
+        if layout is None:
+            return combined_scores(self.boundaries, doc, edges), set()
+        kinds, left, boundaries = set(), set(), dict(self.boundaries)
+        for name, boundary in self.boundaries.items():
+            if isinstance(boundary, BuiltIn):
+                kinds.add(boundary.kind)
+                boundaries[name] = partial(layout.scores, boundary)
+                if boundary.is_default and not is_published:
+                    left.add(boundary.kind)
+                    del boundaries[name]
+        scores = combined_scores(boundaries, doc, edges)
+        return scores + layout.block_scores(kinds), left
 
     def _problem(
-        self, passages: Passages, sentences: Ints, vectors: Matrix | None, request: Request
+        self,
+        passages: Passages,
+        layout: Layout | None,
+        sentences: Ints,
+        vectors: Matrix | None,
+        request: Request,
     ) -> Problem:
         doc, edges, terms = passages
-        scores = combined_scores(self.boundaries, doc, edges)
+        is_published = request.preference is not None or not self.smoothing
+        scores, left = self._cut_scores(doc, edges, layout, is_published)
         is_forced = scores == np.inf
         scores[is_forced] = _FORCED_SCORE
         counted = edges if sentences is edges else without_blanks(doc, sentences)
@@ -138,17 +165,47 @@ class Extractor:
             n_terms=len(terms.names),
             cut_scores=np.maximum(np.minimum(scores, LAST_RESORT), -VIOLATION),
             limits=limits,
-            embeddings=None if vectors is None else _unit_rows(vectors),
+            embeddings=None if vectors is None else unit_rows(vectors),
             embedding_weight=self.embeddings.weight if self.embeddings else 0.0,
             term_weights=self.frequencies.weights(terms.names) if self.frequencies else None,
             preferences=_preferences(request.preference, doc, edges),
-            smoothing=self.smoothing,
+            smoothing=self.smoothing or SMOOTHING,
             redundancy=terms.redundancy,
+            signals=None if layout is None else layout.signals(left),
+            heading_depths=layout.heading_depths() if layout and "headings" in left else None,
             extent=extent(doc, edges, sizes, request.target_tokens, request.target_seconds),
         )
         if self.calibration is None:
             return problem
         return self.calibration.apply(problem, context_keys(doc, edges))
+
+
+def read_passages(
+    doc: Doc, units: Units, words: Callable[[Doc, Ints], Terms], structure: Structure | None
+) -> Passages:
+    """The units and their terms. Given a `structure`, only those of its content."""
+    edges = unit_edges(units, doc)
+    if not isinstance(terms := words(doc, edges), Terms):
+        raise ValueError(
+            f"`words` must return Terms, but returned a {type(terms).__name__}. Make them with "
+            "spacy_segment.Terms.from_tokens."
+        )
+    if structure is not None and len(structure.furniture):
+        terms = _content_terms(terms, structure.is_content, edges)
+    return Passages(doc, edges, terms)
+
+
+def _content_terms(terms: Terms, is_content: Bools, edges: Ints) -> Terms:
+    """Without the occurrences in labels, running heads, markup and the like."""
+    kept = is_content[terms.positions]
+    return replace(
+        terms,
+        ids=terms.ids[kept],
+        positions=terms.positions[kept],
+        keyword_lengths=terms.keyword_lengths[kept],
+        keyword_priors=terms.keyword_priors[kept],
+        offsets=terms.positions[kept].searchsorted(edges),
+    )
 
 
 def _preferences(preference: Preference | None, doc: Doc, edges: Ints) -> Floats | None:
@@ -169,7 +226,7 @@ def _preferences(preference: Preference | None, doc: Doc, edges: Ints) -> Floats
     return values + np.zeros(n_units)
 
 
-def _unit_rows(vectors: Matrix) -> Matrix | None:
+def unit_rows(vectors: Matrix) -> Matrix | None:
     """Rows of length 1. One that is zero or not finite becomes zero; None if they all do."""
     with np.errstate(over="ignore", invalid="ignore"):
         norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))

@@ -7,7 +7,7 @@ from spacy.attrs import IS_SPACE, LOWER
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats, Ints, Keys
 from .odds import without_bias
 
 # Words that point back at something just said, anywhere among a unit's first words.
@@ -59,7 +59,7 @@ _OPENING_MARKS = "\" “ ‘ ' ( « „ 「"
 _UNFINISHED_MARKS = ", ; ， ；"
 _COLONS = ": ："
 _QUESTION_MARKS = "? ？"
-_N_FIRST = 4
+N_FIRST = 4
 _LENGTH_WEIGHTS = 0.6, 0.2
 
 
@@ -69,11 +69,8 @@ def opener_scores(doc: Doc, edges: Ints, *, weight: float) -> Floats:
     words, is_space = doc.to_array(LOWER), doc.to_array(IS_SPACE).astype(np.int64)
     firsts = np.minimum(starts + is_space[starts], ends - 1)
     lasts = np.maximum(ends - 1 - is_space[ends - 1], starts)
-    places = np.minimum(firsts[:, None] + np.arange(_N_FIRST), lasts[:, None])
-    keys, table = _lexicon(doc.lang_)
-    seen = words[np.column_stack([places, lasts[np.arange(-1, len(lasts) - 1)]])]
-    rows = np.searchsorted(keys, seen)
-    values = table[rows, np.arange(_N_FIRST + 1)] * (keys[rows] == seen)
+    places = np.minimum(firsts[:, None] + np.arange(N_FIRST), lasts[:, None])
+    values = lexicon_scores(words[places], words[lasts[np.arange(-1, len(lasts) - 1)]], doc.lang_)
     scores = values.min(axis=1) + values.max(axis=1)
 
     # A fragment seldom opens a topic, and a long sentence often closes one.
@@ -82,6 +79,14 @@ def opener_scores(doc: Doc, edges: Ints, *, weight: float) -> Floats:
     scores += _LENGTH_WEIGHTS[0] * np.minimum(lengths, 0)
     scores[1:] += _LENGTH_WEIGHTS[1] * lengths[:-1]
     return without_bias(weight * scores)
+
+
+def lexicon_scores(firsts: Keys, lasts: Keys, lang: str) -> Floats:
+    """For each unit, a score for each of its first words, and one for a last word or mark."""
+    keys, table = _lexicon(lang)
+    seen = np.column_stack([firsts, lasts])
+    rows = keys.searchsorted(seen)
+    return table[rows, np.arange(N_FIRST + 1)] * (keys[rows] == seen)
 
 
 @cache

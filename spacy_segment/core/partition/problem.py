@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ids, Ints, Matrix
+from ..arrays import Bools, Floats, Ids, Ints, Keys, Matrix
 from .limits import VIOLATION, Limits
 
 MAX_UNITS = 500_000
@@ -13,6 +13,19 @@ MAX_UNITS = 500_000
 MAX_CELLS = 130_000_000
 # The mean prior count of a term in a segment.
 SMOOTHING = 0.5
+
+SIGNALS = "length", "paragraph", "speaker", "tie", "announcement", "open_end"
+N_OPENING_WORDS = 12
+
+
+class Signals(NamedTuple):
+    """The layout and wording of each unit."""
+
+    values: Matrix  # N x SIGNALS
+    words: Keys  # N x (N_OPENING_WORDS + 1); hashes of the first words and the last, or 0
+
+    def of(self, units: slice | Ints) -> "Signals":
+        return Signals(self.values[units], self.words[units])
 
 
 class Tuning(NamedTuple):
@@ -41,7 +54,7 @@ class Problem:
     smoothing: float = SMOOTHING
     redundancy: float = 1.0  # how many terms repeat the evidence of one word
     tuning: Tuning = Tuning()  # noqa: RUF009  (it is immutable)
-    signals: Matrix | None = None  # N rows of layout and wording, for a learned boundary model
+    signals: Signals | None = None  # for a learned boundary model
     heading_depths: Ints | None = None  # N + 1; of the heading that opens each unit, or 0
     extent: Floats | None = None  # N + 1; the text before each unit, in target lengths
 
@@ -97,7 +110,7 @@ class Problem:
             embeddings=None if self.embeddings is None else self.embeddings[start:end],
             term_weights=None if self.term_weights is None else self.term_weights[terms],
             preferences=None if self.preferences is None else self.preferences[start:end],
-            signals=None if self.signals is None else self.signals[start:end],
+            signals=None if self.signals is None else self.signals.of(slice(start, end)),
             heading_depths=None if depths is None else np.pad(depths[start + 1 : end], 1),
             extent=None,
         )
@@ -112,7 +125,7 @@ class Problem:
             limits=self.limits.between(edges),
             embeddings=None if embeddings is None else np.add.reduceat(embeddings, starts),
             preferences=None if preferences is None else np.maximum.reduceat(preferences, starts),
-            signals=None if self.signals is None else self.signals[starts],
+            signals=None if self.signals is None else self.signals.of(starts),
             heading_depths=None if self.heading_depths is None else self.heading_depths[edges],
             extent=None if self.extent is None else self.extent[edges],
         )

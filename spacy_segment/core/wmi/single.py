@@ -36,11 +36,3 @@ def entropy_weights(bags: Bags, edges: Ints, n_terms: int) -> Floats:
     shares = np.bincount(cell_of_entry, bags.counts) / np.bincount(bags.terms, bags.counts)[terms]
     entropies = np.bincount(terms, -shares * np.log(shares), minlength=n_terms)
     return 1 - entropies / max(entropies.max(initial=0), 1e-12)
-
-
-def SmoothedInformation():  # until the component has moved
-    return decode_posterior
-
-
-def PlainInformation(weighted):
-    return lambda posterior, n: maximise_information(posterior, n, weighted=weighted)

@@ -1,0 +1,110 @@
+"""What a learned boundary model reads of each unit besides its terms: layout and wording."""
+
+from collections.abc import Collection
+
+import numpy as np
+from spacy.attrs import IS_SPACE, LOWER
+from spacy.tokens import Doc
+
+from ..core.arrays import Bools, Floats, Ints
+from ..core.partition.limits import LAST_RESORT
+from ..core.partition.problem import N_OPENING_WORDS, SIGNALS, Signals
+from ..structure import Structure
+from ..structure.storage import covered
+from .boundaries import BuiltIn
+from .odds import without_bias
+from .openers import N_FIRST, lexicon_scores
+
+_OPENING = np.arange(N_OPENING_WORDS)
+# The language of the words that the model has weights for.
+_WORDS_LANG = "en"
+# Code, a table or a list goes with the text that introduces it. In nats.
+_INSIDE_BLOCK = 2.0
+
+
+class Layout:
+    """The structure of a Doc, in terms of its units."""
+
+    def __init__(self, doc: Doc, edges: Ints, structure: Structure) -> None:
+        self.doc, self.structure = doc, structure
+        self.visible = (structure.is_content > doc.to_array(IS_SPACE)).nonzero()[0]
+        # Counted in visible tokens, so that no label or line break comes between block and unit.
+        self.bounds = self.visible.searchsorted(edges)
+
+    def signals(self, kinds: Collection[str]) -> Signals:
+        """With zeros for the kinds of evidence that are switched off."""
+        starts, ends = self.bounds[:-1], self.bounds[1:]
+        values = np.zeros((len(starts), len(SIGNALS)), dtype=np.float32)
+        columns = dict(zip(SIGNALS, values.T, strict=True))
+        columns["length"][:] = np.log(ends - starts + 2)
+        places = starts[:, None] + np.append(_OPENING, 0)
+        places[:, -1] = np.maximum(ends - 1, starts)
+        places[places >= ends[:, None]] = -1
+        words = np.append(self.doc.to_array(LOWER)[self.visible], np.uint64(0))[places]
+        if "paragraphs" in kinds:
+            columns["paragraph"][:] = self.paragraphs()
+        if "speakers" in kinds:
+            columns["speaker"][:] = self.speaker_changes()
+        if "openers" in kinds:
+            found = lexicon_scores(words[:, :N_FIRST], words[:, -1], self.doc.lang_)
+            columns["tie"][:] = found[:, :-1].min(axis=1)
+            columns["announcement"][:] = found[:, :-1].max(axis=1)
+            columns["open_end"][:] = found[:, -1]
+        if "openers" not in kinds or self.doc.lang_ != _WORDS_LANG:
+            words[:] = 0
+        return Signals(values, words)
+
+    def scores(self, boundary: BuiltIn, doc: Doc, edges: Ints) -> Floats | None:
+        """A built-in boundary score at the user's weight, from this structure."""
+        if boundary.kind == "paragraphs":
+            return without_bias(boundary.weight * self.paragraphs())
+        if boundary.kind == "speakers":
+            return without_bias(boundary.weight * self.speaker_changes())
+        if boundary.kind == "headings":
+            depths = self.heading_depths()
+            return None if depths is None else boundary.weight * (depths[:-1] > 0)
+        return boundary(doc, edges)
+
+    def paragraphs(self) -> Bools:
+        """Whether each unit opens a paragraph or a turn."""
+        s = self.structure
+        return self._opens(np.concatenate([s.paragraphs[:, 0], s.turns[:, 0], s.headings[:, 0]]))
+
+    def speaker_changes(self) -> Bools:
+        names = self.structure.speakers
+        changes = [i for i in range(1, len(names)) if names[i] != names[i - 1]]
+        return self._opens(self.structure.turns[changes, 0])
+
+    def heading_depths(self) -> Ints | None:
+        """At each edge. A heading directly under another goes with it, and one at the end with none."""
+        starts, ends = self.visible.searchsorted(self.structure.headings).T
+        is_first = np.append(True, starts[1:] > ends[:-1])[: len(starts)]
+        if not is_first.any():
+            return None
+        firsts = is_first.nonzero()[0]
+        has_text = np.maximum.reduceat(ends, firsts) < len(self.visible)
+        # A sentencizer that knows no headings leaves one at the end of the sentence before.
+        units = self.bounds.searchsorted(starts[firsts], side="right") - 1
+        depths = np.zeros(len(self.bounds), dtype=np.int64)
+        depths[units[has_text]] = np.minimum.reduceat(self.structure.depths, firsts)[has_text]
+        depths[[0, -1]] = 0
+        return depths if depths.any() else None
+
+    def block_scores(self, kinds: Collection[str]) -> Floats:
+        """At each edge: against a cut that parts a heading from its text, or splits off no text."""
+        s, bounds = self.structure, self.bounds
+        is_bad = np.append(bounds[1:] == bounds[:-1], False) | (bounds == 0)
+        if "headings" in kinds and len(s.headings):
+            is_bad |= covered(self.visible.searchsorted(s.headings) + 1, bounds[-1] + 1)[bounds]
+        scores = -LAST_RESORT * is_bad
+        if "paragraphs" in kinds and len(s.code) + len(s.tables) + len(s.list_items):
+            blocks = self.visible.searchsorted(np.concatenate([s.code, s.tables, s.list_items]))
+            scores -= _INSIDE_BLOCK * covered(blocks, bounds[-1] + 1)[bounds]
+        scores[[0, -1]] = 0
+        return scores
+
+    def _opens(self, tokens: Ints) -> Bools:
+        is_start = np.zeros(len(self.visible) + 1, dtype=bool)
+        is_start[self.visible.searchsorted(tokens)] = True
+        is_start[0] = False
+        return is_start[self.bounds[:-1]]
