@@ -50,7 +50,10 @@ _ENGLISH = Grammar(
         day days year years chapter section page table talk right left good great nice cool
         interesting important different similar certain specific particular possible actual real
         little big new old able sure only entire general simple easy hard bad better best
-        previous following additional multiple single main said"""
+        previous following additional multiple single main said huge tiny awesome amazing crazy
+        weird useful helpful reasonable exact quick obvious recent necessary extra fine basic
+        usual current existing given overall reasons ones person amounts addition detail details
+        place places order half hour hours week weeks month months percent beginning"""
     ),
     _words("call name part side front back top bottom third first second empty full"),
     _words(

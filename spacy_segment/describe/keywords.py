@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from spacy.strings import hash_string
 from spacy.tokens import Doc
 
-from ..core.arrays import Floats
 from ..features.words import Terms
 
 N_KEYWORDS = 5
@@ -17,24 +15,21 @@ _SHORT_STEM = 5
 
 
 def pick_keywords(
-    doc: Doc, terms: Terms, offsets: list[int], scores: Floats, speakers: Sequence[str]
+    doc: Doc, terms: Terms, candidates: list[list[int]], speakers: Sequence[str]
 ) -> list[tuple[int, int]]:
     """The token bounds of each segment's best words, best first, each of a different term.
 
-    Segment s has the occurrences offsets[s]:offsets[s + 1]. Ties go to the earlier.
+    `candidates` are each segment's best occurrences, padded with -1.
     """
     names = set(re.findall(r"\w\w+", " ".join(set(speakers)).title())) if speakers else ()
-    losses = -scores
     keywords: list[tuple[int, int]] = []
-    for first, last in pairwise(offsets):
-        ranked = losses[first:last].argsort(kind="stable")[: scores[first:last].nonzero()[0].size]
-        ranked += first
-        seen, roots, used, n_wanted = set(), set(), set(), len(keywords) + N_KEYWORDS
-        for rank, term in enumerate(terms.ids[ranked].tolist()):
-            if term in seen:
-                continue
-            seen.add(term)
-            i, name = ranked[rank], terms.names[term]
+    for ranked in candidates:
+        roots: set[str] = set()
+        used: set[int | str] = set()
+        for i in ranked:
+            if i < 0 or len(roots) == N_KEYWORDS:
+                break
+            name = terms.names[terms.ids.item(i)]
             # The stemmer leaves "bacteria" and "bacterial" two terms.
             root = name if len(name) <= _SHORT_STEM else name.rstrip("aeiouys")
             start, length = terms.positions.item(i), terms.keyword_lengths.item(i)
@@ -47,8 +42,6 @@ def pick_keywords(
                 roots.add(root)
                 used.update(tokens)
                 keywords.append((start, end))
-                if len(keywords) == n_wanted:
-                    break
     return keywords
 
 

@@ -18,6 +18,7 @@ from .salience import score_terms_and_sentences
 # What is left of a keyword's score in code or a table, and of a sentence's score there or in a
 # heading. Sentences of a list are seldom whole without it.
 _CODED_KEYWORD, _NO_PROSE, _LISTED = 0.2, 1e-4, 0.5
+_N_CANDIDATES = 12  # for a segment's keywords, since some are passed over
 
 
 def describe_level(
@@ -49,17 +50,18 @@ def describe_segments(
     if len(structure.furniture):
         terms = _only(terms, structure.is_content[terms.positions])
     segments, offsets = sentences.searchsorted(edges), terms.positions.searchsorted(sentences)
-    term_scores, scores = np.zeros(len(terms.ids)), np.zeros(len(sentences) - 1)
-    totals = np.bincount(terms.ids, minlength=len(terms.names))
-    scratch = np.zeros((4, len(totals)))
-    score_terms_and_sentences(
-        segments, offsets, terms.ids, terms.is_stop, totals, scratch, term_scores, scores
-    )
-    term_scores *= terms.keyword_priors
+    priors, is_other = terms.keyword_priors, None
     if len(structure.code) or len(structure.tables) or len(structure.headings):
         is_coded = covered(np.vstack([structure.code, structure.tables]), len(doc))
-        term_scores[is_coded[terms.positions]] *= _CODED_KEYWORD
+        priors = np.where(is_coded[terms.positions], _CODED_KEYWORD * priors, priors)
         is_other = is_coded | covered(structure.headings, len(doc))
+    scratch, scores = np.zeros((5, len(terms.names))), np.empty(len(sentences) - 1)
+    best = np.empty((len(edges) - 1, _N_CANDIDATES), dtype=np.int64)
+    best.fill(-1)
+    score_terms_and_sentences(
+        segments, offsets, terms.ids, terms.is_stop, priors, scratch, best, scores
+    )
+    if is_other is not None:
         scores[_shares(is_other, sentences) > 0.25] *= _NO_PROSE
     if len(structure.list_items):
         scores[_shares(covered(structure.list_items, len(doc)), sentences) > 0.5] *= _LISTED
@@ -67,7 +69,7 @@ def describe_segments(
         scores[~allowed] = -1
     return (
         pick_exemplars(doc, terms.positions, sentences, offsets, segments.tolist(), scores),
-        pick_keywords(doc, terms, offsets[segments].tolist(), term_scores, structure.speakers),
+        pick_keywords(doc, terms, best.tolist(), structure.speakers),
     )
 
 

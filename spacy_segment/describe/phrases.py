@@ -18,9 +18,8 @@ from .grammars import Grammar, grammar_of
 from .wording import read_words
 
 _N_OPTIONS = 12
-# Scores are log probabilities. A phrase loses these for the share of it that a neighbour's title
-# has, and for being another segment's title.
-_LIKE_NEIGHBOUR, _TAKEN = 1.5, 10.0
+# Scores are log probabilities. A phrase loses this if a neighbour's title has all its words.
+_LIKE_NEIGHBOUR = 1.5
 # The ranker learns which words headings have, not what reads well. So a phrase loses these for
 # being a single word, for being no commoner here than in the whole text, and for each halving of
 # the certainty that it is a noun phrase.
@@ -73,9 +72,8 @@ def phrase_titles(
             option._replace(
                 score=option.score
                 - _LIKE_NEIGHBOUR * (len(option.stems & nearby) / len(option.stems)) ** 2
-                - _TAKEN * (option.text.casefold() in taken)
             )
-            for option in options[i]
+            for option in _untaken(options[i], taken)
         ]
         parts = _compose(sorted(ranked, key=lambda option: -option.score))
         titles[i] = capitalize(grammar.conjunction.join(part.text for part in parts))
@@ -141,18 +139,25 @@ def _options(doc: Doc, phrases: Phrases, start: int, end: int) -> list[Option]:
 
 def _spell(doc: Doc, phrases: Phrases, occurrences: list[int]) -> tuple[str, int]:
     """The usual spelling of a phrase, and its length in words."""
-    words, is_content = phrases.words, recall_structure(doc).is_content
+    words = phrases.words
     votes: Counter[tuple[str, int]] = Counter()
     for i in occurrences:
         first, last = phrases.firsts[i], phrases.lasts[i]
         tokens = doc[words.starts[first] : words.ends[last]]
-        text = " ".join("".join(t.text_with_ws for t in tokens if is_content[t.i]).split())
+        parts = (t.text_with_ws if words.is_shown[t.i] else " " for t in tokens)
+        text = " ".join("".join(parts).split())
         text = text if "." in text[:-1] else text.removesuffix(".")
         if words.opens[first] and not words.is_name[first]:
             text = text[0].lower() + text[1:]
         # Headings favour the plural: "Signals", not "Signal".
         votes[text, int(last - first + 1)] += 2 + 3 * text.endswith("s") - int(words.opens[first])
     return votes.most_common(1)[0][0]
+
+
+def _untaken(options: list[Option], taken: set[str]) -> list[Option]:
+    """Without other segments' titles and their parts, unless nothing else is left."""
+    used = [option.stems for option in options if option.text.casefold() in taken]
+    return [option for option in options if not any(option.stems <= u for u in used)] or options
 
 
 def _compose(ranked: list[Option]) -> list[Option]:

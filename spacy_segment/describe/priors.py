@@ -23,7 +23,7 @@ _NOT_NOUN = 0.3
 _LONG_STEM = 6
 # An English word that is a noun less often than this, and is rare in headings, is a filler.
 _SELDOM_NOUN, _LOW_WORTH = 0.2, -0.25
-_COLON = get_string_id(":")
+_COLON = np.uint64(get_string_id(":"))
 _LONGEST_NAME = 6  # tokens
 _LEAST_TURNS = 3
 _VERB_OR_ADVERB = re.compile(r"[a-z]{3,}(?:(?<![fip])ly|(?<!e)ed)")
@@ -53,20 +53,22 @@ def _english_prior(word: str) -> float:
     return prior
 
 
-def context_priors(doc: Doc, keys: Keys, edges: Ints, positions: Ints, ids: Ids) -> Floats:
+def context_priors(doc: Doc, keys: Keys, edges: Ints, positions: Ints, ids: Ids) -> Floats | float:
     """For each occurrence of a term: nouns are better, and a speaker's name is none."""
-    priors = np.ones(len(ids))
+    priors: Floats | float = 1.0
     if doc[0].pos:
-        priors[~np.isin(doc.to_array(POS)[positions], (NOUN, PROPN))] = _NOT_NOUN
+        priors = np.where(np.isin(doc.to_array(POS)[positions], (NOUN, PROPN)), 1.0, _NOT_NOUN)
     # The structure has the labels that begin lines. These are the ones in running text.
     colons = (keys == _COLON).nonzero()[0]
     if len(colons) >= _LEAST_TURNS and len(ids):
         starts = edges[edges.searchsorted(colons, side="right") - 1]
         is_label = colons - starts <= _LONGEST_NAME
+        if np.count_nonzero(is_label) < 2 * _LEAST_TURNS:
+            return priors
         inside = np.append(starts[is_label], -1)[colons[is_label].searchsorted(positions)]
         turns = np.bincount(ids, weights=(inside >= 0) & (inside <= positions))
         is_name = (turns >= _LEAST_TURNS) & (2 * turns > np.bincount(ids))
         # It takes two to talk. One label that keeps returning is the subject.
         if np.count_nonzero(is_name) > 1:
-            priors[is_name[ids]] = 0
+            priors = priors * ~is_name[ids]
     return priors

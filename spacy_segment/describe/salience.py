@@ -20,26 +20,27 @@ def score_terms_and_sentences(
     sentences: Ints,
     ids: Ids,
     is_stop: Bools,
-    totals: Ints,
+    priors: Floats,
     scratch: Floats,
-    term_scores: Floats,
+    best_terms: Ints,
     sentence_scores: Floats,
 ) -> None:
-    """Fill in a score for each occurrence of a term, and for each sentence. O(occurrences).
+    """Fill in each segment's best occurrences of distinct terms, and each sentence's score.
 
     Segment s has the sentences segments[s]:segments[s + 1], and sentence i the occurrences
-    sentences[i]:sentences[i + 1]. `totals` counts each term. The caller allocates, which halves the
-    time to compile: `scratch` is zeros of shape (4, terms).
+    sentences[i]:sentences[i + 1]. The caller allocates, which shortens compiling: `scratch` is
+    zeros of shape (5, terms), and `best_terms` has a row of -1 for each segment. Ties go to the
+    earlier. O(occurrences x the length of a row).
     """
     counts, as_keyword, in_sentence, last_seen = scratch[0], scratch[1], scratch[2], scratch[3]
-    n_content = 0
-    for term in range(len(totals)):
-        if not is_stop[term]:
-            n_content += totals[term]
+    totals, n_content = scratch[4], 0
+    for i in range(len(ids)):
+        totals[ids[i]] += 1
+        n_content += not is_stop[ids[i]]
     few_stop_words = _FEW_STOP_WORDS * (1 - n_content / (len(ids) + 1e-9))
     for segment in range(len(segments) - 1):
         first, last = sentences[segments[segment]], sentences[segments[segment + 1]]
-        size = 1e-9
+        best, size = best_terms[segment], 1e-9
         for i in range(first, last):
             counts[ids[i]] += 1
             size += not is_stop[ids[i]]
@@ -58,7 +59,22 @@ def score_terms_and_sentences(
                     as_keyword[term] = (count - 0.5) ** 0.7 * contrast * math.sqrt(contrast)
                     in_sentence[term] = math.log(count + 0.1) * contrast
                     counts[term] = 0
-                term_scores[i] = as_keyword[term]
+                # An insertion sort, in which a better occurrence displaces its term's earlier one.
+                score, slot, is_placed = as_keyword[term] * priors[i], len(best) - 1, False
+                worst = best[slot]
+                if score > (as_keyword[ids[worst]] * priors[worst] if worst >= 0 else 0.0):
+                    for j in range(slot):
+                        if best[j] < 0 or ids[best[j]] == term:
+                            slot = j
+                            break
+                    while slot >= 0 and (
+                        best[slot] < 0 or score > as_keyword[ids[best[slot]]] * priors[best[slot]]
+                    ):
+                        displaced = best[slot]
+                        best[slot] = i
+                        if is_placed:
+                            best[slot + 1] = displaced
+                        is_placed, slot = True, slot - 1
                 # Saying a word twice makes a sentence no more typical.
                 if last_seen[term] != sentence + 1:
                     last_seen[term] = sentence + 1

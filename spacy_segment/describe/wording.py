@@ -29,7 +29,8 @@ _NUMBER = re.compile(r"\d{1,3}(?:\.\d)?")
 _STUB = re.compile(r"[A-Za-z](?:[a-z]\.?|\.)")  # an initial, or a word that was broken off
 _SHOUTING = 0.8  # the share of words in capitals at which capitals mean nothing
 
-_FLAGS = "space word stop filler vague capital upper hyphen possessive number article link unspaced"
+_FLAGS = """blank apostrophe word stop filler vague capital upper hyphen possessive number article
+    link unspaced"""
 _FORM = np.dtype(
     [("stem", np.uint64), ("row", np.int64), ("spelling", np.int64, 3)]
     + [(flag, np.bool_) for flag in _FLAGS.split()]
@@ -50,6 +51,7 @@ class Wording(NamedTuple):
     opens: Bools  # a sentence or a block
     is_capital: Bools  # other than by opening a sentence
     is_name: Bools  # keeps its capital wherever it stands
+    is_shown: Bools  # of each token
     is_tagged: bool  # or else all content words pass for nouns
 
 
@@ -61,8 +63,10 @@ def read_words(doc: Doc, structure: Structure, language: str) -> Wording:
     if known["upper"][form_ids].sum() > _SHOUTING * known["word"][form_ids].sum():
         known = _describe_forms([text.lower() for text in texts], language)
 
-    # Line ends and running heads do not interrupt a phrase.
-    kept = np.flatnonzero(~known["space"][form_ids] & structure.is_content)
+    # Line ends, quotation marks and running heads do not interrupt a phrase.
+    is_opening_quote = known["apostrophe"][form_ids] & np.append(True, spaces[:-1] > 0)
+    is_shown = ~known["blank"][form_ids] & ~is_opening_quote & structure.is_content
+    kept = np.flatnonzero(is_shown)
     if not len(kept):
         kept = np.arange(1)
     ids, n_tokens = form_ids[kept], len(kept)
@@ -130,6 +134,7 @@ def read_words(doc: Doc, structure: Structure, language: str) -> Wording:
         is_capital=is_capital[firsts],
         is_name=(forms["upper"] | (np.bincount(ids, is_capital)[ids] > 0))[firsts]
         | (classes == NAME),
+        is_shown=is_shown,
         is_tagged=is_tagged,
     )
 
@@ -177,7 +182,8 @@ def _describe_form(text: str, language: str) -> bytes:
     is_unspaced = bool(UNSPACED.search(plain))
     stem = lower if is_unspaced else _stemmer(language)(lower)
     flags = {
-        "space": text.isspace(),
+        "blank": not text.strip().strip('"“”„‘«»*`'),
+        "apostrophe": text == "'",
         "word": is_word(plain.rstrip(HYPHENS)) or bool(_LETTER.fullmatch(plain)),
         "stop": (lower in _stop_words(language) and lower not in grammar.nouns)
         or (len(lower) == 1 and lower.isalpha() and not is_unspaced),
