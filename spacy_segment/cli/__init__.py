@@ -10,6 +10,7 @@ from .align import align
 from .calibrate import calibrate
 from .console import guarded
 from .evaluate import evaluate
+from .find import find
 from .options import with_option_groups
 from .split import split
 from .summarize import summarize
@@ -21,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-for _command in (split, summarize, align, evaluate, calibrate):
+for _command in (split, summarize, align, find, evaluate, calibrate):
     app.command()(with_option_groups(guarded(_command)))
 
 # spaCy imports this module through an entry point before it reads its command line.

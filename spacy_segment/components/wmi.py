@@ -18,6 +18,7 @@ from ..annotations import get_segments
 from ..checks import check_count, check_flag, check_number
 from ..features.extractor import Features, Request
 from ..topics.methods import MAX_TERM_CLUSTERS, MAX_TOPICS, JointWMI, Settings, TopicHMM
+from ..topics.reading import check_doc
 from ..topics.stems import known_words, warn_of_changes
 from ..topics.table import Topic
 from .base import Segmenter
@@ -183,7 +184,7 @@ class WMISegmenter(Segmenter):
 
     def _readings(self, docs: Iterable[Doc]) -> Iterator[Features]:
         """Of the Docs that are not empty."""
-        read = self._extract(map(_check_doc, docs), Request())
+        read = self._extract(map(check_doc, docs), Request())
         return (features for _, features in read if features is not None)
 
     def _seed_terms(self) -> dict[str, set[str]]:
@@ -247,15 +248,6 @@ def _is_spacy_worker() -> bool:
     frames = (frame for frame, _ in traceback.walk_stack(None))
     targets = (f for f, caller in pairwise(frames) if caller.f_code is Process.run.__code__)
     return any(target.f_globals["__name__"] == Language.__module__ for target in targets)
-
-
-def _check_doc(doc: Any) -> Doc:
-    if not isinstance(doc, Doc):
-        raise ValueError(
-            f"`docs` must be Docs with sentences, but holds a {type(doc).__name__}. Make them "
-            "with nlp.pipe(texts, disable=['wmi_segmenter'])."
-        )
-    return doc
 
 
 def _check_limited(name: str, value: Any, most: int) -> int | None:

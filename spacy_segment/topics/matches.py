@@ -5,11 +5,12 @@ group's `attrs["labels"]` has every label that was asked for, with its best scor
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from spacy.tokens import Doc, Span
 
 from ..annotations import register_getter
+from ..structure.storage import recall_structure
 
 MATCHES_KEY = "matches"
 THRESHOLD = 0.5
@@ -29,6 +30,29 @@ def write_matches(
         for start, end, label, score in sorted(matches)
     ]
     doc.spans[spans_key].attrs["labels"] = {k: round(v, 3) for k, v in best_scores.items()}
+
+
+def write_candidates(
+    doc: Doc,
+    spans_key: str,
+    candidates: Iterable[tuple[int, int, int, float]],
+    labels: Sequence[str],
+    threshold: float,
+) -> None:
+    """Those that reach `threshold` become matches. A candidate has the number of its label."""
+    matches, best_scores = [], dict.fromkeys(labels, 0.0)
+    for start, end, number, exact in candidates:
+        label, score = labels[number], round(exact, 3)
+        best_scores[label] = max(best_scores[label], score)
+        if score < threshold:
+            continue
+        is_content = recall_structure(doc).is_content
+        while end - start > 1 and (doc[end - 1].is_space or not is_content[end - 1]):
+            end -= 1
+        while end - start > 1 and doc[start].is_space:
+            start += 1
+        matches.append((start, end, label, score))
+    write_matches(doc, spans_key, matches, best_scores)
 
 
 def get_match_score(span: Span) -> float | None:

@@ -13,6 +13,8 @@ from ..features.extractor import Features
 from ..structure import Block, get_structure
 from .stems import N_CHECKED_WORDS
 
+_HEADING_SLACK = 3  # tokens after a heading; with more, its unit holds other text too
+
 
 @dataclass(frozen=True, kw_only=True)
 class Record(DocumentArrays):
@@ -30,14 +32,26 @@ class Record(DocumentArrays):
 
 def to_document(features: Features) -> DocumentArrays:
     terms, problem = features.terms, features.problem
+    structure, edges = get_structure(features.doc), features.edges
+    starts_paragraph = np.zeros(problem.n_units, dtype=bool)
+    for blocks in structure.paragraphs, structure.code, structure.tables:
+        # A block can start after its unit does, behind a label or white space.
+        starts_paragraph[edges.searchsorted(blocks[:, 0], "right") - 1] = True
+    depths = np.zeros(problem.n_units, dtype=np.int8)
+    headed = edges.searchsorted(structure.headings[:, 0], "right") - 1
+    is_alone = edges[headed + 1] - structure.headings[:, 1] <= _HEADING_SLACK
+    depths[headed[is_alone]] = structure.depths[is_alone]
+    cut_scores = problem.cut_scores if features.evidence is None else features.cut_scores
     return DocumentArrays(
         names=terms.names,
         is_stop=terms.is_stop,
         ids=terms.ids,
         offsets=terms.offsets,
-        cut_scores=features.cut_scores[:-1],
+        cut_scores=cut_scores[:-1],
         embeddings=features.embeddings if problem.embedding_weight else None,
         embedding_weight=problem.embedding_weight,
+        starts_paragraph=starts_paragraph,
+        heading_depths=depths,
     )
 
 

@@ -29,6 +29,11 @@ def give_tickets(
     return (Ticket(random.random(), size, item) for item, size in items)
 
 
+def sample(items: Iterable[tuple[Item, int]], size: int) -> list[Item]:
+    """Of pairs of an item and its size. The same items give the same sample."""
+    return [ticket.item for ticket in draw(give_tickets(items, np.random.default_rng(0)), size)]
+
+
 def draw(tickets: Iterable[Ticket[Item]], size: int) -> list[Ticket[Item]]:
     """The highest tickets whose sizes add up to at most `size`, in the order that they came."""
     heap: list[tuple[float, int, Ticket[Item]]] = []

@@ -4,7 +4,9 @@ So a model is saved with some of its commonest words, which are stemmed again on
 """
 
 import warnings
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import chain, islice
 
 import numpy as np
 from spacy.tokens import Doc
@@ -15,6 +17,12 @@ from ..features.words import Terms, Words
 
 N_CHECKED_WORDS = 500
 _HARMLESS_SHARE = 0.02
+
+
+def frequent_words(docs: Iterable[Doc]) -> list[str]:
+    tokens = islice(chain.from_iterable(docs), 100 * N_CHECKED_WORDS)
+    counts = Counter(token.lower_ for token in tokens if token.is_alpha and not token.is_stop)
+    return [word for word, _ in counts.most_common(N_CHECKED_WORDS)]
 
 
 def known_words(

@@ -24,6 +24,8 @@ class DocumentArrays:
     cut_scores: Floats  # N; the log odds for a cut before each unit
     embeddings: Matrix | None = None  # N rows
     embedding_weight: float = 0.0  # from 0 to 1
+    starts_paragraph: Bools | Sequence[bool] = ()  # N, for finding
+    heading_depths: Ints | Sequence[int] = ()  # N, for finding; 0 for a unit that is no heading
 
     @property
     def n_units(self) -> int:

@@ -1,0 +1,121 @@
+"""The `find` command."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal, cast, get_args
+
+import typer
+from spacy.language import Language
+
+from ..components.finder import PassageFinder
+from ..output import matches
+from ..readers.documents import read_docs
+from .console import note
+from .formats import Writer, choose_format, csv_writer, lines, whole
+from .job import Job
+from .options import InputOptions, ModelOptions, OutputOptions, format_flag
+from .pipeline import encoder_setting, load_nlp
+from .saving import check_save_folder, save_pipeline
+
+Format = Literal["text", "json", "csv", "table", "html"]
+_FACTORY = "passage_finder"
+
+
+def find(
+    *,
+    source: InputOptions,
+    query: Annotated[
+        list[str] | None,
+        typer.Option(help="A label, and words for its passage. Repeatable.", metavar="NAME=WORDS"),
+    ] = None,
+    examples: Annotated[
+        Path | None,
+        typer.Option(help="JSONL of passages, each with a label and a text.", metavar="FILE"),
+    ] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(help="The lowest score of a match.", min=0.01, max=1, metavar="SCORE"),
+    ] = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(help="Keep what was learned as a pipeline, for --model.", metavar="DIR"),
+    ] = None,
+    options: ModelOptions,
+    format: Annotated[Format | None, format_flag(Format)] = None,
+    target: OutputOptions,
+) -> None:
+    """Find the same passage in every document, and say which lack it.
+
+    Example: spacy-segment find contracts/ --query "warranty=no warranty, as is"
+    """
+    chosen = choose_format(format, target.output, get_args(Format))
+    queries = _parse_queries(query or [])
+    if save is not None:
+        check_save_folder(save)
+    with Job(source, target, options, reads=[examples]) as job:
+        nlp = load_nlp(options)
+        settings = encoder_setting(options) | ({"threshold": threshold} if threshold else {})
+        finder = _get_finder(nlp, settings)
+        passages = _read_examples(nlp, examples) if examples else {}
+        if not (queries or passages or finder.labels):
+            raise ValueError('Say what to find, as in --query "warranty=no warranty, as is".')
+        documents = job.read(nlp)
+        if queries or passages:
+            documents = job.fit(nlp, finder, documents, queries=queries, examples=passages)
+        if save is not None:
+            save_pipeline(nlp, save)
+            note(f"Saved what was learned. Use it with --model {save}")
+        job.write(nlp, documents, _writer(chosen, nlp, finder))
+
+
+def _parse_queries(given: list[str]) -> dict[str, list[str]]:
+    """Words without a name are their own label."""
+    queries: dict[str, list[str]] = {}
+    for query in given:
+        name, equals, words = map(str.strip, query.partition("="))
+        if not name or (equals and not words):
+            raise ValueError(f'--query is {query!r}. Write NAME=WORDS, as in "price=fee, pay".')
+        queries.setdefault(name, []).append(words or name)
+    return queries
+
+
+def _read_examples(nlp: Language, path: Path) -> dict[str, list[str]]:
+    passages: dict[str, list[str]] = {}
+    for doc in read_docs(nlp, path, input_format="csv" if path.suffix == ".csv" else "jsonl"):
+        if (label := doc.user_data["fields"].get("label")) in (None, ""):
+            raise ValueError(
+                f"--examples: {doc.user_data['id']} has no label. Write each line as "
+                '{"label": "warranty", "text": "..."}.'
+            )
+        for name in label if isinstance(label, list) else [label]:
+            passages.setdefault(str(name), []).append(doc.text)
+    if not passages:
+        raise ValueError(f"--examples {path} holds no passages. Write one on each line.")
+    return passages
+
+
+def _get_finder(nlp: Language, settings: dict[str, Any]) -> PassageFinder:
+    """The pipeline's own finder is kept, with what it has learned; flags override its settings."""
+    names = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == _FACTORY]
+    if not names:
+        return cast(PassageFinder, nlp.add_pipe(_FACTORY, config=settings))
+    saved: Any = nlp.get_pipe(names[-1])
+    config = nlp.config.interpolate()["components"][names[-1]] | settings
+    finder: Any = nlp.replace_pipe(names[-1], config.pop("factory"), config=config)
+    return finder.from_bytes(saved.to_bytes())
+
+
+def _writer(format: str, nlp: Language, finder: PassageFinder) -> Writer:
+    key = finder.spans_key
+    if format == "html":
+        from ..output.pages import render
+
+        return whole(nlp.vocab, partial(render, spans_key=key, jupyter=False))
+    if format == "csv":
+        return csv_writer(matches.COLUMNS, partial(matches.match_rows, spans_key=key))
+    if format == "table":
+        columns = ["id", *map(matches.column_of, finder.labels)]
+        return csv_writer(columns, partial(matches.table_rows, spans_key=key))
+    if format == "json":
+        return lines(partial(matches.to_json, spans_key=key))
+    return Writer(partial(matches.to_text, spans_key=key), matches.with_totals)

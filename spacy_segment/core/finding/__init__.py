@@ -1,0 +1,1 @@
+"""Finding labelled passages, with the aligner's evidence and its forward-backward pass."""
