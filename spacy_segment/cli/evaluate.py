@@ -8,7 +8,7 @@ import numpy as np
 import typer
 from spacy.tokens import Doc
 
-from ..output.strings import count_of
+from ..output.strings import columns, count_of, printable
 from ..readers.corpora import gold_example
 from ..readers.files import DEFAULT_ENCODING
 from ..scoring import Segmentation, score_pairs, segmentations
@@ -132,9 +132,5 @@ def _table(rows: dict[str, dict[str, float]], n_docs: int) -> str:
     keys = list(rows["never cutting"])
     cells = [[count_of(n_docs, "document"), *(_COLUMNS[key] for key in keys)]]
     cells += [[name, *(f"{row[key]:.3f}" for key in keys)] for name, row in rows.items()]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells
-    ]
     legend = "Pk and WindowDiff are errors: lower is better. Even spacing is given the right count."
-    return "\n".join([*lines, "", legend, ""])
+    return printable([*columns(cells), "", legend])

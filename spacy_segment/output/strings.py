@@ -23,6 +23,14 @@ def wrap(text: str, indent: int, length: int = EXEMPLAR_LENGTH) -> list[str]:
     return [" " * indent + line for line in textwrap.wrap(shorten(text, length), WIDTH - indent)]
 
 
+def columns(rows: list[list[str]]) -> list[str]:
+    """The first column to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
+    ]
+
+
 def one_line(value: object) -> str:
     """Without control characters, which would act on a terminal."""
     return _CONTROL.sub(" ", str(value))

@@ -232,11 +232,15 @@ def test_evaluate_aligns_within_each_group():
 def test_calibrate_learns_to_cut_as_the_gold_does():
     lines = (json.dumps({"units": units, "masses": [3] * 4}) for units in [BREAD + STARS] * 20)
     Path("gold.jsonl").write_text("\n".join(lines))
-    run("calibrate", "gold.jsonl", "--save", "model")
+    report = run("calibrate", "gold.jsonl", "--save", "model").stdout
     (before,), (after,) = (
         records("evaluate", "gold.jsonl", *f) for f in ([], ["--model", "model"])
     )
     assert after["ap_segmenter"]["f"] > before["ap_segmenter"]["f"]
+    scores = before["ap_segmenter"]
+    default = ["default", f"{scores['window_diff']:.3f}", f"{scores['f']:.3f}"]
+    assert report.splitlines()[1].split() == default
+    assert "keeps the default" not in report
 
 
 def test_under_spacy_with_an_ascii_locale_and_a_pipe_that_closes():

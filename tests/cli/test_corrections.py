@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from commands import BREAD, EXAMPLES, LEAFLETS, STARS, TEXT, records, run
 
+from spacy_segment.features import units
+
 TALK = EXAMPLES / "texts" / "talk.vtt"
 
 
@@ -82,4 +84,14 @@ def test_one_folder_of_many_kinds_is_gold():
     run("split", "a.txt", "--output", "mine/edited.json")
     assert run("evaluate", "mine").stdout.startswith("4 documents ")
     assert records("evaluate", "mine")[0]["ap_segmenter"]["f"] == 1
-    assert "4 documents" in run("calibrate", "mine", "--save", "model").stderr
+    report = run("calibrate", "mine", "--save", "model").stdout
+    assert report.startswith("4 documents ")
+    assert "keeps the default" in report
+
+
+def test_calibrate_names_a_document_over_the_limit_and_learns_from_the_rest(monkeypatch):
+    monkeypatch.setattr(units, "MAX_UNITS", 20)
+    Path("long.jsonl").write_text(json.dumps({"units": BREAD * 4, "masses": [12, 12]}))
+    result = run("calibrate", "long.jsonl", "gold.jsonl", "--save", "model", status=1)
+    assert "long.jsonl:1: The document has 24 units" in result.stderr
+    assert "none to hold out" in result.stdout
