@@ -1,10 +1,12 @@
 """Sentence boundaries for text as it comes: wrapped, marked up, or without punctuation."""
 
 import re
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
-from spacy.attrs import IDX, IS_PUNCT, IS_SPACE, SENT_START, SPACY
+from spacy.attrs import IS_PUNCT, IS_SPACE, SENT_START, SPACY
 from spacy.language import Language
 from spacy.pipeline import Pipe, Sentencizer
 from spacy.tokens import Doc
@@ -27,6 +29,7 @@ GATHERED_CUES = 14
 SHORTEST_THAI_SENTENCE = 15  # characters
 
 _PASSED_OVER = ("page", "furniture")
+_VISIBLE = re.compile(r"\S")
 _MARK = re.compile(f"[> ]*(?:{BULLET.pattern}|{LABEL.pattern}\n)", re.VERBOSE)
 # Not beside the marks for repetition and abbreviation, which are always spaced.
 _THAI_SPACE = re.compile(r"(?<=[ก-ฮะ-ๅ็-๎])[ \xa0]+(?=[ก-ฮเ-ไ](?:[ก-๎]|(?<=ๆ) ){7})")
@@ -37,7 +40,7 @@ _CLOSERS = r"""(?:["'”’“«)\]*_」』）】》]|[ \xa0\u202f]?»|\[\d{1,3}
 _GAP = r"\s+(?:>[> ]*\n\s*)*"  # with the blank lines of a block quote
 # The class of all stops is slow, so a plain range finds candidates and a lookbehind confirms them.
 _SENTENCE_END = re.compile(
-    rf"(?P<stop>[.!?\u0589-\U0010ffff])(?<=[{_STOPS}])(?![{_STOPS}])"
+    rf"[.!?\u0589-\U0010ffff](?<=[{_STOPS}])(?![{_STOPS}])"
     rf"(?:(?P<closers>{_CLOSERS}){_GAP}|(?<=[{_UNSPACED_STOPS}])[”’」』）】》]*)(?=\S)"
 )
 
@@ -67,19 +70,18 @@ class LayoutSentencizer(Pipe):
         text = doc_text(doc)
         structure = peek_structure(doc, text)
         tokens = _Tokens(doc, text, structure)
-        free = ~_sealed(tokens, structure)
-        after_stop = tokens.following(_after_stops(tokens)) & free
-        block_starts = [b.start_char for b in structure.blocks if b.kind not in _PASSED_OVER]
-        starts = after_stop | (tokens.following(block_starts) & free)
+        block_starts, free = _blocks(tokens, structure)
+        after_stop = tokens.at(_after_stops(tokens)) & free
+        starts = after_stop | (tokens.at(block_starts) & free)
 
         unpunctuated = _unpunctuated(tokens, starts, after_stop, free)
-        if unpunctuated.any():
+        if unpunctuated is not None:
             pauses, shortest = _pauses(doc, tokens, structure)
             _cut_at_pauses(tokens, starts, pauses & unpunctuated, shortest)
             _cut_into_runs(tokens, starts, unpunctuated)
 
         # Whitespace and furniture that open the document belong to the first sentence.
-        starts[tokens.visible[:1]] = False
+        starts &= ~tokens.at([len(tokens.text) - len(tokens.text.lstrip())])
         if len(structure.furniture):
             _take_in_furniture(tokens, starts, structure)
         starts[:1] = True
@@ -87,80 +89,88 @@ class LayoutSentencizer(Pipe):
 
 
 class _Tokens:
-    """The arrays of a Doc that sentence rules need. They see furniture as whitespace."""
+    """What sentence rules read of a Doc, with furniture as whitespace. Prose needs little of it."""
 
     def __init__(self, doc: Doc, text: str, structure: Structure) -> None:
-        spaces, offsets, is_space, is_punct = (
-            doc.to_array([SPACY, IDX, IS_SPACE, IS_PUNCT]).view(np.int64).T
-        )
+        self.doc, self.is_content, self.offsets = doc, structure.is_content, structure.offsets
         furniture = [block for block in structure.blocks if block.kind == "furniture"]
         self.text = blank_out(unify_line_ends(text), furniture)
-        self.offsets = np.ascontiguousarray(offsets)
-        is_visible = (is_space == 0) & structure.is_content
-        self.visible = is_visible.nonzero()[0]
-        self.visible_offsets = offsets[self.visible]
-        self.is_punct = (is_punct == 1) & is_visible
-        self.is_word = is_visible & ~self.is_punct
-        self.words_before = np.concatenate([[0], np.cumsum(self.is_word)])
-        self.follows_space = np.concatenate([[True], (spaces | is_space)[:-1] == 1])
 
-    def following(self, positions: list[int] | np.ndarray) -> np.ndarray:
-        """A mask of the first visible token at or after each character position."""
-        found = self.visible_offsets.searchsorted(positions)
-        mask = np.zeros(len(self.offsets), dtype=bool)
-        mask[self.visible[found[found < len(self.visible)]]] = True
-        return mask
+    @cached_property
+    def is_visible(self) -> np.ndarray:
+        return (self.doc.to_array(IS_SPACE) == 0) & self.is_content
+
+    @cached_property
+    def is_word(self) -> np.ndarray:
+        return (self.doc.to_array(IS_PUNCT) == 0) & self.is_visible
+
+    @cached_property
+    def words_before(self) -> np.ndarray:
+        return np.concatenate([[0], np.cumsum(self.is_word)])
+
+    @cached_property
+    def follows_space(self) -> np.ndarray:
+        return np.append(True, self.doc.to_array([SPACY, IS_SPACE]).any(axis=1)[:-1])
+
+    def at(self, positions: list[int] | np.ndarray) -> np.ndarray:
+        """A mask of the first token at or after each character position."""
+        mask = np.zeros(len(self.offsets) + 1, dtype=bool)
+        mask[self.offsets.searchsorted(positions)] = True
+        return mask[:-1]
+
+    def following(self, positions: list[int]) -> np.ndarray:
+        """The same for the first visible token."""
+        visible = np.append(self.is_visible.nonzero()[0], len(self.offsets))
+        found = visible[visible.searchsorted(self.offsets.searchsorted(positions))]
+        return np.bincount(found, minlength=len(self.offsets) + 1)[:-1] > 0
 
     def begin_at(self, positions: np.ndarray) -> np.ndarray:
         """For each character position, whether a token begins there."""
         return self.offsets.take(self.offsets.searchsorted(positions), mode="clip") == positions
 
 
-def _sealed(tokens: _Tokens, structure: Structure) -> np.ndarray:
-    """A mask of the tokens inside headings, code and tables, and after a bullet or number."""
-    ranges = []
+def _blocks(tokens: _Tokens, structure: Structure) -> tuple[list[int], np.ndarray]:
+    """Where each block's content begins, and a mask of the tokens that may start a sentence.
+
+    None may inside a heading, code or a table, or directly after a bullet or number.
+    """
+    starts, sealed = [], []
     for kind, start, end, _, _ in structure.blocks:
-        if kind in ("heading", "code", "table"):
-            ranges.append((start, end))
-        elif kind in ("paragraph", "list_item") and (mark := _MARK.match(tokens.text, start, end)):
-            ranges.append((start, mark.end() + 1))
-    if not ranges:
-        return np.zeros(len(tokens.offsets), dtype=bool)
-    # The first visible token of each is free, since the block's own sentence starts there.
-    first, after = tokens.visible_offsets.searchsorted(ranges).T
-    places = np.append(tokens.visible, len(tokens.offsets))
-    inside = np.stack([places[first] + 1, places[after]], axis=1)
-    return covered(inside[first < after], len(tokens.offsets))
+        if kind not in _PASSED_OVER and (first := _VISIBLE.search(tokens.text, start, end)):
+            starts.append(start := first.start())
+            if kind in ("heading", "code", "table"):
+                sealed.append((start + 1, end))
+            elif kind != "turn" and (mark := _MARK.match(tokens.text, start, end)):
+                sealed.append((start + 1, min(mark.end() + 1, end)))
+    ranges = tokens.offsets.searchsorted(sealed) if sealed else np.zeros((0, 2), dtype=np.int64)
+    return starts, ~covered(ranges, len(tokens.offsets))
 
 
 def _after_stops(tokens: _Tokens) -> np.ndarray:
     """The character positions at which a sentence follows a full stop or its like."""
     text = tokens.text
-    rows = [
-        (
-            end.start(),
-            end.end(),
-            end["stop"] == "." and _may_abbreviate(text, end.start()),
-            text[end.end()].islower(),
-            bool(end["closers"]) or text.endswith(("..", "…"), 0, end.start() + 1),
-        )
-        for end in _SENTENCE_END.finditer(text)
-    ]
-    stop, start, is_period, is_lower, is_weak = np.array(rows, dtype=int).reshape(-1, 5).T
+    ends = list(_SENTENCE_END.finditer(text))
+    stop, start = (
+        np.fromiter(chain.from_iterable(map(re.Match.span, ends)), np.int64).reshape(-1, 2).T
+    )
+    is_start = tokens.begin_at(start)
     # The tokenizer knows its language's abbreviations, and leaves the period on them.
-    is_abbreviation = (is_period == 1) & ~tokens.begin_at(stop)
+    for i in (~tokens.begin_at(stop)).nonzero()[0].tolist():
+        is_start[i] &= not _may_abbreviate(text, ends[i].start())
     # A small letter continues the sentence, unless this writer starts sentences with them.
-    capitalizes = 2 * is_lower.sum() < len(is_lower)
-    continues = (is_lower == 1) & (capitalizes | (is_weak == 1))
-    starts = start[~is_abbreviation & ~continues & tokens.begin_at(start)]
-    return np.append(starts, _thai_starts(text)) if "า" in text else starts
+    small = [i for i, position in enumerate(start.tolist()) if text[position].islower()]
+    capitalizes = 2 * len(small) < len(ends)
+    for i in small:
+        is_weak = ends[i]["closers"] or text.endswith(("..", "…"), 0, ends[i].start() + 1)
+        is_start[i] &= not (capitalizes or is_weak)
+    return np.append(start[is_start], _thai_starts(text)) if "า" in text else start[is_start]
 
 
 def _may_abbreviate(text: str, period: int) -> bool:
     """The tokenizer also leaves a period on letters that it does not know in this form."""
     before = text[period - 1]
     is_unknown = "\u0300" <= before <= "\u036f" or "\ufb00" <= before <= "\ufefc"
-    return before != "." and text[period + 1] != "[" and not is_unknown
+    return text[period] == "." and before != "." and text[period + 1] != "[" and not is_unknown
 
 
 def _thai_starts(text: str) -> np.ndarray:
@@ -183,7 +193,8 @@ def _take_in_furniture(tokens: _Tokens, starts: np.ndarray, structure: Structure
         + [len(starts)]
     )
     found = starts.nonzero()[0]
-    previous = tokens.visible[tokens.visible.searchsorted(found) - 1]
+    visible = np.append(-1, tokens.is_visible.nonzero()[0])
+    previous = visible[visible.searchsorted(found) - 1]
     starts[found] = False
     starts[np.minimum(openings[openings.searchsorted(previous, side="right")], found)] = True
 
@@ -194,16 +205,20 @@ def _edges(starts: np.ndarray) -> np.ndarray:
 
 def _unpunctuated(
     tokens: _Tokens, starts: np.ndarray, after_stop: np.ndarray, free: np.ndarray
-) -> np.ndarray:
-    """A mask of the tokens in stretches that punctuation does not divide into sentences."""
+) -> np.ndarray | None:
+    """A mask of the tokens in stretches that punctuation does not divide, if there are any."""
     n_stops = after_stop.sum() + any(char in _STOPS for char in tokens.text.rstrip()[-3:])
-    if not n_stops or (tokens.is_word & free).sum() > UNPUNCTUATED_TEXT * (n_stops + 1):
+    most = UNPUNCTUATED_TEXT * (n_stops + 1)
+    if not n_stops or (len(free) > most and (tokens.is_word & free).sum() > most):
         return free
     edges = _edges(starts)
+    if (edges[1:] - edges[:-1]).max() <= UNPUNCTUATED_SENTENCE:
+        return None
     words = np.diff(tokens.words_before[edges])
-    marks = np.add.reduceat(tokens.is_punct, edges[:-1], dtype=int)
+    marks = np.add.reduceat(tokens.is_visible & ~tokens.is_word, edges[:-1], dtype=int)
     run_on = (words > UNPUNCTUATED_SENTENCE) & (marks <= words / WORDS_PER_COMMA)
-    return free & np.repeat(run_on | (words > LONGEST_SENTENCE), np.diff(edges))
+    run_on |= words > LONGEST_SENTENCE
+    return free & np.repeat(run_on, np.diff(edges)) if run_on.any() else None
 
 
 def _pauses(doc: Doc, tokens: _Tokens, structure: Structure) -> tuple[np.ndarray, int]:

@@ -14,7 +14,7 @@ from spacy.util import get_lang_class
 
 from ..core.arrays import Bools, Floats, Ints, Matrix
 from ..features.ngrams import UNSPACED
-from ..features.words import MAX_CACHED_FORMS, _stemmer
+from ..features.words import MAX_CACHED_FORMS, stemmer
 from ..structure import Structure
 from ..structure.storage import covered
 from ..structure.tokens import HYPHENS
@@ -180,7 +180,7 @@ def _describe_form(text: str, language: str) -> bytes:
     plain = unicodedata.normalize("NFKC", text).replace("’", "'") or text
     lower = plain.lower()
     is_unspaced = bool(UNSPACED.search(plain))
-    stem = lower if is_unspaced else _stemmer(language)(lower)
+    stem = lower if is_unspaced else stemmer(language)(lower)
     flags = {
         "blank": not text.strip().strip('"“”„‘«»*`'),
         "apostrophe": text == "'",

@@ -168,7 +168,7 @@ class Words:
         try:
             packed = b"".join(map(lexicon.traits.__getitem__, distinct))
         except KeyError:
-            stem = _stemmer(doc.lang_) if self.stem else str
+            stem = stemmer(doc.lang_) if self.stem else str
             for key in filterfalse(lexicon.traits.__contains__, distinct):
                 term, prior, size, flags = _analyse(doc.vocab.strings[key], stem, doc)
                 lexicon.terms[term_hash := hash_string(term) if term else 0] = term
@@ -237,7 +237,7 @@ def _check_script(doc: Doc, keys: Keys, traits: np.ndarray, form_of_token: Ints)
         warn_of_script(scripts, doc.lang_)
 
 
-def _stemmer(lang: str) -> Callable[[str], str]:
+def stemmer(lang: str) -> Callable[[str], str]:
     """A new one for each caller, since a Snowball stemmer must not be shared between threads."""
     import Stemmer
 

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import srsly
-from spacy.attrs import IDX, LENGTH
+from spacy.attrs import IDX, SPACY
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..core.arrays import Bools, Ints
@@ -49,11 +49,11 @@ class Structure:
     speakers: list[str]  # of each turn
     page_names: list[str]  # of each page
     is_content: Bools  # of each token: whether it is outside all furniture
+    offsets: Ints  # of each token: its first character
 
 
 class _Found(NamedTuple):
     structure: Structure
-    offsets: Ints  # of the tokens that it was found for
     group: SpanGroup | None  # where it is stored, if it is
 
 
@@ -62,8 +62,7 @@ _found: "WeakKeyDictionary[Doc, _Found]" = WeakKeyDictionary()
 
 def set_structure(doc: Doc, blocks: Iterable[Block]) -> None:
     """Give a Doc its structure, in place of any that it has or that would be inferred."""
-    blocks = list(blocks)
-    length = doc[-1].idx + len(doc[-1].text_with_ws) if len(doc) else 0
+    blocks, length = list(blocks), _length(doc)
     for block in blocks:
         if block.kind not in KINDS:
             raise ValueError(f"{block} is of no known kind. Choose from {', '.join(KINDS)}.")
@@ -90,7 +89,7 @@ def recall_structure(doc: Doc) -> Structure:
     is_known = found and found.group is doc.spans.get(STRUCTURE_KEY)
     return (
         found.structure
-        if found and is_known and len(found.offsets) == len(doc)
+        if found and is_known and len(found.structure.offsets) == len(doc)
         else peek_structure(doc)
     )
 
@@ -107,7 +106,7 @@ def _find(doc: Doc, text: str | None = None) -> _Found:
         found is not None
         and found.group is group
         and (group is None or len(group) == len(found.structure.blocks))
-        and found.offsets.tobytes() == offsets.tobytes()
+        and found.structure.offsets.tobytes() == offsets.tobytes()
     ):
         return found
     cues = get_cues(doc)
@@ -117,7 +116,7 @@ def _find(doc: Doc, text: str | None = None) -> _Found:
     structure = _align(doc, blocks, offsets)
     # Written again, since retokenizing leaves a group on the wrong tokens.
     group = None if group is None else _write(doc, structure)
-    found = _found[doc] = _Found(structure, offsets, group)
+    found = _found[doc] = _Found(structure, group)
     return found
 
 
@@ -135,36 +134,42 @@ def _turns(cues: list[Cue]) -> list[Block]:
     return [Block("turn", r[0].start_char, r[-1].end_char, 0, r[0].speaker or "") for r in runs]
 
 
+def _length(doc: Doc) -> int:
+    return doc[-1].idx + len(doc[-1].text_with_ws) if len(doc) else 0
+
+
 def _offsets(doc: Doc) -> Ints:
     return doc.to_array(IDX).view(np.int64)
 
 
 def _align(doc: Doc, blocks: list[Block], offsets: Ints) -> Structure:
     """Move blocks onto tokens, and drop those that have none."""
-    lengths = doc.to_array(LENGTH).view(np.int64)
+    ends = np.append(offsets[1:], _length(doc))[: len(doc)] - doc.to_array(SPACY).view(np.int64)
     chars = np.array([block[1:3] for block in blocks], dtype=np.int64).reshape(-1, 2)
     ranks = np.array([_RANKS[block.kind] for block in blocks], dtype=np.int64)
-    bounds = (offsets + (lengths - 1 >> 1)).searchsorted(chars)
+    present = set(ranks.tolist())
     # A token is in the blocks that hold its middle, but is furniture only if all of it is.
-    is_furniture = ranks == _RANKS["furniture"]
-    if is_furniture.any():
+    bounds = ((offsets + ends - 1) >> 1).searchsorted(chars)
+    if _RANKS["furniture"] in present:
+        is_furniture = ranks == _RANKS["furniture"]
         bounds[is_furniture, 0] = offsets.searchsorted(chars[is_furniture, 0])
-        bounds[is_furniture, 1] = (offsets + lengths).searchsorted(chars[is_furniture, 1], "right")
+        bounds[is_furniture, 1] = ends.searchsorted(chars[is_furniture, 1], "right")
     order = np.lexsort((ranks, bounds[:, 0]))
-    order = order[bounds[order, 0] < bounds[order, 1]]
+    order = order[(bounds[:, 0] < bounds[:, 1])[order]]
     bounds, ranks = bounds[order], ranks[order]
-    first, last = bounds[:, 0], bounds[:, 1] - 1
-    starts, ends = offsets[first].tolist(), (offsets[last] + lengths[last]).tolist()
     blocks = [
-        Block(kind, start, end, max(int(depth), 1), "")
+        Block(kind, start, end, max(int(depth), 1))
         if kind in _NESTED
         else Block(kind, start, end, 0, name)
         for (kind, _, _, depth, name), start, end in zip(
-            map(blocks.__getitem__, order.tolist()), starts, ends, strict=True
+            map(blocks.__getitem__, order.tolist()),
+            offsets[bounds[:, 0]].tolist(),
+            ends[bounds[:, 1] - 1].tolist(),
+            strict=True,
         )
     ]
     pages, turns, headings, paragraphs, list_items, code, tables, furniture = (
-        bounds[ranks == rank] for rank in range(len(KINDS))
+        bounds[ranks == rank] if rank in present else bounds[:0] for rank in _RANKS.values()
     )
     return Structure(
         *(blocks, bounds, pages, turns, headings, paragraphs, list_items, code, tables, furniture),
@@ -172,6 +177,7 @@ def _align(doc: Doc, blocks: list[Block], offsets: Ints) -> Structure:
         speakers=[block.name for block in blocks if block.kind == "turn"],
         page_names=[block.name for block in blocks if block.kind == "page"],
         is_content=~covered(furniture, len(offsets)),
+        offsets=offsets,
     )
 
 
