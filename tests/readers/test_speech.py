@@ -44,6 +44,8 @@ UNNAMED = {
     "youtube.txt": each("{m}:{s:02}\n{text}"),
     "youtube-aloud.txt": each("{m}:{s:02}\n{s} seconds\n{text}"),
     "console.txt": each("[{m:02}:{s:02}.000 --> {m:02}:{e:02}.000]  {text}"),
+    "copied.txt": each("[{m}:{s:02}\xa0-->\xa0{m}:{e:02}]\xa0{text}"),
+    "strings.json": json.dumps(items(**WHISPER | {"start": lambda _, start, __: str(start)})),
     "srt.txt": each("{n}\n00:{m:02}:{s:02},000 --> 00:{m:02}:{e:02},000\n{text}\n"),
     "whisper.json": json.dumps({"text": "All of it.", "segments": items(**WHISPER)}, indent=1),
     "whisper": json.dumps({"text": "All of it.", "segments": items(**WHISPER)}),
@@ -96,8 +98,8 @@ def test_a_transcript_can_be_read_as_text(read):
 
 
 def test_a_recognizers_bad_cue_is_named(nlp, write):
-    segments = [*items(**WHISPER), {"start": "soon", "end": 90, "text": "Lost?"}]
-    with pytest.raises(ValueError, match="cue 5"):
+    segments = [{"start": "soon", "end": 90, "text": "Lost?"}, *items(**WHISPER)]
+    with pytest.raises(ValueError, match="cue 1"):
         list(read_docs(nlp, write("a.json", json.dumps({"segments": segments}))))
 
 

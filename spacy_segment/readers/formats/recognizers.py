@@ -7,7 +7,7 @@ from ..document import Document
 from ..files import without_surrogates
 from .speech import Caption, join_captions
 
-LONGEST_SECONDS = 1e9
+LONGEST_SECONDS = 1e7
 
 _LISTS = ("segments", "transcription", "chunks", "snippets")
 
@@ -21,7 +21,7 @@ def find_recognized(value: Any) -> list[Document]:
         lists = value if all(isinstance(item, list) for item in value) else [value]
     else:
         return []
-    if not all(items and _caption(items[0]) for items in lists):
+    if not all(any(map(_caption, items[:3])) for items in lists):
         return []
     return [_transcript(items) for items in lists]
 
@@ -39,24 +39,25 @@ def _transcript(items: list[Any]) -> Document:
 
 
 def _caption(item: Any) -> Caption | None:
-    match item:
-        case (
-            {"start": int(start) | float(start), "end": end}
-            | {"startTime": int(start) | float(start), "endTime": end}
-            | {"timestamp": [int(start) | float(start), end]}
-        ):
-            # Transformers leaves the last chunk open.
-            end = start if end is None else end
-        case {"start": int(start) | float(start), "duration": int(length) | float(length)}:
-            end = min(start, LONGEST_SECONDS) + min(abs(length), LONGEST_SECONDS)
-        case {"offsets": {"from": int(start), "to": int(end)}}:
-            start, end = (min(abs(time), 1000 * LONGEST_SECONDS) / 1000 for time in (start, end))
-        case _:
-            return None
-    text, speaker = item.get("text", item.get("body")), item.get("speaker")
-    if not isinstance(text, str) or not isinstance(end, int | float):
+    try:
+        match item:
+            case (
+                {"start": start, "end": end}
+                | {"startTime": start, "endTime": end}
+                | {"timestamp": [start, end]}
+            ):
+                # Transformers leaves the last chunk open.
+                start, end = float(start), float(start if end is None else end)
+            case {"start": start, "duration": length}:
+                start, end = float(start), float(start) + float(length)
+            case {"offsets": {"from": start, "to": end}}:
+                start, end = float(start) / 1000, float(end) / 1000
+            case _:
+                return None
+    except (TypeError, ValueError, OverflowError):
         return None
-    if not (0 <= start < LONGEST_SECONDS and 0 <= end < LONGEST_SECONDS):
+    text, speaker = item.get("text", item.get("body")), item.get("speaker")
+    if not isinstance(text, str) or not all(0 <= time < LONGEST_SECONDS for time in (start, end)):
         return None
     text = without_surrogates(html.unescape(text) if "duration" in item else text)
     voice = None if speaker is None else without_surrogates(" ".join(str(speaker).split()))

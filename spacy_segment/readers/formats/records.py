@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from ..document import Document
-from ..files import Source, blame, is_misread, without_surrogates
+from ..files import DEFAULT_TEXT_FIELD, Source, blame, is_misread, without_surrogates
 from ..registry import register_format
 from .recognizers import find_recognized
 
@@ -26,7 +26,9 @@ def read_jsonl(source: Source) -> Iterator[Document]:
 
 @register_format("json", [".json"], is_collection=True)
 def read_json(source: Source) -> Iterator[Document]:
-    if transcripts := find_recognized(load_whole(source)):
+    # Whoever names fields means records.
+    is_plain = source.text_field == DEFAULT_TEXT_FIELD and source.id_field is None
+    if is_plain and (transcripts := find_recognized(load_whole(source))):
         yield from transcripts if len(transcripts) == 1 else _numbered(source, transcripts)
     else:
         yield from read_jsonl(source)

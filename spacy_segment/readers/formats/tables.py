@@ -28,7 +28,8 @@ def read_table(source: Source) -> Iterator[Document]:
             yield _whisper_transcript(source, [*opening[1:], *file])
             return
         above, delimiter, header = _find_header(source, opening)
-        lines = chain(opening[above:], file)
+        # Python 3.10 refuses a NUL.
+        lines = (line.replace("\0", " ") for line in chain(opening[above:], file))
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         while True:
             with blame(place := f"{source.path}:{above + rows.line_num + 1}", source.on_error):
@@ -40,7 +41,7 @@ def read_table(source: Source) -> Iterator[Document]:
 
 def _find_header(source: Source, lines: list[str]) -> tuple[int, str, list[str]]:
     """The number of lines down to the header, its delimiter and its names."""
-    if "\0" in "".join(lines[:2]):
+    if lines[0].count("\0") > len(lines[0]) / 10:
         raise source.encoding_error()
     wanted = {name.casefold(): name for name in ("id", source.id_field, source.text_field) if name}
     widest: list[str] = []

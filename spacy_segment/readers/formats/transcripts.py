@@ -71,6 +71,8 @@ def find_transcript(text: str, is_sure: bool = False) -> Document | None:
     """The text with its cues and turns, if it is a transcript with times."""
     if not re.search(r":\d|\ds -", text):
         return None
+    # Text that is copied from a web page has spaces that do not break.
+    typed, text = text, text.replace("\xa0", " ")
     # One program wrote the stamps, all alike. Others are in what was said.
     alike = defaultdict(list)
     for form in _FORMS:
@@ -83,7 +85,7 @@ def find_transcript(text: str, is_sure: bool = False) -> Document | None:
         return None
     if not any(head.speaker for head in heads):
         heads = _with_name_lines(text, heads) or _with_labels(text, heads)
-    return _document(text, heads)
+    return _document(text, heads)._replace(content=typed)
 
 
 def _is_in_order(heads: list[_Head]) -> bool:
