@@ -2,11 +2,9 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import get_lang_class, minibatch
@@ -19,7 +17,8 @@ from ..topics.matches import MATCHES_KEY, THRESHOLD, write_candidates
 from ..topics.reading import ArrayReader, check_doc
 from ..topics.stems import frequent_words, known_words, warn_of_changes
 from .running import check_later_components
-from .state import State, dump_state, load_state
+from .state import State
+from .stateful import StatefulPipe
 
 if TYPE_CHECKING:
     from ..core.finding.model import Finder
@@ -30,7 +29,7 @@ MAX_LABELS = 100
 _DOCS_PER_BATCH = 32
 
 
-class PassageFinder(Pipe):
+class PassageFinder(StatefulPipe):
     """Finds the passages of each label in every document."""
 
     def __init__(
@@ -98,8 +97,8 @@ class PassageFinder(Pipe):
         """Fit on `corpus`, if the config gives anything to fit with."""
         self._nlp = nlp = nlp or self._nlp
         if corpus or queries or examples:
-            docs = (self._preprocess(e.predicted) for e in (corpus(nlp) if corpus else ()))
-            self.fit(docs, queries, examples)
+            docs = (example.predicted for example in (corpus(nlp) if corpus else ()))
+            self.fit(self.preprocess(docs), queries, examples)
 
     def __call__(self, doc: Doc) -> Doc:
         self._check_ready()
@@ -145,38 +144,19 @@ class PassageFinder(Pipe):
                 yield from zip(batch, results, strict=True)
 
     def _make_doc(self, text: str) -> Doc:
-        return self._preprocess(self._nlp.make_doc(text))
+        return next(self.preprocess([self._nlp.make_doc(text)]))
 
-    def _preprocess(self, doc: Doc) -> Doc:
-        """Run the components that come before this one."""
-        names = self._nlp.pipe_names
-        return self._nlp(
-            doc, disable=names[names.index(self.name) :] if self.name in names else names
-        )
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        state = {"finder": self._finder.to_state(), "words": self._words} if self._finder else {}
-        return dump_state(state)
-
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "PassageFinder":
-        load_state(bytes_data, self.name, self._set_state)
-        if self._finder is not None:
-            known = known_words(self._words, self._finder.rows, self._reader.words, self._nlp.vocab)
-            warn_of_changes(self.name, self._words, known)
-        return self
+    def _get_state(self) -> State:
+        return {"finder": self._finder.to_state(), "words": self._words} if self._finder else {}
 
     def _set_state(self, state: State) -> None:
         from ..core.finding.model import Finder
 
-        self._finder = Finder.from_state(state["finder"]) if state else None
+        self._finder = Finder.from_state(state["finder"]) if "finder" in state else None
         self._words = state.get("words", [])
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        Path(path).mkdir(parents=True, exist_ok=True)
-        (Path(path) / "state.msgpack").write_bytes(self.to_bytes())
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "PassageFinder":
-        return self.from_bytes((Path(path) / "state.msgpack").read_bytes())
+        if self._finder is not None:
+            known = known_words(self._words, self._finder.rows, self._reader.words, self._nlp.vocab)
+            warn_of_changes(self.name, self._words, known)
 
 
 @Language.factory(

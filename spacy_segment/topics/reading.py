@@ -1,27 +1,30 @@
-"""From Docs, and the texts that describe a label, to the arrays that finding works on."""
+"""From Docs, and the texts that describe a label, to the arrays of aligning and finding."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from spacy.tokens import Doc
 
-from ..core.arrays import Ints
-from ..core.partition.problem import SMOOTHING
-from ..features.embeddings import Embedder
-from ..features.extractor import Extractor, Request
-from ..features.sizes import make_spacy_tokens
+from ..core.arrays import Floats, Ints, Matrix
+from ..features.embeddings import Embedder, Passages
+from ..features.extractor import read_passages, unit_rows
 from ..features.units import Units
 from ..features.words import Terms
+from ..structure import get_structure
 
 if TYPE_CHECKING:
     from ..core.finding.fitting import Seed
     from ..core.text.collection import DocumentArrays
 
+_HEADING_SLACK = 3  # tokens after a heading; with more, its unit holds other text too
+
 
 @dataclass(frozen=True)
 class ArrayReader:
-    """The feature extractor without its boundary model, which finding has no use for."""
+    """Reads Docs without a boundary model, which finding has no use for."""
 
     units: Units
     words: Callable[[Doc, Ints], Terms]
@@ -29,12 +32,8 @@ class ArrayReader:
 
     def __call__(self, docs: Sequence[Doc]) -> list[tuple[Ints, "DocumentArrays"]]:
         """The token edges and the arrays of Docs that are not empty."""
-        from .records import to_document
-
-        parts = self.units, self.words, self.embeddings, {}, make_spacy_tokens()
-        no_model: Any = lambda problems: [None] * len(problems)  # noqa: E731
-        batch = Extractor(*parts, 1, None, SMOOTHING, no_model)(docs, Request())
-        return [(features.edges, to_document(features)) for features in batch if features]
+        batch = [read_passages(doc, self.units, self.words, get_structure(doc)) for doc in docs]
+        return list(zip((passages.edges for passages in batch), self._arrays(batch), strict=True))
 
     def seeds(
         self,
@@ -46,17 +45,53 @@ class ArrayReader:
 
         texts = [(label, "query", ", ".join(words)) for label, words in queries.items()]
         texts += [(label, "example", text) for label in examples for text in examples[label]]
-        texts += [
-            (label, "name", label.replace("_", " ")) for label in examples if label not in queries
-        ]
-        whole, seeds = replace(self, units=lambda doc: [0]), []
+        texts += [(k, "name", k.replace("_", " ")) for k in examples if k not in queries]
+        seeds = []
         for label, kind, text in texts:
-            found = whole([make_doc(text)])
-            if found and found[0][1].names:
-                seeds.append(Seed(label, kind, found[0][1]))
+            passages = read_passages(make_doc(text or " "), lambda doc: [0], self.words, None)
+            if passages.terms.names:
+                seeds.append(Seed(label, kind, self._arrays([passages])[0]))
             elif kind != "name":
                 raise ValueError(f"The {kind} {text!r:.80} for {label!r} has no words. Give some.")
         return seeds
+
+    def _arrays(self, batch: Sequence[Passages]) -> list["DocumentArrays"]:
+        vectors = self.embeddings(batch) if self.embeddings and batch else [None] * len(batch)
+        weight = self.embeddings.weight if self.embeddings else 0.0
+        return [
+            to_arrays(p, np.zeros(len(p.edges)), None if rows is None else unit_rows(rows), weight)
+            for p, rows in zip(batch, vectors, strict=True)
+        ]
+
+
+def to_arrays(
+    passages: Passages, cut_scores: Floats, embeddings: Matrix | None, weight: float
+) -> "DocumentArrays":
+    """`cut_scores` are those of each edge. A term that only furniture has is left out."""
+    from ..core.text.collection import DocumentArrays
+
+    doc, edges, terms = passages
+    structure = get_structure(doc)
+    starts_paragraph = np.zeros(len(edges) - 1, dtype=bool)
+    for blocks in structure.paragraphs, structure.code, structure.tables:
+        # A block can start after its unit does, behind a label or white space.
+        starts_paragraph[edges.searchsorted(blocks[:, 0], "right") - 1] = True
+    depths = np.zeros(len(edges) - 1, dtype=np.int8)
+    headed = edges.searchsorted(structure.headings[:, 0], "right") - 1
+    is_alone = edges[headed + 1] - structure.headings[:, 1] <= _HEADING_SLACK
+    depths[headed[is_alone]] = structure.depths[is_alone]
+    is_used = np.bincount(terms.ids, minlength=len(terms.names)) > 0
+    return DocumentArrays(
+        names=terms.names if is_used.all() else list(compress(terms.names, is_used)),
+        is_stop=terms.is_stop[is_used],
+        ids=(np.cumsum(is_used, dtype=np.int32) - 1)[terms.ids],
+        offsets=terms.offsets,
+        cut_scores=cut_scores[:-1],
+        embeddings=embeddings if weight else None,
+        embedding_weight=weight,
+        starts_paragraph=starts_paragraph,
+        heading_depths=depths,
+    )
 
 
 def check_doc(doc: Any) -> Doc:

@@ -9,11 +9,11 @@ from spacy.tokens import Span
 
 from ..core.arrays import Ids, Ints
 from ..core.text.collection import Collection, DocumentArrays
+from ..features.embeddings import Passages
 from ..features.extractor import Features
 from ..structure import Block, get_structure
+from .reading import to_arrays
 from .stems import N_CHECKED_WORDS
-
-_HEADING_SLACK = 3  # tokens after a heading; with more, its unit holds other text too
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,27 +31,9 @@ class Record(DocumentArrays):
 
 
 def to_document(features: Features) -> DocumentArrays:
-    terms, problem = features.terms, features.problem
-    structure, edges = get_structure(features.doc), features.edges
-    starts_paragraph = np.zeros(problem.n_units, dtype=bool)
-    for blocks in structure.paragraphs, structure.code, structure.tables:
-        # A block can start after its unit does, behind a label or white space.
-        starts_paragraph[edges.searchsorted(blocks[:, 0], "right") - 1] = True
-    depths = np.zeros(problem.n_units, dtype=np.int8)
-    headed = edges.searchsorted(structure.headings[:, 0], "right") - 1
-    is_alone = edges[headed + 1] - structure.headings[:, 1] <= _HEADING_SLACK
-    depths[headed[is_alone]] = structure.depths[is_alone]
-    cut_scores = problem.cut_scores if features.evidence is None else features.cut_scores
-    return DocumentArrays(
-        names=terms.names,
-        is_stop=terms.is_stop,
-        ids=terms.ids,
-        offsets=terms.offsets,
-        cut_scores=cut_scores[:-1],
-        embeddings=features.embeddings if problem.embedding_weight else None,
-        embedding_weight=problem.embedding_weight,
-        starts_paragraph=starts_paragraph,
-        heading_depths=depths,
+    passages = Passages(features.doc, features.edges, features.terms)
+    return to_arrays(
+        passages, features.cut_scores, features.embeddings, features.problem.embedding_weight
     )
 
 
@@ -70,8 +52,10 @@ def to_record(features: Features, segments: Iterable[Span], n_segments: int | No
     keywords = np.flatnonzero(terms.keyword_lengths)
     first = terms.positions[keywords]
     last = first + terms.keyword_lengths[keywords] - 1
-    spellings = np.zeros((len(terms.names), 2), dtype=np.int32)
-    spellings[terms.ids[keywords]] = np.column_stack([starts[first], starts[last] + widths[last]])
+    spellings = np.zeros((len(document.names), 2), dtype=np.int32)
+    spellings[document.ids[keywords]] = np.column_stack(
+        [starts[first], starts[last] + widths[last]]
+    )
     return Record(
         **vars(document),
         labels=labels.tolist() if any(labels) else (),

@@ -1,0 +1,223 @@
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+import spacy
+import Stemmer
+from planted_topics import COMMON_WORDS, passage, words_of
+from spacy.tokens import DocBin
+from spacy.util import ignore_error
+
+from spacy_segment.components.finder import find_passages
+from spacy_segment.topics.matches import get_best_scores
+
+# Written from the example leaflets, with LEAFLET_QUERIES. Every later version must read it.
+SAVED = Path(__file__).parent / "saved" / "finder-1"
+LEAFLET_QUERIES = {"storage": "store, expiry date", "side effects": "side effects, nausea"}
+QUERY = {"first": " ".join(words_of(0)[:3])}
+
+
+def pipeline(vocab=True, **config):
+    nlp = spacy.blank("en", vocab=vocab)
+    nlp.add_pipe("layout_sentencizer")
+    nlp.add_pipe("passage_finder", config=config)
+    return nlp
+
+
+def read(texts, nlp=None):
+    return list((nlp or pipeline()).pipe(texts, disable=["passage_finder"]))
+
+
+def fit(nlp, texts, queries=None, examples=None):
+    nlp.get_pipe("passage_finder").fit(read(texts, nlp), queries, examples)
+    return nlp
+
+
+def results(docs):
+    return [[(m.label_, m.start, m.end, m._.match_score) for m in d.spans["matches"]] for d in docs]
+
+
+def plant(n_documents=18, seed=0):
+    """Paragraphs on six of twelve topics. Two of three documents also have one on topic 0."""
+    random, documents = np.random.default_rng(seed), []
+    for number in range(n_documents):
+        topics = random.choice(np.arange(1, 13), 6, replace=False).tolist()
+        if number % 3:
+            topics.insert(random.integers(7), 0)
+        documents.append({topic: passage(random, words_of(topic), 4) for topic in topics})
+    return documents
+
+
+def texts_of(documents, between="\n\n"):
+    return [between.join(paragraphs.values()) for paragraphs in documents]
+
+
+def found(rows, label="first"):
+    return [[match.text for match in row[label]] for row in rows]
+
+
+def wanted(documents, topic=0):
+    return [[paragraphs[topic]] if topic in paragraphs else [] for paragraphs in documents]
+
+
+def test_the_passage_is_found_where_it_is_and_nowhere_else():
+    documents = plant()
+    assert found(find_passages(read(texts_of(documents)), QUERY)) == wanted(documents)
+
+
+def test_the_collection_teaches_words_that_the_query_lacks():
+    documents, random = plant(), np.random.default_rng(1)
+    documents[1][0] = passage(random, words_of(0)[3:], 4)
+    docs = read(texts_of(documents))
+    assert found(find_passages(docs, QUERY))[1] == [documents[1][0]]
+    assert found(find_passages(docs[1], {"first": QUERY["first"] + " " + COMMON_WORDS[0]})) == [[]]
+
+
+def test_examples_do_as_well_as_words():
+    documents, random = plant(), np.random.default_rng(1)
+    examples = {"first": [passage(random, words_of(0), 3) for _ in range(2)]}
+    assert found(find_passages(read(texts_of(documents)), examples=examples)) == wanted(documents)
+
+
+def test_a_match_is_tight_in_a_text_without_paragraphs():
+    documents = plant()
+    assert found(find_passages(read(texts_of(documents, " ")), QUERY)) == wanted(documents)
+
+
+def test_a_passage_can_come_twice_or_have_two_labels():
+    documents, random = plant(), np.random.default_rng(1)
+    twice = passage(random, words_of(0), 4)
+    documents[1] = {1: documents[1].pop(0)} | dict(enumerate(documents[1].values(), 2)) | {0: twice}
+    documents[2][0] = passage(random, words_of(0) + words_of(1), 6, n_own=9)
+    documents[2].pop(1, None)
+    queries = QUERY | {"second": " ".join(words_of(1)[:3])}
+    rows = find_passages(read(texts_of(documents)), queries)
+    assert found(rows)[1] == [documents[1][1], twice]
+    assert found(rows)[2] == found(rows, "second")[2] == [documents[2][0]]
+
+
+def test_one_document_is_enough(leaflets):
+    ((match,),) = found(find_passages(read(leaflets[:1]), LEAFLET_QUERIES), "storage")
+    assert "below 25 degrees" in match
+    assert len(match) < 400
+
+
+def test_a_heading_brings_its_whole_section():
+    random = np.random.default_rng(0)
+    sections = {
+        title: "\n\n".join(passage(random, COMMON_WORDS, 3) for _ in range(2))
+        for title in ("Payment", "Warranty", "Notices")
+    }
+    text = "".join(f"## {title}\n\n{body}\n\n" for title, body in sections.items())
+    rows = find_passages(read([text]), {"first": "warranties"})
+    assert found(rows) == [["## Warranty\n\n" + sections["Warranty"]]]
+
+
+def test_words_that_no_document_has_are_reported_and_surely_lacking(leaflets):
+    docs = read(leaflets)
+    with pytest.warns(UserWarning, match=r"any of the words for \['animal'\]"):
+        rows = find_passages(docs, {"animal": "the zebra"})
+    assert found(rows, "animal") == [[]] * len(docs)
+    assert max(get_best_scores(doc)["animal"] for doc in docs) < 0.25
+
+
+def test_a_threshold_only_filters(leaflets):
+    low, high = (
+        results(fit(pipeline(threshold=t), leaflets, LEAFLET_QUERIES).pipe(leaflets))
+        for t in (0.05, 0.8)
+    )
+    assert high == [[match for match in matches if match[3] >= 0.8] for matches in low]
+    assert 0 < sum(map(len, high)) < sum(map(len, low))
+
+
+def test_vectors_find_a_passage_in_other_words():
+    documents, random = plant(), np.random.default_rng(1)
+    synonyms, vocab = words_of(20), spacy.blank("en").vocab
+    documents[1][0] = passage(random, synonyms, 4)
+    for topic, centre in enumerate(random.normal(size=(13, 16))):
+        for word in words_of(topic) + synonyms * (topic == 0):
+            vocab.set_vector(word, np.float32(centre + random.normal(size=16) / 3))
+
+    def match_with(weight):
+        embeddings = {"@misc": "spacy_segment.WordVectors.v1", "weight": weight}
+        nlp = fit(pipeline(vocab, embeddings=embeddings), texts_of(documents), QUERY)
+        return [match.text for match in nlp(texts_of(documents)[1]).spans["matches"]]
+
+    assert (match_with(0.0), match_with(0.6)) == ([], [documents[1][0]])
+
+
+def test_a_fitted_finder_runs_on_new_documents_whatever_their_company():
+    nlp, documents = fit(pipeline(), texts_of(plant()), QUERY), plant(9, seed=1)
+    texts = [*texts_of(documents), "", " \n", "🙂.", "word " * 3000]
+    docs = list(nlp.pipe(texts))
+    assert [[m.text for m in doc.spans["matches"]] for doc in docs] == wanted(documents) + [[]] * 4
+    assert results(map(nlp, texts)) == results(docs)
+    assert results(nlp.pipe(texts, n_process=2, batch_size=4)) == results(docs)
+
+
+def test_matches_and_what_was_learned_survive(leaflets, tmp_path):
+    nlp = fit(pipeline(), leaflets, LEAFLET_QUERIES | {"Warnings: children, #1": "children"})
+    docs = list(nlp.pipe(leaflets))
+    nlp.to_disk(tmp_path)
+    for copy in spacy.load(tmp_path), pickle.loads(pickle.dumps(nlp)):
+        assert results(copy.pipe(leaflets)) == results(docs)
+    stored = list(DocBin().from_bytes(DocBin(docs=docs).to_bytes()).get_docs(pipeline().vocab))
+    assert results(stored) == results(docs)
+    assert tuple(get_best_scores(stored[0])) == nlp.get_pipe("passage_finder").labels
+
+
+def test_a_damaged_state_is_refused_and_a_changed_stemmer_noticed(leaflets, monkeypatch):
+    state = fit(pipeline(), leaflets, LEAFLET_QUERIES).get_pipe("passage_finder").to_bytes()
+    middle, finder = len(state) // 2, pipeline().get_pipe("passage_finder")
+    with pytest.raises(ValueError, match="is damaged"):
+        finder.from_bytes(state[:middle] + bytes([state[middle] ^ 1]) + state[middle + 1 :])
+    other = Stemmer.Stemmer("dutch")
+    monkeypatch.setattr(Stemmer, "Stemmer", lambda *_: other)
+    with pytest.warns(UserWarning, match="version of PyStemmer"):
+        finder.from_bytes(state)
+
+
+def test_a_config_can_fit_it():
+    nlp, folder = pipeline(), Path(__file__).parents[2] / "examples" / "texts" / "leaflets"
+    corpus = {"@readers": "spacy_segment.Corpus.v1", "path": str(folder)}
+    settings = {"corpus": corpus, "queries": LEAFLET_QUERIES}
+    nlp.config["initialize"]["components"]["passage_finder"] = settings
+    nlp.initialize()
+    matches = nlp((folder / "kelvarin.txt").read_text("utf8")).spans["matches"]
+    assert ["expiry date" in m.text for m in matches if m.label_ == "storage"] == [True]
+
+
+def test_a_failure_loses_no_other_document():
+    nlp, documents = pipeline(), plant()
+    docs, finder = read(texts_of(documents), nlp), nlp.get_pipe("passage_finder")
+    docs.insert(3, nlp.make_doc("This one has no sentence boundaries"))
+    finder.set_error_handler(ignore_error)
+    finder.fit(docs, QUERY)
+    assert [[m.text for m in d.spans["matches"]] for d in finder.pipe(docs)] == wanted(documents)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "Give `queries`"),
+        ({"queries": "warranty"}, "must give each label"),
+        ({"queries": {"a": []}}, "must give each label"),
+        ({"examples": {"a": [3]}}, "`examples` must"),
+        ({"queries": {"a": "..."}}, "has no words"),
+        ({"queries": {str(i): "word" for i in range(101)}}, "1 to 100 labels"),
+        ({"queries": QUERY, "threshold": 2}, "`threshold`"),
+    ],
+)
+def test_mistakes_are_named(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        find_passages(read(["One word."]), **arguments)
+
+
+def test_it_needs_docs_and_fitting():
+    with pytest.raises(ValueError, match="holds a str"):
+        find_passages(["One word."], QUERY)
+    with pytest.raises(ValueError, match="no text to learn from"):
+        find_passages(read([""]), QUERY)
+    with pytest.raises(ValueError, match=r"Call its fit\(docs, queries\)"):
+        pipeline()("One word.")
