@@ -8,7 +8,7 @@ from collections import Counter
 from itertools import chain
 from typing import NamedTuple
 
-from .lines import Line, is_finished
+from .lines import Gap, Line, is_finished
 
 _LONGEST = 120  # characters
 _MOST_WORDS = 16
@@ -208,8 +208,12 @@ def _titles(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, 
         ):
             titles += stack
     statements = [c for c in titles if not c.text.endswith("?")]
-    # An interviewer asks short questions too.
-    titles = titles if len(statements) > 1 else statements
+    # In talk, short questions are not titles, and nor is a line that has only its length to show.
+    n_remarks = sum(c.text[0].isalpha() and c.text[-1] in ".!" for c in short)
+    if n_remarks > 2 * len(statements):
+        titles = statements = [c for c in statements if paragraphs[c.index][0].gap is Gap.BLANK]
+    elif len(statements) < 2:
+        titles = statements
     prose = [lines for lines in paragraphs if _size(lines) >= _PROSE]
     is_punctuated = sum(is_finished(lines[-1].text) for lines in prose) >= 0.75 * len(prose)
     if not titles or not is_punctuated or len(statements) < 0.6 * len(unfinished):
