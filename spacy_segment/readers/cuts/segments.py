@@ -93,7 +93,9 @@ def _segment(item: Any, number: int) -> Segment:
     if not isinstance(item, dict) or (item.get("start_char") is None and not item.get("text")):
         raise ValueError(f'segment {number} must be an object with a "start_char" or a "text".')
     if "start" in item and "start_char" not in item:
-        raise ValueError("this is a transcript. Give what --format json wrote.")
+        raise ValueError(
+            "this is a transcript, without cuts. Give what --format json or chapters wrote for it."
+        )
     values = []
     for name in Segment._fields:
         value, is_offset = item.get(name), name.endswith("_char")

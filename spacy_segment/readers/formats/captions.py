@@ -37,6 +37,7 @@ _BREAK = re.compile(r"\[br\]|\\N|<br */?>|\n")
 _ENTITY = re.compile(r"&#?\w+;")
 # A file rolls if at least this share of its captions begin with the end of the one before.
 ROLLING_SHARE = 1 / 3
+BORDER_CUES = 3
 
 
 def read_captions(source: Source, kind: str) -> Iterator[Document]:
@@ -44,8 +45,7 @@ def read_captions(source: Source, kind: str) -> Iterator[Document]:
     for first_line, content in _joined_files(source.read_text(), kind):
         part = sorted(_captions(_parse(content, kind, first_line)), key=lambda c: c.start)
         # The pieces of a stream repeat the cue on their border; separate recordings start anew.
-        recent = captions[-len(part) :]
-        while part and part[0] in recent:
+        while part and part[0] in captions[-BORDER_CUES:]:
             del part[0]
         shift = captions[-1].end if captions and part and part[0].start < captions[-1].start else 0
         captions += [c._replace(start=c.start + shift, end=c.end + shift) for c in part]

@@ -23,8 +23,9 @@ LINK_SHARE = 0.7
 
 _CHARSET = re.compile(rb"""<(?:meta[^<>]+charset|\?xml[^<>]+encoding) *= *["']?([\w-]+)""", re.I)
 _UNSEEN = (
-    "title", "script", "style", "template", "noscript", "svg", "canvas", "iframe", "object", "video",
-    "audio", "select", "button", "textarea", "dialog", "rt", "rp", "annotation", "annotation-xml",
+    "title", "script", "style", "template", "noscript", "svg", "canvas", "iframe", "object",
+    "video", "audio", "select", "button", "textarea", "dialog", "rt", "rp", "annotation",
+    "annotation-xml",
 )  # fmt: skip
 _HIDDEN_STYLE = re.compile(r"display: *none|visibility: *hidden")
 _CLUTTER_TAGS = {"nav", "footer", "form", "menu"}

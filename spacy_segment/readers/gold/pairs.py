@@ -52,8 +52,9 @@ class Folders:
         if (key := tuple(group)) not in self.pairs:
             self.pairs[key] = self._choose(group)
         pair = self.pairs[key]
-        # The same captions in a second format are not a second document.
-        return pair if pair and (path in pair or format_of(path) in _CAPTIONS) else None
+        # A recognizer saves one recording in several formats.
+        is_copy = format_of(path) in (*_CAPTIONS, "json", "text")
+        return pair if pair and (path in pair or is_copy) else None
 
     def _list(self, folder: Path) -> dict[str, list[Path]]:
         """The files by their base name, and by a slash and their suffix."""
