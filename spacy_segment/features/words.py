@@ -6,8 +6,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import filterfalse
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 from spacy.attrs import IS_STOP, LEMMA, ORTH
@@ -19,6 +19,7 @@ from ..checks import check_flag
 from ..core.arrays import Bools, Floats, Ids, Ints, Keys
 from ..describe.priors import context_priors, form_prior
 from ..languages import foreign_script, warn_of_script
+from ..structure.memo import Memo
 from ..structure.tokens import HYPHENS
 from .divided import divided_words
 from .ngrams import UNSPACED, character_ngrams
@@ -79,9 +80,36 @@ _PACK = struct.Struct("=QfHH").pack
 _UNSPACED, _FOREIGN, _STOP, _HYPHENATED, _LINE_END = (1 << bit for bit in range(5))
 
 
-class _Lexicon(NamedTuple):
-    traits: dict[int, bytes]  # by the hash of a form
-    terms: dict[int, str]  # by their own hashes
+class _Lexicon:
+    """The forms that have been met in one language."""
+
+    def __init__(self, stem: bool) -> None:
+        self.stem = stem
+        self.packed: dict[int, bytes] = {}  # the traits of each form
+        self.terms: dict[int, str] = {}  # by their hashes
+        self._traits, self._names = Memo(_TRAITS), Memo(object)
+
+    def look_up(self, doc: Doc, keys: Keys) -> tuple[np.ndarray, Ints]:
+        """The traits of each distinct form, and the form of each token."""
+        from ..core.text.numbering import number_keys
+
+        first_tokens, form_of_token = number_keys(keys)
+        return self._traits.get(keys[first_tokens], partial(self._unpack, doc)), form_of_token
+
+    def names(self, hashes: Keys) -> list[str]:
+        terms = self.terms
+        return self._names.get(
+            hashes, lambda new: np.array([terms[h] for h in new], object)
+        ).tolist()
+
+    def _unpack(self, doc: Doc, keys: list[int]) -> np.ndarray:
+        if new := [key for key in keys if key not in self.packed]:
+            stem = stemmer(doc.lang_) if self.stem else str
+            for key in new:
+                term, prior, size, flags = _analyse(doc.vocab.strings[key], stem, doc)
+                self.terms[term_hash := hash_string(term) if term else 0] = term
+                self.packed[key] = _PACK(term_hash, prior, size, flags)
+        return np.frombuffer(b"".join(map(self.packed.__getitem__, keys)), dtype=_TRAITS)
 
 
 class Words:
@@ -104,23 +132,23 @@ class Words:
             lemmas = doc.to_array(LEMMA)
             keys = np.where(lemmas, lemmas, keys)
         stops = doc.to_array(IS_STOP).astype(bool)
-        traits, form_of_token = self._look_up(doc, keys, lexicon)
+        traits, form_of_token = lexicon.look_up(doc, keys)
         present = int(np.bitwise_or.reduce(traits["flags"]))
         widths = None
         if present & _HYPHENATED and present & _LINE_END:
             widths = _join_divided(doc, keys, stops, traits["flags"][form_of_token])
             if widths is not None:
-                traits, form_of_token = self._look_up(doc, keys, lexicon)
+                traits, form_of_token = lexicon.look_up(doc, keys)
         if present & _STOP:
             stops |= traits["flags"][form_of_token] & _STOP > 0
         counts = np.bincount(form_of_token)
         if present & _FOREIGN:
-            _check_script(doc, keys, traits, form_of_token)
+            _check_script(doc, keys, traits, counts, form_of_token)
 
         words = traits["term"].nonzero()[0]
         hashes = traits["term"][words]
         first_words, term_of_word = number_keys(hashes)
-        names = list(map(lexicon.terms.__getitem__, hashes[first_words].tolist()))
+        names = lexicon.names(hashes[first_words])
         term_of_form = np.full(len(traits), -1, dtype=np.int32)
         term_of_form[words] = term_of_word
         term_of_token = term_of_form[form_of_token]
@@ -154,27 +182,10 @@ class Words:
 
     def _lexicon(self, lang: str) -> _Lexicon:
         lexicon = self._forms.get(lang)
-        if lexicon is None or len(lexicon.traits) > MAX_CACHED_FORMS:
+        if lexicon is None or len(lexicon.packed) > MAX_CACHED_FORMS:
             # Replaced, not cleared: another thread may be reading the old one.
-            lexicon = self._forms[lang] = _Lexicon({}, {})
+            lexicon = self._forms[lang] = _Lexicon(self.stem)
         return lexicon
-
-    def _look_up(self, doc: Doc, keys: Keys, lexicon: _Lexicon) -> tuple[np.ndarray, Ints]:
-        """The traits of each distinct form, and the form of each token."""
-        from ..core.text.numbering import number_keys
-
-        first_tokens, form_of_token = number_keys(keys)
-        distinct = keys[first_tokens].tolist()
-        try:
-            packed = b"".join(map(lexicon.traits.__getitem__, distinct))
-        except KeyError:
-            stem = stemmer(doc.lang_) if self.stem else str
-            for key in filterfalse(lexicon.traits.__contains__, distinct):
-                term, prior, size, flags = _analyse(doc.vocab.strings[key], stem, doc)
-                lexicon.terms[term_hash := hash_string(term) if term else 0] = term
-                lexicon.traits[key] = _PACK(term_hash, prior, size, flags)
-            packed = b"".join(map(lexicon.traits.__getitem__, distinct))
-        return np.frombuffer(packed, dtype=_TRAITS), form_of_token
 
 
 def _analyse(text: str, stem: Callable[[str], str], doc: Doc) -> tuple[str, float, int, int]:
@@ -221,14 +232,17 @@ def _join_divided(doc: Doc, keys: Keys, stops: Bools, flags: np.ndarray) -> Ints
     return widths
 
 
-def _check_script(doc: Doc, keys: Keys, traits: np.ndarray, form_of_token: Ints) -> None:
-    sizes = traits["size"][form_of_token].astype(np.int64)
-    is_foreign = traits["flags"][form_of_token] & _FOREIGN > 0
+def _check_script(
+    doc: Doc, keys: Keys, traits: np.ndarray, counts: Ints, form_of_token: Ints
+) -> None:
+    sizes = traits["size"] * counts
+    is_foreign = traits["flags"] & _FOREIGN > 0
     n_foreign = sizes[is_foreign].sum()
     if n_foreign <= max(sizes.sum() / 2, _LEAST_FOREIGN):
         return
     sample = unicodedata.normalize(
-        "NFKC", "".join(doc.vocab.strings[k] for k in keys[is_foreign][:200].tolist())
+        "NFKC",
+        "".join(doc.vocab.strings[k] for k in keys[is_foreign[form_of_token]][:200].tolist()),
     )
     counts = Counter(filter(None, (foreign_script(letter, doc.lang_) for letter in sample[:1000])))
     scripts = [script for script, _ in counts.most_common()]

@@ -1,7 +1,6 @@
 """The text of a Doc, and changes to it that leave every character where it was."""
 
 import re
-import threading
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,41 +8,29 @@ from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc
 
 from .blocks import Block
+from .memo import Memo
 
-_SLOTS = 1 << 18
-_LONGEST_KEPT = 40  # characters
+_ALL_BITS = 2**64 - 1
 
 HYPHENS = "-\xad\u2010¬"
 _DIVISION = re.compile(rf"(?<=[^\W\d_])[{HYPHENS}][ \t]*[\r\n\f]\s*(?=[^\W\d_])")
 
 
-class _Spellings(threading.local):
-    """Tokens with their spaces, each in the slot that the low bits of its key choose."""
-
-    def __init__(self) -> None:
-        self.keys = np.zeros(_SLOTS, dtype=np.uint64)
-        self.texts = np.full(_SLOTS, "", dtype=object)
-
-
-_spellings = _Spellings()
+_spellings = Memo(object)
 
 
 def doc_text(doc: Doc) -> str:
     """`doc.text`, which visits every token in Python, from a visit to only the new ones."""
     orths, spaces = doc.to_array([ORTH, SPACY]).T
-    keys = orths + orths + spaces
-    slots = keys.view(np.int64) & (_SLOTS - 1)
-    texts = _spellings.texts[slots]
-    new = (_spellings.keys[slots] != keys).nonzero()[0]
-    if len(new):
-        _, first, inverse = np.unique(keys[new], return_index=True, return_inverse=True)
-        first, strings = new[first], doc.vocab.strings
-        pairs = zip(orths[first].tolist(), spaces[first].tolist(), strict=True)
-        found = np.array([strings[orth] + " " * space for orth, space in pairs], dtype=object)
-        texts[new] = found[inverse]
-        kept = first[np.fromiter(map(len, found), int) <= _LONGEST_KEPT]
-        _spellings.keys[slots[kept]], _spellings.texts[slots[kept]] = keys[kept], texts[kept]
-    return "".join(texts.tolist())
+    # A token with a space after it is known by the complement of its id.
+    keys = orths ^ -spaces
+    strings = doc.vocab.strings
+
+    def spell(new: list[int]) -> np.ndarray:
+        found = {k: strings[k] if k in strings else strings[k ^ _ALL_BITS] + " " for k in set(new)}
+        return np.array([found[key] for key in new], dtype=object)
+
+    return "".join(_spellings.get(keys, spell).tolist())
 
 
 def unify_line_ends(text: str) -> str:
