@@ -64,13 +64,16 @@ def test_paragraphs_run_across_pages_without_their_margins(read, outline, align)
 
 
 @pytest.mark.parametrize("by_rows", [False, True])
-def test_a_column_is_read_before_the_next(read, outline, by_rows):
+@pytest.mark.parametrize("n", [2, 3])
+def test_a_column_is_read_before_the_next(read, outline, by_rows, n):
     text = prose(1, 200)
-    lines = textwrap.wrap(text, 50)
-    half = len(lines) // 2 + 1
-    columns = [(20 + 90 * (i // half), 60 + 5 * (i % half), line) for i, line in enumerate(lines)]
+    lines = textwrap.wrap(text, 100 // n)
+    height = len(lines) // n + 1
+    columns = [
+        (20 + 180 / n * (i // height), 60 + 5 * (i % height), line) for i, line in enumerate(lines)
+    ]
     columns.sort(key=lambda line: line[1] if by_rows else 0)
-    title = "A title that reaches across both of the columns"
+    title = "A title that reaches across all of the columns"
     doc = read("a.pdf", placed([(40, 40, title, 18), *columns]))
     assert outline(doc) == [("heading1", title), ("paragraph", text)]
 
@@ -100,15 +103,15 @@ def test_lists_code_tables_and_contents(read, outline):
 
 def test_a_divided_word_is_whole_and_a_footnote_waits(read, outline):
     lines = [
-        "Our well-known bees fly out to the or-",
+        "Our well-known orchard bees fly to the or-",
         "chard each morning, where the well-",
-        "known trees stand in rows beside the",
+        "known trees stand in long rows beside the",
     ]
     first = [(20, 100 + 5 * i, line) for i, line in enumerate(lines)]
     doc = read("a.pdf", placed([*first, (20, 200, "1 A footnote.", 8)], [(20, 100, "river.")]))
     assert [text for _, text in outline(doc)] == [
-        "Our well-known bees fly out to the orchard each morning, where the well-known trees "
-        "stand in rows beside the river.",
+        "Our well-known orchard bees fly to the orchard each morning, where the well-known trees "
+        "stand in long rows beside the river.",
         "1 A footnote.",
     ]
 

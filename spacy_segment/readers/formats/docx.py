@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from ..document import Document, join_parts
 from ..files import MEGABYTE, Source
 from ..registry import register_format
-from .elements import find_parts, parse_html
+from .elements import drop, find_parts, parse_html
 from .extra import import_extra
 from .transcripts import find_transcript
 
@@ -66,10 +66,9 @@ def read_docx(source: Source) -> Iterator[Document]:
             convert_image=lambda image: [],
         )
     root = parse_html(page.value)
-    for link in root.xpath(
-        "//a[starts-with(@href, '#footnote-') or starts-with(@href, '#endnote-')]"
-    ):
-        link.drop_tree()
+    drop(
+        root, root.xpath("//a[starts-with(@href, '#footnote-') or starts-with(@href, '#endnote-')]")
+    )
     parts = find_parts(root)
     if not parts and len(sizes) < len(members):
         raise ValueError("this Word file holds only images, as a scan does. Run OCR on it first.")

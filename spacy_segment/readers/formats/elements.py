@@ -1,6 +1,7 @@
 """From HTML elements to headings, paragraphs, list items, code and tables."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from ..document import Part, gap_between
@@ -37,6 +38,15 @@ def parse_html(text: str) -> Any:
     if any(error.level_name == "FATAL" for error in parser.error_log):
         raise ValueError("this HTML is nested too deeply to be read. Close its tags.")
     return parser.makeelement("html") if root is None else root
+
+
+def drop(root: Any, elements: Iterable[Any]) -> None:
+    """Take elements out, and keep the text after them. One by one, that takes quadratic time."""
+    from lxml import etree
+
+    for element in list(elements):
+        element.tag = "dropped"
+    etree.strip_elements(root, "dropped", with_tail=False)
 
 
 def find_parts(root: Any) -> list[Part]:

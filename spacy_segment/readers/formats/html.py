@@ -10,7 +10,7 @@ from typing import Any
 from ..document import Document, heads_nothing, join_parts
 from ..files import DEFAULT_ENCODING, Source
 from ..registry import register_format
-from .elements import HEADINGS, find_parts, parse_html
+from .elements import HEADINGS, drop, find_parts, parse_html
 from .extra import import_extra
 
 MAX_MEGABYTES = 50
@@ -73,9 +73,7 @@ def _declared_encoding(data: bytes) -> str | None:
 
 
 def _main_text(root: Any) -> Any:
-    for element in list(root.iter()):
-        if element is not root and _is_unseen(element):
-            element.drop_tree()
+    drop(root, filter(_is_unseen, root.iterdescendants()))
     sizes = _Sizes(root)
     main = root
     for path in ("//main|//*[@role='main']", "//article"):
@@ -85,9 +83,8 @@ def _main_text(root: Any) -> Any:
             main = inner[0]
     titles = [] if main.find(".//h1") is not None else root.findall(".//h1")
     most = CLUTTER_SHARE * sizes.prose(main)
-    for element in list(main.iterdescendants()):
-        if sizes.prose(element) <= most and _is_clutter(element, sizes, is_marked=main is not root):
-            element.drop_tree()
+    small = (element for element in main.iterdescendants() if sizes.prose(element) <= most)
+    drop(main, (element for element in small if _is_clutter(element, sizes, main is not root)))
     # A page's title often stands just outside its main text.
     if len(titles) == 1 and sizes.prose(titles[0]) and main is not root:
         titles[0].tail, main.text = main.text, None

@@ -68,7 +68,7 @@ def _pieces(line: Line) -> list[Line]:
 
 
 def _find_gutter(lines: list[Line]) -> float | None:
-    """An x that few lines cross, with full lines of prose side by side on its left and right."""
+    """The first x that few lines cross, with full lines of prose side by side around it."""
     pieces = [piece for line in lines for piece in _pieces(line)]
     prose = [p for p in pieces if len(p.text) >= SHORTEST_PROSE and not p.style.is_monospaced]
     if len(prose) < 2 * FEWEST_LINES:
@@ -80,7 +80,7 @@ def _find_gutter(lines: list[Line]) -> float | None:
     gaps = [
         (count, start - end, end - min(2, (end - start) / 2))
         for count, ((start, _), (end, _)) in zip(crossing, pairwise(edges), strict=False)
-        if left + width / 4 < end < right - width / 4 and end > start
+        if left + width / 4 < end < left + 0.6 * width and end > start
     ]
     if not gaps:
         return None

@@ -9,6 +9,7 @@ from ....structure import Block
 from ...document import Document, Part, gap_between, heads_nothing, join_parts
 from ..elements import CELL_SEPARATOR
 from .headings import Bookmark, find_depths
+from .hyphens import Hyphens
 from .margins import body_size
 from .words import DIVISION, Line
 
@@ -49,7 +50,7 @@ def to_document(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Document:
     parts, starts = [], []
     for paragraph, depth in _with_chapter_numbers(paragraphs, depths):
         kind = "heading" if depth else paragraph.kind
-        pieces = _pieces(kind, paragraph.lines, habits.words)
+        pieces = _pieces(kind, paragraph.lines, habits.hyphens)
         parts.append(Part(kind, "".join(pieces), depth or int(kind == "list_item")))
         starts.append(zip(paragraph.pages, accumulate(map(len, pieces), initial=0), strict=False))
     kept = [i for i in range(len(parts)) if not heads_nothing(parts, i)]
@@ -119,11 +120,7 @@ class _Habits:
             wrapped
         )
         self.is_typed = sum(line.style.is_monospaced for line in lines) > 0.9 * len(lines)
-        self.words = {
-            word.text.lower().strip('.,;:()"“”')
-            for above, line in pairwise([*lines[:1], *lines])
-            for word in line.words[above.text.endswith((DIVISION, "-")) :]
-        }
+        self.hyphens = Hyphens([line.text for line in lines])
 
     def kind_of(self, line: Line) -> str:
         if line.style.is_monospaced and not self.is_typed:
@@ -233,7 +230,7 @@ def _cells(line: Line) -> list[str]:
     return [" ".join(word.text for word in line.words[a:b]) for a, b in pairwise([0, *cuts, None])]
 
 
-def _pieces(kind: str, lines: list[Line], words: set[str]) -> list[str]:
+def _pieces(kind: str, lines: list[Line], hyphens: Hyphens) -> list[str]:
     """The text of each line, with whatever joins it to the next."""
     if kind in ("code", "table"):
         left = min(line.left for line in lines)
@@ -248,20 +245,5 @@ def _pieces(kind: str, lines: list[Line], words: set[str]) -> list[str]:
         texts = [line.text for line in lines]
         if kind == "list_item" and (bullet := _BULLET.match(texts[0])):
             texts[0] = texts[0][bullet.end() :]
-        pieces = [_joined(above, below, words) for above, below in pairwise(texts)] + texts[-1:]
+        pieces = [hyphens.join(above, below) for above, below in pairwise(texts)] + texts[-1:]
     return [piece.replace(DIVISION, "-") for piece in pieces]
-
-
-def _joined(above: str, below: str, words: set[str]) -> str:
-    if above[-1:] not in (DIVISION, "-", "‐") or not above[-2:-1].isalnum():
-        return above + gap_between(above, below)
-    head = above[:-1].rpartition(" ")[2].lower().lstrip('("“')
-    tail = below.partition(" ")[0].lower().rstrip('.,;:)"”')
-    if tail in ("and", "or", "und", "oder") and head + tail not in words:
-        return above + " "
-    # The document's other words tell "well-known" from "or-chard".
-    is_compound = f"{head}-{tail}" in words or (
-        head + tail not in words
-        and ("-" in head + tail or (len(head) > 3 and len(tail) > 3 and {head, tail} <= words))
-    )
-    return above if is_compound or not (below[0].islower() or head + tail in words) else above[:-1]
