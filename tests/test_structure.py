@@ -58,6 +58,7 @@ HEADINGS = {
     ),
     "links and anchors": (sections("## [Tides](t.md) {#tides}"), [(2, "Tides")]),
     "html": (sections('<h1 align="center">Mill</h1>', "## Use"), [(1, "Mill"), (2, "Use")]),
+    "html before text": (sections("<h2>Mill</h2> It turns."), [(2, "Mill")]),
     "indented code": (sections("# Mill", "    # a comment"), [(1, "Mill")]),
     "comment": (sections("# Mill", "<!--\n\n# Draft\n\n-->"), [(1, "Mill")]),
     "long fence": ("# Mill\n\n````\n```\n# no\n```\n````\n\n# End\n", [(1, "Mill"), (1, "End")]),
@@ -170,6 +171,8 @@ def test_turns(nlp, form):
         f"{PROSE}\n\nNote: Oil it.\n\nWarning: It turns.\n\n" * 4,
         "Fixes:\n- a wheel\n\nAdded:\n- a sluice\n\n" * 4,
         "Take a[1:10], then [2:30], [0:15] and [1:10] (in music theory).",
+        "Apollo (music) heard a hiss (white noise) [1](see above).",
+        "Open it with <!-- and write.\n\nThen close it with --> again.",
         "If a<b and c>d, stop.",
     ],
 )

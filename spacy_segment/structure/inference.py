@@ -14,6 +14,8 @@ from .plain import plain_blocks
 from .speech import find_asides, take_labels
 from .tokens import blank_out, unify_line_ends
 
+_WHOLE = ("heading", "code", "table")
+
 
 def find_blocks(text: str) -> list[Block]:
     """The blocks of a text, in order, with outer ones first."""
@@ -26,18 +28,18 @@ def find_blocks(text: str) -> list[Block]:
     text = blank_out(text.replace("\f", "\n"), outside)
 
     # Each step sees the text with what the earlier ones took made blank.
-    marked = markdown_blocks(text) if has_markdown else plain_blocks(text)
-    items = [block for block in marked if block.kind == "list_item"]
-    marked = [block for block in marked if block.kind != "list_item"]
-    prose = blank_out(text, [block for block in marked if block.kind == "code"])
-    marked = _without_overlaps(marked + elements(prose))
-    furniture = find_markup(blank_out(text, _of_kind(marked, "code", "furniture")), has_markdown)
-    content = blank_out(text, marked + furniture)
-    marked += rules(content)
-    furniture += find_asides(content)
-    content = blank_out(text, marked + furniture)
+    parsed = markdown_blocks(text) if has_markdown else plain_blocks(text)
+    items, parsed = _of_kind(parsed, "list_item"), _of_kind(parsed, *_WHOLE)
+    parsed = _without_overlaps(parsed + elements(blank_out(text, _of_kind(parsed, "code"))))
+    marked, furniture = _of_kind(parsed, *_WHOLE), _of_kind(parsed, "furniture")
+    furniture += find_markup(blank_out(text, _of_kind(marked, "code") + furniture), has_markdown)
+    text = blank_out(text, marked)
+    outside += (dividers := rules(blank_out(text, furniture)))
+    text = blank_out(text, dividers)
+    furniture += find_asides(text)
 
-    lines = find_lines(text, content, marked, [page.start_char for page in pages[1:]])
+    page_turns = [page.start_char for page in pages[1:]]
+    lines = find_lines(text, blank_out(text, furniture), marked, page_turns)
     _open_items(lines, items)
     lines, labels = take_labels(lines)
     is_timed = 2 * sum(label.name == "time" for label in furniture + labels) > len(lines)

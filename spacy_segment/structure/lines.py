@@ -23,6 +23,7 @@ class Line:
     text: str  # without it
     text_start: int
     gap: Gap  # above it
+    follows_block: bool  # such as a heading or code
     speaker: str = ""  # if it opens a turn
 
 
@@ -32,7 +33,7 @@ def is_finished(text: str) -> bool:
 
 
 def find_lines(text: str, content: str, taken: list[Block], page_turns: list[int]) -> list[Line]:
-    """The lines outside `taken` blocks. `content` is the text with those and furniture blank."""
+    """In `text` the `taken` blocks are blank, and in `content` the furniture is too."""
     lines: list[Line] = []
     taken_starts = sorted(block.start_char for block in taken)
     offset, gap = 0, Gap.BLANK
@@ -40,12 +41,13 @@ def find_lines(text: str, content: str, taken: list[Block], page_turns: list[int
         if words := part.lstrip("> \t").strip():
             start = offset + len(whole) - len(whole.lstrip())
             end = offset + len(whole.rstrip())
-            if lines and (page_turns or taken_starts):
-                if _any_between(taken_starts, lines[-1].start, start):
-                    gap = Gap.BLANK
-                elif _any_between(page_turns, lines[-1].start, start):
-                    gap = Gap.PAGE_TURN
-            lines.append(Line(start, end, words, offset + part.find(words), gap))
+            above = lines[-1].start if lines else start
+            follows_block = _any_between(taken_starts, above, start)
+            if follows_block:
+                gap = Gap.BLANK
+            elif _any_between(page_turns, above, start):
+                gap = Gap.PAGE_TURN
+            lines.append(Line(start, end, words, offset + part.find(words), gap, follows_block))
             gap = Gap.LINE_END
         elif not whole.strip("> \t\xa0"):
             gap = Gap.BLANK
@@ -54,4 +56,4 @@ def find_lines(text: str, content: str, taken: list[Block], page_turns: list[int
 
 
 def _any_between(positions: list[int], low: int, high: int) -> bool:
-    return bisect_right(positions, low) < bisect_right(positions, high)
+    return bool(positions) and bisect_right(positions, low) < bisect_right(positions, high)

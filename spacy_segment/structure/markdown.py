@@ -19,6 +19,7 @@ _MARKDOWN = re.compile(
     r"|~~~\w*$(?<=\n\n~~~)|\|? ?:?-+:? ?\|[-:| ]+$|\[[^\[\]\n]+\]: +\S+ *$)",
     re.MULTILINE,
 )
+_LINK = re.compile(r"\]\((?:https?:|[#./]|[\w/-]+\.[a-z]+[)#])")
 _RESTRUCTURED = re.compile(r"\n\.\. +(?:[\w:|-]+ ?[\w-]*::|_.+:)|::\s*\n\n +\S")
 _KINDS = {"heading_open": "heading", "fence": "code", "code_block": "code", "table_open": "table"}
 
@@ -26,7 +27,7 @@ _KINDS = {"heading_open": "heading", "fence": "code", "code_block": "code", "tab
 def is_markdown(text: str) -> bool:
     """Whether a text has Markdown's habits. Printed pages have `#` too, in their code samples."""
     text = "\n" + text.lstrip("\ufeff")
-    marks = len(_MARKDOWN.findall(text)) + text.count("](") // 2
+    marks = len(_MARKDOWN.findall(text)) + len(_LINK.findall(text)) // 2
     return marks > 0 and marks > len(_RESTRUCTURED.findall(text)) and text.count("\f") < 2
 
 

@@ -9,13 +9,21 @@ _FRONT_MATTER = re.compile(
     re.MULTILINE,
 )
 _OPENING = re.compile(
-    r"\n {0,3}(?:<(?P<tag>table|pre|script|style|h[1-6])\b|(?P<math>\$\$) *\n)|<!--|\{/\*"
+    r"\n {0,3}(?:<(?:table|pre|script|style|h[1-6])\b|\$\$(?= *\n)|<!--|\{/\*)|<!--"
 )
-_ELEMENTS = {"table": "table", "pre": "code", "script": "furniture", "style": "furniture"}
-_CLOSINGS = {"<!--": "-->", "{/*": "*/}"}
+# What closes each, its kind and its depth.
+_ELEMENTS = {
+    "<table": ("</table>", "table", 0),
+    "<pre": ("</pre>", "code", 0),
+    "$$": ("$$", "code", 0),
+    "<script": ("</script>", "furniture", 0),
+    "<style": ("</style>", "furniture", 0),
+    "<!--": ("-->", "furniture", 0),
+    "{/*": ("*/}", "furniture", 0),
+} | {f"<h{depth}": (f"</h{depth}>", "heading", depth) for depth in range(1, 7)}
 
 # Every repeat stops at the character that could open the next match, so a scan is linear.
-_TARGET = r"\((?:[^()\n]|\([^()\n]*\))*\)"
+_TARGET = r"""\([^()\s]*(?:\([^()\s]*\)[^()\s]*)*(?:[ ]+["'][^()\n]*)?\)"""
 _IMAGE = rf"!\[[^\[\]]*\](?:{_TARGET}|\[[^\[\]]*\])"
 _ATTRIBUTE = r"""\s+[\w:@.-]+(?:=(?:"[^"<]*"|'[^'<]*'|\{[^<>]*\}|[^\s"'<>{]+))?"""
 _INLINE = re.compile(
@@ -46,25 +54,26 @@ def front_matter(text: str) -> list[Block]:
 
 def elements(text: str) -> list[Block]:
     """Comments, formulas and the HTML elements that are blocks, whatever lines they span."""
-    text, blocks, position = "\n" + text, [], 0
     if "<" not in text and "$$" not in text and "{/*" not in text:
         return []
-    unclosed = set()  # Remembering these keeps the scan linear.
+    text, blocks, position = "\n" + text, [], 0
+    # Remembering where each kind is next closed keeps the scan linear.
+    closed_at: dict[str, int] = {}
     while opening := _OPENING.search(text, position):
-        tag, position = opening["tag"], opening.end()
-        closing = f"</{tag}>" if tag else opening["math"] or _CLOSINGS[opening[0]]
-        end = -1 if closing in unclosed else text.find(closing, position)
-        if end < 0:
-            unclosed.add(closing)
-        elif text[opening.start() - 1] != "`" or opening[0][0] == "\n":
-            start, position = position - len(opening[0].lstrip()), end + len(closing)
-            kind = (
-                _ELEMENTS.get(tag, "heading") if tag else "code" if opening["math"] else "furniture"
-            )
-            depth = int(tag[1]) if kind == "heading" else 0
-            blocks.append(
-                Block(kind, start - 1, position - 1, depth, "markup" * (kind == "furniture"))
-            )
+        mark, position = opening[0].strip(), opening.end()
+        closing, kind, depth = _ELEMENTS[mark]
+        for end in closing, "\n\n":
+            if 0 <= closed_at.get(end, 0) < position:
+                closed_at[end] = text.find(end, position)
+        # A comment that opens in mid-line is within its paragraph, or is only being spoken of.
+        is_inline = opening[0][0] != "\n"
+        is_spoken_of = (
+            text[opening.start() - 1] == "`" or 0 <= closed_at["\n\n"] < closed_at[closing]
+        )
+        if closed_at[closing] >= 0 and not (is_inline and is_spoken_of):
+            start, position = position - len(opening[0].lstrip()), closed_at[closing] + len(closing)
+            name = "markup" if kind == "furniture" else ""
+            blocks.append(Block(kind, start - 1, position - 1, depth, name))
     return blocks
 
 

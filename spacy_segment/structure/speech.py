@@ -42,7 +42,8 @@ _SOUNDS = (
 _SOUND = rf" ?(?:\w{{1,12}} )?(?i:{_SOUNDS})(?: playing| {_TIME})? ?"
 _ASIDES = (
     re.compile(rf"\[(?:(?P<time>(?<!\S\[){_TIME})|{_SOUND})\](?![(\[])"),
-    re.compile(rf"\({_SOUND}\)"),
+    # After a word, these are the writer's own: "Apollo (music)", "a hiss (white noise)".
+    re.compile(rf"\((?!(?<=\w \()[\w ]{{0,13}}(?:music|noise|silence|coughing)\)){_SOUND}\)"),
 )
 
 
@@ -75,7 +76,7 @@ def take_labels(lines: list[Line]) -> tuple[list[Line], list[Block]]:
     # A label or stamp on a line of its own opens the text below it.
     kept = lines[:1]
     for line in lines[1:]:
-        if not (above := kept[-1]).text:
+        if not ((above := kept[-1]).text or line.follows_block):
             line.start, line.speaker = above.start, line.speaker or above.speaker
             line.gap = Gap.BLANK if line.speaker else above.gap
             kept.pop()
