@@ -8,6 +8,7 @@ from . import annotations, timing  # noqa: F401  (they register the `._` attribu
 # Each public name and its module, imported on first use to keep `spacy.blank()` light.
 _PUBLIC = {
     "Terms": ".features.words",
+    "find_passages": ".components.finder",
     "get_segments": ".annotations",
     "read_docs": ".readers",
     "read_gold": ".readers",

@@ -7,6 +7,7 @@ from spacy.language import Language
 
 from . import scoring  # noqa: F401  (registers the scorer)
 from .annotations import DEFAULT_SPANS_KEY
+from .components import finder  # noqa: F401  (registers its factory)
 from .components.ap import APSegmenter
 from .components.wmi import WMISegmenter
 from .core.partition.problem import SMOOTHING
