@@ -78,8 +78,8 @@ def tokenize(nlp: Language, text: str) -> Doc:
         pieces.append(nlp.tokenizer(text[start:end]))
         start = end
     # Only what the tokenizer sets: by default, each piece would also be marked as a sentence.
-    attrs = ["NORM", "TAG", "POS", "LEMMA", "MORPH"]
-    return Doc.from_docs(pieces, ensure_whitespace=False, attrs=attrs, exclude=["user_data"])
+    attrs: list[int | str] = ["NORM", "TAG", "POS", "LEMMA", "MORPH"]
+    return Doc.from_docs(pieces, ensure_whitespace=False, attrs=attrs)
 
 
 def foreign_script(word: str, lang: str) -> str:

@@ -122,6 +122,7 @@ LAYOUTS = {
     "one a line": "\n".join(PARAGRAPHS),
     "wrapped": "\n\n".join(textwrap.fill(text, 64) for text in PARAGRAPHS),
     "only short last lines": "\n".join(WRAPPED_LINES),
+    "double-spaced": "\n\n".join(WRAPPED_LINES),
     "pages": paged(WRAPPED_LINES),
     "pages without form feeds": paged(WRAPPED_LINES, between=""),
 }
@@ -139,6 +140,12 @@ def test_the_layout_does_not_change_the_paragraphs(nlp, name):
     assert not len(structure.headings)
 
 
+def test_an_indent_shows_a_paragraph_after_a_full_line():
+    full = "The mill stood where the river met the sea, and its\n"
+    full += "wheel turned twice in every day that the tide rose."
+    assert texts(f"    {full}\n" * 5, "paragraph") == [full] * 5
+
+
 def test_pages_are_numbered_and_tile_the_text(nlp):
     structure = get_structure(doc := nlp(LAYOUTS["pages"]))
     assert structure.page_names[:3] == ["1", "2", "3"]
@@ -153,7 +160,15 @@ def test_running_heads_change_with_the_chapter():
 
 @pytest.mark.parametrize(
     "form",
-    ["{}: {}\n", "**{}:** {}\n\n", "{}  1:05\n{}\n\n", "[0:07] {}: {}\n", "{} (0:07):\n{}\n"],
+    [
+        "{}: {}\n",
+        "**{}:** {}\n\n",
+        "{}  1:05\n{}\n\n",
+        "[0:07] {}: {}\n",
+        "{} (0:07):\n{}\n",
+        "0:0:1.5 --> 0:0:3.0\n{}\n{}\n",
+        "[{}]: {}\n",
+    ],
 )
 def test_turns(nlp, form):
     speakers = ["José Álvarez", "Jan de Vries", "Speaker 2"] * 2

@@ -110,7 +110,7 @@ class _Tokens:
 
     @cached_property
     def follows_space(self) -> np.ndarray:
-        return np.append(True, self.doc.to_array([SPACY, IS_SPACE]).any(axis=1)[:-1])
+        return np.append(True, self.doc.to_array([SPACY, IS_SPACE])[:-1].any(axis=1))
 
     def at(self, positions: list[int] | np.ndarray) -> np.ndarray:
         """A mask of the first token at or after each character position."""

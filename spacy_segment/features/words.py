@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from spacy.attrs import IS_STOP, LEMMA, ORTH
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.util import registry
 
@@ -107,7 +107,7 @@ class _Lexicon:
             stem = stemmer(doc.lang_) if self.stem else str
             for key in new:
                 term, prior, size, flags = _analyse(doc.vocab.strings[key], stem, doc)
-                self.terms[term_hash := hash_string(term) if term else 0] = term
+                self.terms[term_hash := get_string_id(term)] = term
                 self.packed[key] = _PACK(term_hash, prior, size, flags)
         return np.frombuffer(b"".join(map(self.packed.__getitem__, keys)), dtype=_TRAITS)
 
@@ -244,8 +244,8 @@ def _check_script(
         "NFKC",
         "".join(doc.vocab.strings[k] for k in keys[is_foreign[form_of_token]][:200].tolist()),
     )
-    counts = Counter(filter(None, (foreign_script(letter, doc.lang_) for letter in sample[:1000])))
-    scripts = [script for script, _ in counts.most_common()]
+    letters = Counter(filter(None, (foreign_script(letter, doc.lang_) for letter in sample[:1000])))
+    scripts = [script for script, _ in letters.most_common()]
     # Technical writing in any language has much Latin script in it.
     if scripts and (scripts[0] != "LATIN" or n_foreign > 0.9 * sizes.sum()):
         warn_of_script(scripts, doc.lang_)

@@ -1,6 +1,7 @@
 """The blocks of a Doc from spacy-layout, which labels its spans as Docling does."""
 
 from itertools import groupby
+from typing import Any
 
 from spacy.tokens import Doc, Span
 
@@ -41,5 +42,6 @@ def docling_blocks(doc: Doc) -> list[Block]:
 
 def _page(span: Span) -> int | None:
     """From `span._.layout`, where spaCy keeps it: the extension may not be registered."""
-    layout = span.doc.user_data.get(("._.", _GROUP, span.start_char, span.end_char))
+    user_data: dict[Any, Any] = span.doc.user_data
+    layout = user_data.get(("._.", _GROUP, span.start_char, span.end_char))
     return getattr(layout, "page_no", None)

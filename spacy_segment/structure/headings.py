@@ -46,7 +46,7 @@ _NO_TITLE = re.compile(
 
 
 class _Candidate(NamedTuple):
-    index: int
+    place: int  # among the paragraphs
     text: str
 
 
@@ -90,25 +90,25 @@ def _depths(paragraphs: list[list[Line]], n_marked: int, is_markdown: bool) -> d
     bold = [c for c in short if _BOLD.fullmatch(c.text)]
     bold = _with_text(_distinct(bold), paragraphs)
     if len(bold) > max(n_marked, 1):
-        return {c.index: 1 for c in bold}
+        return {c.place: 1 for c in bold}
     if n_marked > 1 or (n_marked and is_markdown):
         return {}
 
     depths = _divisions(short, paragraphs)
     below = max(depths.values(), default=0)
     if not is_markdown:
-        numbered = _numbered([c for c in short if c.index not in depths], paragraphs)
+        numbered = _numbered([c for c in short if c.place not in depths], paragraphs)
         # 2.1 is beneath Chapter 2 by its form.
         shift = below and below - (max(numbered.values(), default=1) > 1)
         if 2 * len(numbered) > len(depths):
             depths |= {i: depth + shift for i, depth in numbered.items()}
-    titles = _titles([c for c in short if c.index not in depths], paragraphs)
+    titles = _titles([c for c in short if c.place not in depths], paragraphs)
     if len(titles) > 2 * len(depths):
         below = max(depths.values(), default=0)
         return depths | {i: depth + below for i, depth in titles.items()}
     if depths:
         customary = _with_text([c for c in short if _CUSTOMARY.fullmatch(c.text)], paragraphs)
-        depths |= {c.index: 1 for c in _distinct(customary)}
+        depths |= {c.place: 1 for c in _distinct(customary)}
     return depths
 
 
@@ -127,9 +127,9 @@ def _divisions(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[in
     above: list[_Candidate] = []
     for level in sorted(levels):
         # Appendices follow the chapters, and are not inside the last one.
-        is_inside = not above or level[0].index < above[-1].index or len(above) == 1
+        is_inside = not above or level[0].place < above[-1].place or len(above) == 1
         depth = max(depths.values(), default=0) + 1 if is_inside else 1
-        depths |= {c.index: depth for c in level}
+        depths |= {c.place: depth for c in level}
         above = level
     return depths
 
@@ -162,11 +162,11 @@ def _numbered(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int
     length = len(found)
     # The items of a list are sentences, or keep to one part of the text.
     is_list = 2 * sum(c.text.endswith(".") and not c.text.isupper() for c in found) > length
-    extent = max(found).index - min(found).index if found else 0
+    extent = max(found).place - min(found).place if found else 0
     is_local = max(found.values(), default=1) == 1 and 4 * extent < len(paragraphs)
     if length < 2 or is_local or (is_list and 3 * length > extent):
         return {}
-    return {c.index: depth for c, depth in found.items()}
+    return {c.place: depth for c, depth in found.items()}
 
 
 def _is_numbered_title(text: str) -> bool:
@@ -193,16 +193,16 @@ def _titles(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, 
     """Short lines without a full stop, in a text whose other paragraphs have one."""
     unfinished = [c for c in short if not is_finished(c.text) and c.text[0].isalnum()]
     possible = [c for c in short if _is_title(c.text, may_end="?") and not c.text[0].isdecimal()]
-    indices = {c.index for c in possible}
+    places = {c.place for c in possible}
     titles = []
     for stack in _stacks(_distinct(possible)):
-        first, below = stack[0].index, paragraphs[stack[-1].index + 1]
+        first, below = stack[0].place, paragraphs[stack[-1].place + 1]
         above = paragraphs[first - 1][-1].text if first else "."
         # What follows a colon is what the colon announced.
         if (
             len(stack) <= _MOST_STACKED
             and not above.endswith((":", ",", ";"))
-            and first - 1 not in indices
+            and first - 1 not in places
             and not below[0].text[0].islower()
             and (_size(below) >= _PROSE or (_size(below) >= 30 and is_finished(below[-1].text)))
         ):
@@ -211,7 +211,7 @@ def _titles(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, 
     # In talk, short questions are not titles, and nor is a line that has only its length to show.
     n_remarks = sum(c.text[0].isalpha() and c.text[-1] in ".!" for c in short)
     if n_remarks > 2 * len(statements):
-        titles = statements = [c for c in statements if paragraphs[c.index][0].gap is Gap.BLANK]
+        titles = statements = [c for c in statements if paragraphs[c.place][0].gap is Gap.BLANK]
     elif len(statements) < 2:
         titles = statements
     prose = [lines for lines in paragraphs if _size(lines) >= _PROSE]
@@ -219,9 +219,9 @@ def _titles(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, 
     if not titles or not is_punctuated or len(statements) < 0.6 * len(unfinished):
         return {}
     if len(statements) == 1:
-        return {0: 1} if titles[0].index == 0 else {}
+        return {0: 1} if titles[0].place == 0 else {}
     has_capitals = 1 < sum(c.text.isupper() and len(c.text) > 5 for c in titles) < len(titles)
-    return {c.index: 1 + (has_capitals and not c.text.isupper()) for c in titles}
+    return {c.place: 1 + (has_capitals and not c.text.isupper()) for c in titles}
 
 
 def _is_title(text: str, may_end: str) -> bool:
@@ -249,7 +249,7 @@ def _stacks(candidates: list[_Candidate]) -> list[list[_Candidate]]:
     """Runs of candidates with nothing between them."""
     stacks: list[list[_Candidate]] = []
     for c in candidates:
-        if not stacks or stacks[-1][-1].index != c.index - 1:
+        if not stacks or stacks[-1][-1].place != c.place - 1:
             stacks.append([])
         stacks[-1].append(c)
     return stacks
@@ -283,7 +283,7 @@ def _with_text(
         for stack in _stacks(candidates)
         if any(
             _size(lines) >= least and _is_prose(lines)
-            for lines in paragraphs[stack[-1].index + 1 : stack[-1].index + 7]
+            for lines in paragraphs[stack[-1].place + 1 : stack[-1].place + 7]
         )
         for c in stack
     ]

@@ -22,6 +22,7 @@ class Line:
     end: int
     text: str  # without it
     text_start: int
+    indent: int
     gap: Gap  # above it
     follows_block: bool  # such as a heading or code
     speaker: str = ""  # if it opens a turn
@@ -47,7 +48,8 @@ def find_lines(text: str, content: str, taken: list[Block], page_turns: list[int
                 gap = Gap.BLANK
             elif _any_between(page_turns, above, start):
                 gap = Gap.PAGE_TURN
-            lines.append(Line(start, end, words, offset + part.find(words), gap, follows_block))
+            text_start, indent = offset + part.find(words), start - offset
+            lines.append(Line(start, end, words, text_start, indent, gap, follows_block))
             gap = Gap.LINE_END
         elif not whole.strip("> \t\xa0"):
             gap = Gap.BLANK

@@ -16,7 +16,7 @@ _LONGEST_UNDERLINED = 100
 
 _MARKDOWN = re.compile(
     rf"\n(?:#{{1,6}}[ \t]+\S.{{0,{_LONGEST_HEADING}}}$| {{0,8}}```"
-    r"|~~~\w*$(?<=\n\n~~~)|\|? ?:?-+:? ?\|[-:| ]+$|\[[^\[\]\n]+\]: +\S+ *$)",
+    r"|~~~\w*$(?<=\n\n~~~)|\|? ?:?-+:? ?\|[-:| ]+$|\[[^\[\]\n]+\]: +https?:)",
     re.MULTILINE,
 )
 _LINK = re.compile(r"\]\((?:https?:|[#./]|[\w/-]+\.[a-z]+[)#])")

@@ -33,7 +33,11 @@ _UNFINISHED = re.compile(r"(?:[,;，、(&-]|\b[a-z]{1,3})$")
 
 def find_paragraphs(lines: list[Line], is_timed: bool) -> list[list[Line]]:
     """Group lines into paragraphs. The lines of a timed text end wherever a cue did."""
-    if all(line.gap is Gap.BLANK for line in lines):
+    if _is_double_spaced(lines):
+        for line in lines[1:]:
+            if line.gap is Gap.BLANK and not (line.follows_block or line.speaker):
+                line.gap = Gap.LINE_END
+    elif all(line.gap is Gap.BLANK for line in lines):
         return [[line] for line in lines]
     breaks = _Breaks(lines)
     paragraphs: list[list[Line]] = []
@@ -42,6 +46,19 @@ def find_paragraphs(lines: list[Line], is_timed: bool) -> list[list[Line]]:
             paragraphs.append([])
         paragraphs[-1].append(line)
     return paragraphs
+
+
+def _is_double_spaced(lines: list[Line]) -> bool:
+    """Whether the text is wrapped with a blank line after every line, as some converters do."""
+    widths = [
+        len(above.text)
+        for above, line in pairwise(lines)
+        if line.text[0].islower() and line.gap is Gap.BLANK and not is_finished(above.text)
+    ]
+    if len(widths) < max(0.4 * len(lines), 2 * _LEAST_WRAPS):
+        return False
+    low, high = np.quantile(widths, [0.1, 0.9])
+    return bool(low >= 0.75 * high and 30 <= high <= _LONGEST_WRAPPED_LINE)
 
 
 class _Breaks:
@@ -83,7 +100,7 @@ class _Breaks:
         )
         if self.is_wrapped and (not self.has_blank_lines or line.gap is Gap.PAGE_TURN):
             if follows_stop:
-                if not is_open and self._is_title(i):
+                if not is_open and (self._is_title(i) or self._is_indented(i)):
                     return False
                 return self.fill[i] >= (_CLEARLY_SHORT if is_open else 1)
             return bool(is_open or self.fill[i] >= _CLEARLY_SHORT or _is_label(above))
@@ -97,6 +114,10 @@ class _Breaks:
         later = [below for below in self.lines[i + 1 : i + 2] if below.gap is not Gap.BLANK]
         width = min(max(len(other.text) for other in (*earlier, line, *later)), _WIDEST_WRAP)
         return is_full or len(above.text) >= _SHORT_LINE * width
+
+    def _is_indented(self, i: int) -> bool:
+        indents = [line.indent for line in self.lines[i - 1 : i + 2]]
+        return indents.pop(1) > max(indents) + 1
 
     def _is_title(self, i: int) -> bool:
         """Whether the line is short and has no full stop, as a heading after a full line is."""

@@ -18,14 +18,16 @@ _STAMP = rf"[\[(]?{_TIME}(?: ?(?:-->|[-–]) ?{_TIME})?(?: ?[AP]M)?[\])]?"
 _WORD = r"[^\W\d_a-z][\w.'’-]{0,24}"
 _PARTICLE = r"(?:van|von|de[lnr]?|d[aiu]|dos|l[ae]|bin|al|el|te[nr]|of|the)"
 _NAME = (
-    rf"(?:{_WORD}|speaker)(?:,? (?:{_PARTICLE} ){{0,2}}(?:{_WORD}|\d{{1,3}}(?!\d|:\d))){{0,4}}"
+    rf"(?:{_WORD}|speaker|user|assistant)"
+    rf"(?:,? (?:{_PARTICLE} ){{0,2}}(?:{_WORD}|\d{{1,3}}(?!\d|:\d))){{0,4}}"
     r"(?: \([^\W\d][^()\n]{0,30}\))?"
 )
-# "Ann:", "**Ann** (0:05):", or "Ann  0:05" as a whole line.
+# "Ann:", "**Ann** (0:05):", "[SPEAKER_00]", or "Ann  0:05" as a whole line.
 _LABEL = re.compile(
-    rf"(?:\*\*|\[)?(?P<name>{_NAME})(?:\*\*|\])?"
-    rf"(?:(?: {_STAMP})?(?:\*\*)?(?::(?:\*\*)?(?:\s+|$)|：)|\s+{_STAMP}$)"
+    rf"(?:\*\*|[\[(])?(?P<name>{_NAME})(?:\*\*|[\])])?"
+    rf"(?:(?: {_STAMP})?(?:\*\*)?(?::(?:\*\*)?(?:\s+|$)|：)|\s+{_STAMP}$|(?<=\d[\])])\s+)"
 )
+_NAME_ALONE = re.compile(rf"(?P<name>{_NAME})(?<!\.)$")
 _LEADING_STAMP = re.compile(rf"{_STAMP}(?:\s+[-–]\s+|:?\s+|$)")
 _NO_SPEAKER = re.compile(
     r"(?i:notes?|examples?|warning|tip|hint|caution|important|source|see|default|type|usage|returns?"
@@ -100,6 +102,11 @@ def _labels(lines: list[Line]) -> list[tuple[Line, re.Match[str]]]:
         for i, line in enumerate(lines)
         if (":" in line.text[:80] or "：" in line.text[:20]) and (label := _LABEL.match(line.text))
     }
+    # Teams puts the name on a line of its own, under the stamp.
+    under_stamps = [i for i in range(1, len(lines)) if not lines[i - 1].text]
+    names = {i: name for i in under_stamps if (name := _NAME_ALONE.match(lines[i].text))}
+    if 2 * len(names) > len(under_stamps):
+        labels = dict(sorted((labels | names).items()))
     if len(labels) < _HABIT:
         return []
     counts = Counter(label["name"] for label in labels.values())
@@ -109,10 +116,13 @@ def _labels(lines: list[Line]) -> list[tuple[Line, re.Match[str]]]:
         for i, line in enumerate(lines)
         if line.gap is Gap.BLANK
         or (i in labels and labels[i]["name"] in regulars)
-        or (is_finished(lines[i - 1].text) and not line.text[0:1].islower())
+        or (is_finished(lines[i - 1].text) and not line.text[:1].islower())
     }
+    under_labels = {i + 1 for i, label in labels.items() if label.end() == len(lines[i].text)}
+    opening -= under_labels - labels.keys()
+    every_line = 10 * len(labels) > 9 * len(lines)
     n_regular = sum(counts[name] for name in regulars)
-    is_dialogue = sum(counts[name] >= _HABIT for name in regulars) > 1
+    is_dialogue = every_line or sum(counts[name] >= _HABIT for name in regulars) > 1
     if n_regular < max((_DIALOGUE if is_dialogue else _MONOLOGUE) * len(opening), 2):
         return []
     # With nothing beside them, most labels are what a list or a form's field has above it.
@@ -122,7 +132,6 @@ def _labels(lines: list[Line]) -> list[tuple[Line, re.Match[str]]]:
     )
     if 2 * n_listing > len(labels) or (2 * n_bare > len(labels) and 3 * n_regular < len(opening)):
         return []
-    every_line = 10 * len(labels) > 9 * len(lines)
     return [
         (lines[i], label)
         for i, label in labels.items()

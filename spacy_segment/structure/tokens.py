@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from spacy.attrs import ORTH, SPACY
@@ -24,7 +25,7 @@ def doc_text(doc: Doc) -> str:
     orths, spaces = doc.to_array([ORTH, SPACY]).T
     # A token with a space after it is known by the complement of its id.
     keys = orths ^ -spaces
-    strings = doc.vocab.strings
+    strings: Any = doc.vocab.strings
 
     def spell(new: list[int]) -> np.ndarray:
         found = {k: strings[k] if k in strings else strings[k ^ _ALL_BITS] + " " for k in set(new)}
@@ -43,7 +44,8 @@ def unify_line_ends(text: str) -> str:
 
 def blank_out(text: str, blocks: Iterable[Block]) -> str:
     """The text with spaces in place of these blocks. Their line ends stay."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end in sorted(block[1:3] for block in blocks):
         if end > position:
             start = max(start, position)
