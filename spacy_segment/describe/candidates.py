@@ -98,6 +98,14 @@ def find_phrases(words: Wording, grammar: Grammar) -> Phrases:
     is_valid = mean(is_vague) < 1
     is_valid &= ~((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).any(axis=1)
     is_valid &= is_repeated | (closes_run[lasts] & ~np.isin(link_kinds, _WEAK_LINKS))
+    # In "the proofs change", a verb may have been taken for a noun.
+    is_plural = np.array([text[-1] == "s" for text in words.texts]) & (words.classes == NOUN)
+    is_valid &= (
+        is_repeated
+        | (link_kinds != "")
+        | ~_previous(is_plural & _next(continues))[lasts]
+        | (sizes == 1)
+    )
     if not words.is_tagged:
         # Only repetition shows that words of unknown classes belong together.
         is_sure = (sizes == 1) | (least(is_noun) > 0) & (
@@ -207,7 +215,11 @@ def _is_whole_word(words: Wording, firsts: Ints, lasts: Ints, ids: Ints) -> Bool
         commonest = np.zeros(len(counts), dtype=np.int64)
         np.maximum.at(commonest, ids, np.bincount(pairs)[pairs])
         is_whole &= (commonest < 0.75 * counts)[ids] | (firsts == lasts)
-    return is_whole
+    # Neighbours within a word go together more often than those on either side of its edge.
+    pairs = np.unique(words.stems * len(words.stems) + _next(words.stems), return_inverse=True)[1]
+    bonds = np.bincount(pairs)[pairs] * _next(words.forms["unspaced"])
+    has_edges = (bonds[firsts] >= _previous(bonds)[firsts]) & (bonds[lasts - 1] >= bonds[lasts])
+    return is_whole & (has_edges | (firsts == lasts))
 
 
 def _previous(values: np.ndarray) -> np.ndarray:

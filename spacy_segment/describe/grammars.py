@@ -53,7 +53,8 @@ _ENGLISH = Grammar(
         previous following additional multiple single main said huge tiny awesome amazing crazy
         weird useful helpful reasonable exact quick obvious recent necessary extra fine basic
         usual current existing given overall reasons ones person amounts addition detail details
-        place places order half hour hours week weeks month months percent beginning"""
+        place places order half hour hours week weeks month months percent beginning january
+        february march april june july august september october november december"""
     ),
     _words("call name part side front back top bottom third first second empty full"),
     _words(
@@ -110,8 +111,10 @@ _GRAMMARS = {
         modifiers_follow=True,
     ),
     "ru": Grammar(" и "),
-    "ja": Grammar("、"),
-    "zh": Grammar("、"),
+    "ja": Grammar("、", fillers=_words("今日 場合 自分 本当")),
+    "zh": Grammar(
+        "、", fillers=_words("东西 事情 时候 问题 里面 确实 谢谢 觉得 方面 很多 非常 情况")
+    ),
 }
 
 

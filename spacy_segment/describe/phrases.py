@@ -27,6 +27,7 @@ _SINGLE, _UNSPECIFIC, _DOUBT = 0.7, 0.7, 1.5
 _SPECIFIC = 1.2  # times as common as in the whole text
 # A second phrase joins a title of so many words if its score is within this margin.
 _SECOND_MARGINS = {1: 0.8, 2: 0.3}
+_SECOND_SHARE = 0.6  # of the votes for a single word, at which a topic's title has a second
 _LONGEST_OPENING, _LONGEST_CLOSING, _GREETING = 400, 200, 50  # tokens
 _FALLBACK_WORDS, _FALLBACK_CHARS = 6, 60
 
@@ -59,7 +60,11 @@ def phrase_titles(
     titles = [
         t or _frame_title(doc[slice(*b)], grammar) for t, b in zip(titles, bounds, strict=True)
     ]
-    options = {i: _options(doc, phrases, *bounds[i]) for i, title in enumerate(titles) if not title}
+    options = {
+        i: _options(doc, phrases, grammar, *bounds[i])
+        for i, title in enumerate(titles)
+        if not title
+    }
     chosen: defaultdict[int, frozenset[int]] = defaultdict(frozenset)
     taken = {title.casefold() for title in titles}
     # The surest segments choose first.
@@ -86,14 +91,28 @@ def shared_phrase(passages: Iterable[Span]) -> str:
     """The phrase that ranks high in the most of these passages, which may be of several Docs."""
     votes: defaultdict[str, float] = defaultdict(float)
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    grammar = Grammar()
     for passage in filter(len, passages):
-        phrases = _phrases_of(passage.doc, passage.doc.lang_)
-        for option in _options(passage.doc, phrases, passage.start, passage.end):
+        doc, grammar = passage.doc, grammar_of(passage.doc.lang_)
+        for option in _options(
+            doc, _phrases_of(doc, doc.lang_), grammar, passage.start, passage.end
+        ):
             # The root lets several passages outvote the favourite of one.
             votes[option.text.casefold()] += np.exp(option.score / 4) * len(option.stems) ** 0.5
             spellings[option.text.casefold()][option.text] += 1
-    best = max(votes, key=votes.__getitem__, default=None)
-    return "" if best is None else capitalize(spellings[best].most_common(1)[0][0])
+    if not votes:
+        return ""
+    best, *others = sorted(votes, key=votes.__getitem__, reverse=True)
+    seconds = [
+        other
+        for other in others
+        if " " not in best
+        and best[:4] not in other
+        and votes[other] > _SECOND_SHARE * votes[best]
+        and spellings[other].total() > 1
+    ]
+    parts = (spellings[phrase].most_common(1)[0][0] for phrase in [best, *seconds[:1]])
+    return capitalize(grammar.conjunction.join(parts))
 
 
 def capitalize(title: str) -> str:
@@ -113,7 +132,7 @@ def _phrases_of(doc: Doc, language: str) -> Phrases:
     return found[2]
 
 
-def _options(doc: Doc, phrases: Phrases, start: int, end: int) -> list[Option]:
+def _options(doc: Doc, phrases: Phrases, grammar: Grammar, start: int, end: int) -> list[Option]:
     """The best phrases between two tokens, best first."""
     occurrences, evidence = phrase_evidence(phrases, start, end)
     if not len(occurrences):
@@ -126,6 +145,8 @@ def _options(doc: Doc, phrases: Phrases, start: int, end: int) -> list[Option]:
         first = occurrences[i]
         same = first + np.flatnonzero(phrases.ids[first:stop] == phrases.ids[first])
         text, n_words = _spell(doc, phrases, same[:_N_OPTIONS].tolist())
+        if text in grammar.fillers:  # one that is several tokens
+            continue
         stems = frozenset(phrases.stems[first].tolist()) - {-1}
         share = len(same) / phrases.phrase_counts[phrases.ids[first]]
         score = scores[i] + _DOUBT * np.log2(max(phrases.certainty[same].mean(), 0.25))

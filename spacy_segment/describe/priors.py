@@ -18,6 +18,7 @@ _KEYWORD = re.compile(
     r"(?!www\.)(?:[^\W\d_]|\d(?=[A-Z]))(?:(?!--)[^\s<>\[\](){}=|\\*`\"“”@,;:!?]){1,29}"
     r"(?<![-_'’/\xad])"
 )
+_INITIAL = re.compile(r"\w\.")
 _NOT_NOUN = 0.3
 # A longer stem is a better keyword, up to this length.
 _LONG_STEM = 6
@@ -37,7 +38,12 @@ def is_word(text: str) -> bool:
 def form_prior(text: str, term: str, lang: str) -> float:
     """From 0, for no keyword at all, to 1."""
     lower, grammar = text.lower(), grammar_of(lang)
-    if not is_word(text) or lower in grammar.fillers or lower in grammar.vague:
+    if (
+        not is_word(text)
+        or _INITIAL.fullmatch(text)
+        or lower in grammar.fillers
+        or lower in grammar.vague
+    ):
         return 0.0
     prior = min(len(term) / _LONG_STEM, 1) ** 0.3
     return prior * _english_prior(lower.rstrip(".")) if lang == "en" else prior
