@@ -34,7 +34,7 @@ _SHARED_DEFAULTS: dict[str, Any] = {
         "openers": {"@misc": "spacy_segment.Openers.v1"},
         "marks": {"@misc": "spacy_segment.Marks.v1"},
     },
-    "boundary_model": {"@misc": "spacy_segment.BoundaryModel.v1"},
+    "boundary_model": {"@misc": "spacy_segment.BoundaryModel.v2"},
     "count_tokens": {"@misc": "spacy_segment.SpacyTokens.v1"},
     "titler": {"@misc": "spacy_segment.PhraseTitler.v1"},
     "scorer": {"@scorers": "spacy_segment.segment_scorer.v1"},

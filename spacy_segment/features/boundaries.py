@@ -28,7 +28,7 @@ _WEIGHTS = {"paragraphs": 5.0, "headings": 6.0, "speakers": 1.0, "openers": 1.0}
 
 
 class BuiltIn(NamedTuple):
-    """A score whose evidence a learned boundary model weighs by itself, unless `weight` was changed."""
+    """A score whose evidence a learned model weighs by itself, unless `weight` was changed."""
 
     kind: str
     hand_set: Callable[..., Floats | None]

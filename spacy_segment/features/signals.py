@@ -76,7 +76,7 @@ class Layout:
         return self._opens(self.structure.turns[changes, 0])
 
     def heading_depths(self) -> Ints | None:
-        """At each edge. A heading directly under another goes with it, and one at the end with none."""
+        """At each edge. A heading directly under another has none, nor has one that ends the text."""
         starts, ends = self.visible.searchsorted(self.structure.headings).T
         is_first = np.append(True, starts[1:] > ends[:-1])[: len(starts)]
         if not is_first.any():

@@ -1,0 +1,1 @@
+"""Training the boundary model. It needs PyTorch, which running the model does not."""
