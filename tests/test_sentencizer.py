@@ -30,6 +30,8 @@ CASES = {
     "blank lines": ["\n\n No stop here\n \n\n", "nor here\n\n", "The end.\n\n"],
     "quotes": ["‘Stop!’ she said. ", "‘Why?’\n", "(Nobody knew.) ", "“Go... on.” ", "Yes"],
     "abbreviations": ["Dr. Ames paid 3.50 for approx. two, e.g. Gala. ", "Good. ", "Done."],
+    "references": ["See Fig. 2 and no. 5 in Ames et al. (2001). ", "12 agree."],
+    "spaced dots": ["We waited . . . and left. ", "It was . . . ", "Odd.\n\n", "Tides . . . . . 9"],
     "small letters": ["it rained. ", "did it? ", "it did."],
     "citations": ["Tides rise.[1][2] ", "They fall."],
     "atx": ["Intro text.\n", "# 1. Why? Because\n", "text under it. ", "More."],

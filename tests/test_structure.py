@@ -88,6 +88,28 @@ HEADINGS = {
         sections("1 Tides", "1.1 Ebb", "40 Sacks", "1.2\n\nFlow", "2 Mills", "References"),
         [(1, "1 Tides"), (2, "1.1 Ebb"), (2, "1.2 Flow"), (1, "2 Mills"), (1, "References")],
     ),
+    "numbers apart from their titles": (
+        sections("CHAPTER\n\nONE\n\nFILES", "1.1\n\ncontrol", "1.2\n\nrules", "Chapter 2: Use"),
+        [(1, "CHAPTER ONE FILES"), (2, "1.1 control"), (2, "1.2 rules"), (1, "Chapter 2: Use")],
+    ),
+    "chapters with their own contents": (
+        sections(
+            *(
+                f"Chapter {n}\n\nContents\n\n"
+                + "".join(f"{n}.{i} Tide\n\n" for i in (1, 2, 3, 4, 5, 6, 7, 1)).strip()
+                for n in (1, 2)
+            )
+        ),
+        [(1, "Chapter 1"), (2, "1.1 Tide"), (1, "Chapter 2"), (2, "2.1 Tide")],
+    ),
+    "contents with leaders": (
+        "Appendix A\n\nRepairs . . . . . . 9\n\n" + sections("Chapter 1", "Chapter 2"),
+        [(1, "Chapter 1"), (1, "Chapter 2")],
+    ),
+    "listings between rules": (
+        sections("Use\n---", "------\n# a comment\ngo\n------", "------\nStop\n------", "End\n---"),
+        [(1, "Use"), (1, "End")],
+    ),
     "plain titles": (
         sections("Tides", "Figure 1: The wheel", "Why did it stop?", "Repairs"),
         [(1, "Tides"), (1, "Why did it stop?"), (1, "Repairs")],

@@ -40,8 +40,14 @@ _CLOSERS = r"""(?:["'”’“«)\]*_」』）】》]|[ \xa0\u202f]?»|\[\d{1,3}
 _GAP = r"\s+(?:>[> ]*\n\s*)*"  # with the blank lines of a block quote
 # The class of all stops is slow, so a plain range finds candidates and a lookbehind confirms them.
 _SENTENCE_END = re.compile(
-    rf"[.!?\u0589-\U0010ffff](?<=[{_STOPS}])(?![{_STOPS}])"
+    rf"[.!?\u0589-\U0010ffff](?<=[{_STOPS}])(?![{_STOPS}]| \.(?![^\s.]))"
     rf"(?:(?P<closers>{_CLOSERS}){_GAP}|(?<=[{_UNSPACED_STOPS}])[”’」』）】》]*)(?=\S)"
+)
+# A period that points to a number, and that tokenizers split off: "Fig. 2", "et al. (2001)".
+_BEFORE_NUMBER = "fig figs eq eqs no nos nr vol pp ref refs ch sec art tab al approx ca abb"
+_NUMBER_GOES_ON = re.compile(
+    "(?i:" + "|".join(rf"(?<=\b{word})" for word in _BEFORE_NUMBER.split()) + r"|(?<=\. ))"
+    r"\.\s+[(\[]?\d"
 )
 
 
@@ -157,12 +163,15 @@ def _after_stops(tokens: _Tokens) -> np.ndarray:
     # The tokenizer knows its language's abbreviations, and leaves the period on them.
     for i in (~tokens.begin_at(stop)).nonzero()[0].tolist():
         is_start[i] &= not _may_abbreviate(text, ends[i].start())
+    doubtful = [i for i, position in enumerate(start.tolist()) if not text[position].isupper()]
     # A small letter continues the sentence, unless this writer starts sentences with them.
-    small = [i for i, position in enumerate(start.tolist()) if text[position].islower()]
+    small = [i for i in doubtful if text[ends[i].end()].islower()]
     capitalizes = 2 * len(small) < len(ends)
     for i in small:
-        is_weak = ends[i]["closers"] or text.endswith(("..", "…"), 0, ends[i].start() + 1)
+        is_weak = ends[i]["closers"] or text.endswith(("..", ". .", "…"), 0, ends[i].start() + 1)
         is_start[i] &= not (capitalizes or is_weak)
+    for i in doubtful:
+        is_start[i] &= not _NUMBER_GOES_ON.match(text, ends[i].start())
     return np.append(start[is_start], _thai_starts(text)) if "า" in text else start[is_start]
 
 

@@ -12,6 +12,7 @@ from .lines import Gap, Line, is_finished
 
 _LONGEST = 120  # characters
 _MOST_WORDS = 16
+_LONGEST_NUMBER = 24  # such as CHAPTER TWENTY-THREE
 # A paragraph this long is prose, whatever it ends with.
 _PROSE = 100
 # More short lines than this in a row are a list, an address or a poem.
@@ -33,8 +34,12 @@ _ROMAN = {"I": 1, "V": 5, "X": 10}
 _BOLD = re.compile(r"(\*\*|__)(?:(?!\1).)+(?<![.,;:!])\1")
 _CUSTOMARY = re.compile(
     r"(?i:abstract|summary|preface|foreword|prologue|introduction|conclusions?|epilogue|afterword"
-    r"|acknowledge?ments?|references|bibliography|glossary|appendix)"
+    r"|acknowledge?ments?|references|bibliography|glossary|appendix(?: [A-H]\b[.:]?[^.]*)?)"
 )
+_CONTENTS = re.compile(
+    r"(?i:(?:table of )?contents|inhalt(?:sverzeichnis)?|table des matières|índice)"
+)
+_NOT_IN_ENTRY = re.compile(r"(?i)^chapter|\W")
 _NO_TITLE = re.compile(
     r"""^(?i: (?:fig(?:ure|\.)?|table|listing|plate|page)[ ]\w?[.\d]   # captions
             | (?:photo|image|source|credit): | by[ ] )
@@ -58,9 +63,12 @@ def find_headings(
     groups: list[list[list[Line]]] = []
     for lines in paragraphs:
         above = groups[-1] if groups else []
-        is_apart = len(above) == 1 == len(above[0]) and _is_number(above[0][0].text)
-        text = lines[0].text[: _LONGEST + 1]
-        if is_apart and len(lines) == 1 and _is_title(text, "?") and not _DIVISION.match(text):
+        if (
+            len(lines) == 1
+            and above
+            and _size(above[-1]) < _LONGEST_NUMBER
+            and _continues(above, lines[0])
+        ):
             above.append(lines)
         else:
             groups.append([lines])
@@ -72,21 +80,29 @@ def find_headings(
     ]
 
 
-def _is_number(text: str) -> bool:
-    return len(text) < 24 and bool(_NUMBERED.fullmatch(text) or _DIVISION.fullmatch(text))
+def _continues(above: list[list[Line]], line: Line) -> bool:
+    """Whether the line is the title under a number, or the number under the word Chapter."""
+    number = " ".join(part.text for part in chain(*above))
+    text = line.text[: _LONGEST + 1]
+    if _DIVISION.fullmatch(number):
+        return _is_title(text, "?") and not (_DIVISION.match(text) or _CONTENTS.fullmatch(text))
+    if _NUMBERED.fullmatch(number):
+        return _is_numbered_title(f"{number} {text}") and not _DIVISION.match(text)
+    return number.isalpha() and _DIVISION.fullmatch(f"{number} {text}") is not None
 
 
 def _depths(paragraphs: list[list[Line]], n_marked: int, is_markdown: bool) -> dict[int, int]:
     short = [
         _Candidate(i, text)
         for i, lines in enumerate(paragraphs[:-1])
-        if len(lines) <= 2
-        and len(lines[0].text) <= _LONGEST
+        if len(lines[0].text) <= _LONGEST
+        and len(lines) <= (3 if lines[0].text.isalpha() and lines[0].text.isupper() else 2)
         and len(text := " ".join(line.text for line in lines)) <= _LONGEST
         and len(text.split()) <= _MOST_WORDS
     ]
     if not short:
         return {}
+    short = _without_entries(short)
     bold = [c for c in short if _BOLD.fullmatch(c.text)]
     bold = _with_text(_distinct(bold), paragraphs)
     if len(bold) > max(n_marked, 1):
@@ -98,8 +114,11 @@ def _depths(paragraphs: list[list[Line]], n_marked: int, is_markdown: bool) -> d
     below = max(depths.values(), default=0)
     if not is_markdown:
         numbered = _numbered([c for c in short if c.place not in depths], paragraphs)
-        # 2.1 is beneath Chapter 2 by its form.
-        shift = below and below - (max(numbered.values(), default=1) > 1)
+        # 2.1 is beneath Chapter 2 by its form, and a few numbers without a dot are then a list's.
+        dotted = {i: depth for i, depth in numbered.items() if depth > 1}
+        shift = below and below - bool(dotted)
+        if dotted and len(numbered) - len(dotted) < len(depths):
+            numbered = dotted
         if 2 * len(numbered) > len(depths):
             depths |= {i: depth + shift for i, depth in numbered.items()}
     titles = _titles([c for c in short if c.place not in depths], paragraphs)
@@ -245,11 +264,11 @@ def _size(lines: list[Line]) -> int:
     return lines[-1].end - lines[0].start
 
 
-def _stacks(candidates: list[_Candidate]) -> list[list[_Candidate]]:
-    """Runs of candidates with nothing between them."""
+def _stacks(candidates: list[_Candidate], step: int = 1) -> list[list[_Candidate]]:
+    """Runs of candidates at most `step` paragraphs apart."""
     stacks: list[list[_Candidate]] = []
     for c in candidates:
-        if not stacks or stacks[-1][-1].place != c.place - 1:
+        if not stacks or stacks[-1][-1].place < c.place - step:
             stacks.append([])
         stacks[-1].append(c)
     return stacks
@@ -259,6 +278,25 @@ def _distinct(candidates: list[_Candidate]) -> list[_Candidate]:
     """Without those that make up much of them by returning: a play's speakers, or a refrain."""
     counts = Counter(c.text for c in candidates)
     return [c for c in candidates if counts[c.text] <= max(2, len(candidates) / 10)]
+
+
+def _without_entries(short: list[_Candidate]) -> list[_Candidate]:
+    """Without the list under the word Contents, if it ends at a line that repeats an entry."""
+    kept: list[_Candidate] = []
+    for stack in _stacks(short, step=_MOST_STACKED):  # A long entry is no candidate.
+        starts = (
+            i + 1
+            for i, c in enumerate(stack[:-2])
+            if _CONTENTS.fullmatch(c.text) and stack[i + 2].place == c.place + 2
+        )
+        start = next(starts, len(stack))
+        entries: dict[str, int] = {}
+        for i, c in enumerate(stack[start:], start):
+            if entries.setdefault(_NOT_IN_ENTRY.sub("", c.text).lower(), i) < i:
+                stack = stack[:start] + stack[i:]
+                break
+        kept += stack
+    return kept
 
 
 def _without_contents(candidates: list[_Candidate]) -> list[_Candidate]:
@@ -278,16 +316,15 @@ def _with_text(
     candidates: list[_Candidate], paragraphs: list[list[Line]], least: int = 60
 ) -> list[_Candidate]:
     """Those with a line of prose soon under them, as an entry in a list or a table has not."""
-    return [
-        c
-        for stack in _stacks(candidates)
-        if any(
-            _size(lines) >= least and _is_prose(lines)
-            for lines in paragraphs[stack[-1].place + 1 : stack[-1].place + 7]
-        )
-        for c in stack
-    ]
+    kept = []
+    for stack in _stacks(candidates):
+        below = paragraphs[stack[-1].place + 1 : stack[-1].place + 7]
+        has_prose = any(_size(lines) >= least and not _has_leaders(lines) for lines in below)
+        # A chapter may open with its own contents.
+        if _CONTENTS.fullmatch(below[0][0].text) or (has_prose and not _has_leaders(below[0])):
+            kept += stack
+    return kept
 
 
-def _is_prose(lines: list[Line]) -> bool:
-    return ". . ." not in lines[0].text[-30:] and "....." not in lines[0].text
+def _has_leaders(lines: list[Line]) -> bool:
+    return ". . . ." in lines[0].text[-30:] or "....." in lines[0].text

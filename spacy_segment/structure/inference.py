@@ -10,7 +10,7 @@ from .markdown import is_markdown, markdown_blocks
 from .markup import elements, find_markup, front_matter, rules
 from .pages import find_pages
 from .paragraphs import BULLET, NUMBER, find_paragraphs
-from .plain import plain_blocks
+from .plain import listings, plain_blocks
 from .speech import find_asides, take_labels
 from .tokens import blank_out, unify_line_ends
 
@@ -20,7 +20,8 @@ _WHOLE = ("heading", "code", "table")
 def find_blocks(text: str) -> list[Block]:
     """The blocks of a text, in order, with outer ones first."""
     text = unify_line_ends(text)
-    has_markdown = is_markdown(text)
+    code = listings(text)
+    has_markdown = is_markdown(blank_out(text, code))
     text = text.replace("\ufeff", " ")
     pages = [] if has_markdown else find_pages(text)
     outside = front_matter(text) + [block for block in pages if block.kind == "furniture"]
@@ -28,7 +29,7 @@ def find_blocks(text: str) -> list[Block]:
     text = blank_out(text.replace("\f", "\n"), outside)
 
     # Each step sees the text with what the earlier ones took made blank.
-    parsed = markdown_blocks(text) if has_markdown else plain_blocks(text)
+    parsed = markdown_blocks(text) if has_markdown else code + plain_blocks(text)
     items, parsed = _of_kind(parsed, "list_item"), _of_kind(parsed, *_WHOLE)
     parsed = _without_overlaps(parsed + elements(blank_out(text, _of_kind(parsed, "code"))))
     marked, furniture = _of_kind(parsed, *_WHOLE), _of_kind(parsed, "furniture")

@@ -3,6 +3,7 @@
 import re
 
 from .blocks import Block
+from .tokens import holds
 
 _FRONT_MATTER = re.compile(
     r" ?(---|\+\+\+) *\n(?:#.*\n){0,20}[\w\"'-]+ *[:=].*\n(?:.*\n){0,200}?(?:\1|\.\.\.) *$",
@@ -35,6 +36,7 @@ _INLINE = re.compile(
 )
 _IMAGE_DATA = re.compile(r"data:[\w.+-]+/[\w.+-]+;base64,[\w+/=%]+(?:\n[\w+/=]{40,})*")
 _RULE = re.compile(r"\n[ \t]*((?:[-*_=~#] {0,8}){3}[-*_=~# ]*)(?=\n)")
+_DIRECTIVE = re.compile(r"\n\.\. ")
 _WHOLE_LINES = re.compile(
     r"""\n[ ]{0,8}(?:
         (?P<link> \[(?!\^)[^\[\]\n]+\]:[ ]+(?=\S*(?:[/\#]|\.\w))\S+(?:[ ]+["'(].*)? | \.\.[ ]_.* )
@@ -54,7 +56,7 @@ def front_matter(text: str) -> list[Block]:
 
 def elements(text: str) -> list[Block]:
     """Comments, formulas and the HTML elements that are blocks, whatever lines they span."""
-    if "<" not in text and "$$" not in text and "{/*" not in text:
+    if not ("<" in text or holds(text, "$$") or holds(text, "{/*")):
         return []
     text, blocks, position = "\n" + text, [], 0
     # Remembering where each kind is next closed keeps the scan linear.
@@ -85,17 +87,17 @@ def rules(text: str) -> list[Block]:
 def find_markup(text: str, is_markdown: bool) -> list[Block]:
     """In plain text, angle brackets are tags only if some of them close others."""
     blocks = []
-    if is_markdown or "\n.. " in text or text.startswith(".. "):
+    if is_markdown or _DIRECTIVE.search(text) or text.startswith(".. "):
         lines = _WHOLE_LINES.finditer(f"\n{text}\n")
         blocks += [_furniture(m, m.lastgroup, m.lastgroup, -1) for m in lines if m.lastgroup]
-    has_tags = is_markdown or "</" in text
-    if has_tags or "](" in text or "<http" in text:
+    has_tags = is_markdown or holds(text, "</")
+    if has_tags or holds(text, "](") or holds(text, "<http"):
         blocks += [
             _furniture(match, 0, name)
             for match in _INLINE.finditer(text)
             if (name := match.lastgroup) and (has_tags or name != "markup")
         ]
-    if ";base64," in text:
+    if "/" in text and ";base64," in text:
         blocks += [_furniture(data, 0, "image") for data in _IMAGE_DATA.finditer(text)]
     return blocks
 

@@ -94,8 +94,11 @@ class _Breaks:
         ):
             return is_full and not follows_stop and not _is_next_item(first.text, text)
         if self.is_wrapped and _SECTION.match(text) and (follows_stop or above.text[0].isdecimal()):
-            return is_full and follows_stop
-        is_open = _UNFINISHED.search(above.text[-8:]) or (
+            return is_full and follows_stop and not self._is_title(i)
+        is_open = _UNFINISHED.search(above.text[-8:])
+        if not is_open and len(above.text) < _SHORT_LINE * len(text) and _SECTION.match(above.text):
+            return False
+        is_open = is_open or (
             text[0].islower() and not (self.fill[i] < _SHORT_LINE and _SECTION.match(above.text))
         )
         if self.is_wrapped and (not self.has_blank_lines or line.gap is Gap.PAGE_TURN):

@@ -3,6 +3,7 @@
 import re
 
 from .blocks import Block
+from .tokens import holds
 
 # Each pattern begins at the line end above, since a regex finds a literal first character fastest.
 _UNDERLINE = re.compile(r"""\n {0,3}(?P<row>([-=~^*+#"'`_])\2+) *(?=\n)""")
@@ -13,6 +14,7 @@ _LITERAL = re.compile(
     r"(?:\1 +:\w.*\n)*(?: *\n)+(\1[ \t]+\S.*(?:\n(?: *\n)*\1[ \t]+\S.*)*)",
     re.MULTILINE,
 )
+_LISTING = re.compile(r"\n ?\n(-{4,}) *\n((?:(?!-{4})[ \t]*\S.*\n){1,40})\1 *(?=\n *\n|\n?\Z)")
 _SESSION = re.compile(r"\n[ \t]*(>>> .*(?:\n[ \t]*\S.*)*)")
 
 
@@ -20,12 +22,19 @@ def plain_blocks(text: str) -> list[Block]:
     """Underlined headings, drawn tables, literal blocks and Python sessions. They may overlap."""
     text = f"\n{text}\n"
     blocks = [Block("table", *table.span(1)) for table in _TABLE.finditer(text)]
-    if "::" in text:
+    if holds(text, "::"):
         blocks += (Block("code", *code.span(2)) for code in _LITERAL.finditer(text))
-    if ">>> " in text:
+    if holds(text, ">>> "):
         blocks += (Block("code", *code.span(1)) for code in _SESSION.finditer(text))
     blocks += _underlined(text)
     return [Block(kind, start - 1, end - 1, depth) for kind, start, end, depth, _ in blocks]
+
+
+def listings(text: str) -> list[Block]:
+    """Code between two rows of dashes, as in AsciiDoc. Around single lines they draw headings."""
+    found = list(_LISTING.finditer(text))
+    rows = {listing[1] for listing in found if listing[2].count("\n") > 1}
+    return [Block("code", m.start(1), m.end()) for m in found if m[1] in rows]
 
 
 def _underlined(text: str) -> list[Block]:

@@ -36,10 +36,16 @@ def doc_text(doc: Doc) -> str:
 
 def unify_line_ends(text: str) -> str:
     """The text with one kind of line end."""
-    text = text.replace("\r\n", " \n")
+    if "\r" in text:
+        text = text.replace("\r\n", " \n")
     for line_end in "\r\x85\u2028\u2029":
         text = text.replace(line_end, "\n")
     return text
+
+
+def holds(text: str, mark: str) -> bool:
+    """`mark in text`, after a far quicker search for its first character."""
+    return mark[0] in text and mark in text
 
 
 def blank_out(text: str, blocks: Iterable[Block]) -> str:
