@@ -13,7 +13,7 @@ from ..structure.tokens import doc_text
 from ..timing import format_time, get_start_time
 from . import markup
 from .levels import numbered
-from .prose import is_hidden, was_markdown
+from .prose import is_hidden, speaker_name, was_markdown
 
 # Tells --cuts that the heading below it starts no segment of the top level.
 NOT_A_CUT = "<!-- not a cut -->"
@@ -101,7 +101,7 @@ def _rebuilt(
 ) -> Iterator[str]:
     """`has_marks` says that headings may be underlined or starred, as in plain text."""
     body = [block for block in structure.blocks if block.kind in _BODY_KINDS]
-    turns = {block.start_char: block.name for block in structure.blocks if block.kind == "turn"}
+    turns = {b.start_char: speaker_name(b, text) for b in structure.blocks if b.kind == "turn"}
     shown = _without_furniture(text, structure)
     edges = {0, len(text), *insertions, *turns, *(edge for block in body for edge in block[1:3])}
     speaker, depth = "", 0

@@ -15,6 +15,15 @@ def is_hidden(block: Block) -> bool:
     return block.kind == "furniture" and block.name not in _SHOWN_FURNITURE
 
 
+def speaker_name(turn: Block, text: str) -> str:
+    """Nothing for a turn that only ">>" or a dash marks, whose number tells the reader nothing."""
+    return (
+        ""
+        if turn.name.isdecimal() and text.startswith((">>", "-", "–"), turn.start_char)
+        else turn.name
+    )
+
+
 def sentence_text(sentence: Span | None) -> str:
     """On one line, without the page numbers and time stamps that interrupt it."""
     if sentence is None:

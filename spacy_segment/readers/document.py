@@ -12,7 +12,10 @@ from ..structure import Block, set_structure
 from ..structure.tokens import doc_text
 from ..timing import Cue, set_cues
 
-_CONTENTS = re.compile(r"(?i:(?:(?:table of|short) )?contents|index|inhalt(?:sverzeichnis)?):?")
+CONTENTS_HEADING = re.compile(
+    r"(?i:(?:(?:table of|short) )?contents|index|inhalt(?:sverzeichnis)?):?"
+)
+
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f]")
 
 
@@ -58,7 +61,7 @@ class Part(NamedTuple):
 def heads_nothing(parts: Sequence[Part], i: int) -> bool:
     """Whether this is the heading of a table of contents that was left out."""
     is_empty = all(part.kind == "heading" for part in parts[i : i + 2])
-    return is_empty and bool(_CONTENTS.fullmatch(parts[i].text))
+    return is_empty and bool(CONTENTS_HEADING.fullmatch(parts[i].text))
 
 
 def join_parts(parts: Iterable[Part]) -> Document:

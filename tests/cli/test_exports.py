@@ -74,6 +74,13 @@ def test_a_caption_stays_text_in_markdown():
     assert "\nType &lt;img src=x> \\*now\\*.\n" in run("split", "a.vtt", "-f", "markdown").stdout
 
 
+def test_an_unnamed_speaker_gets_a_paragraph_and_no_name():
+    cues = "00:00.000 --> 00:05.000\n>> Thanks.\n\n00:05.000 --> 00:09.000\n>> # Not at all.\n"
+    Path("a.vtt").write_text(f"WEBVTT\n\n{cues}")
+    written = run("split", "a.vtt", "--segments", 1, "-f", "markdown").stdout
+    assert written.endswith("\n\nThanks.\n\n\\# Not at all.\n")
+
+
 def test_a_page_of_html_keeps_its_headings_once():
     first, second = " ".join(BREAD), " ".join(STARS)
     Path("a.html").write_text(f"<h2>Bread</h2><p>{first}</p><h2>Stars</h2><p>{second}</p>")

@@ -128,6 +128,37 @@ def test_bookmarks_give_the_depths(read, outline):
     assert headings == [("heading1", "Hives"), ("heading2", "Frames")]
 
 
+def test_authors_and_the_labels_of_a_figure_are_no_headings(read, outline):
+    def text(y, seed):
+        lines = textwrap.wrap(prose(seed, 40), 90)
+        return [(20, y + 5 * i, line) for i, line in enumerate(lines)]
+
+    front = [(20, 40, "On the Keeping of Bees", 20), (80, 60, "Apiary Group", 14), (80, 70, "Kent")]
+    figure = [(60, 110, "Honey by Month", 18), (60, 130, "Jars", 14), (20, 140, "Fig. 1: Honey", 9)]
+    first = [*front, (20, 90, "Hives", 16), *text(100, 0), (20, 130, "Frames", 12.5), *text(140, 1)]
+    second = [*text(70, 2), *figure, (20, 160, "Swarms", 16), *text(170, 3)]
+    headings = [b for b in outline(read("a.pdf", placed(first, second))) if "heading" in b[0]]
+    assert headings == [
+        ("heading1", "On the Keeping of Bees"),
+        ("heading2", "Hives"),
+        ("heading3", "Frames"),
+        ("heading2", "Swarms"),
+    ]
+
+
+def test_a_chapters_own_contents_leave_nothing(read, outline):
+    entries = [
+        line
+        for y in range(90, 110, 5)
+        for line in [(20, y, f"Section {y} of this chapter"), (75, y, ". " * 50 + str(y))]
+    ]
+    page = [(20, 70, "Bees", 18), (20, 80, "Contents", 14), *entries, (20, 120, prose(0, 16))]
+    assert outline(read("a.pdf", placed(page))) == [
+        ("heading1", "Bees"),
+        ("paragraph", prose(0, 16)),
+    ]
+
+
 def scanned(n_text_pages):
     file = fpdf.FPDF()
     file.set_font("Times")

@@ -160,6 +160,8 @@ def test_the_text_of_captions_is_what_was_said(read, kind, texts, expected):
 def test_sound_tags_are_not_content(read):
     doc = read("a.srt", captions("srt", "[Music]", "We keep (two) hives (audience laughs) ♪"))
     assert content(doc) == "We keep (two) hives"
+    code = "Type hives[0] and then [this](link)"
+    assert content(read("a.srt", captions("srt", code))) == code
 
 
 @pytest.mark.parametrize("kind", ["srt", "vtt"])

@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 
 from ...structure import Block, Structure, get_structure, is_markdown
 from ...structure.tokens import doc_text, unify_line_ends
+from ..prose import speaker_name
 from .markup import Markdown, Run, hide, split_table
 
 # Image data longer than this is left out.
@@ -84,7 +85,7 @@ class _Typesetter:
         found: dict[str, Any] = {"kind": kind, "start": start, "end": end}
         turn = bisect_right(self.turns, start, key=_START) - 1
         if turn >= 0 and start < self.turns[turn].end_char:
-            found["speaker"] = self.turns[turn].name
+            found["speaker"] = speaker_name(self.turns[turn], self.text)
         if block.depth:
             found["depth"] = block.depth
         if kind == "table" and (rows := split_table(self.text, start, end)):

@@ -28,8 +28,10 @@ LABEL = re.compile(
 _ANY_LABEL = re.compile(r"(?P<name>[^:]{1,60})(?:: |:$)")
 _ARROWS = re.compile(r">>+ *")
 _DASH = re.compile(r"[-–] ?(?=[^\d\s-])")
+# Brackets that touch a name, as in items[0], are code.
 _SOUND = re.compile(
-    r"\[[^\[\]\n]{1,50}\]|[♪♫]+|\((?:[A-Z ]{4,30}|(?i:[a-z ]{0,20}"
+    r"(?<![A-Za-z0-9_])\[[^\[\]\n]{1,50}\](?!\(\S*\))|[♪♫]+|"
+    r"\((?:[A-Z ]{4,30}|(?i:[a-z ]{0,20}"
     r"(?:applau|laugh|music|inaudible|crosstalk|cheer|silence|sigh|cough|chuckl)[a-z ]{0,20}))\)"
 )
 

@@ -10,6 +10,7 @@ from ...files import Source
 from ...registry import register_format
 from ..extra import import_extra
 from .columns import in_reading_order
+from .contents import without_contents
 from .margins import without_margins
 from .paragraphs import to_document
 from .words import Page, read_page
@@ -38,7 +39,7 @@ def read_pdf(source: Source) -> Iterator[Document]:
             "this PDF is damaged, or is not one. Download or export it again."
         ) from None
     _check_has_text(pages, source)
-    lines = [in_reading_order(page) for page in without_margins(pages)]
+    lines = [in_reading_order(without_contents(page)) for page in without_margins(pages)]
     yield to_document(lines, bookmarks)
 
 

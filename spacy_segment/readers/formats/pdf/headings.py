@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ LARGER = 1.08
 LONGEST_LARGE = 400
 LONGEST_BOLD = 150
 LONGEST_PLAIN = 80
+# The labels in a figure and the lines under a title are shorter.
+SHORTEST_PARAGRAPH = 80
 # Headings in a row on the first page.
 LONGEST_RUN = 3
 # Paragraphs among which the title is.
@@ -26,6 +29,7 @@ _NUMBER = re.compile(
 # Bold type also marks formulas, options and the terms of a list.
 _TERM = re.compile(r"^[a-z]\w*(?:$|[^A-Z\w])|^[^\w\"“‘'(¿¡]|[=|]|://")
 _CAPTION = re.compile(r"(?i:fig(?:ure|\.)|table|listing|algorithm) [\dIVX]+")
+_FIGURE = re.compile(r"(?i:fig(?:ure|\.)) [\dIVX]+[.:]")
 
 
 class Rank(NamedTuple):
@@ -53,6 +57,14 @@ def find_depths(
         marked = {}
     if marked:
         ranks = _like_marked(ranks, marked, body_size)
+    is_prose = [
+        len(text) >= SHORTEST_PARAGRAPH and i not in ranks and not _CAPTION.match(text)
+        for i, text in enumerate(texts)
+    ]
+    for i in set(_bylines(ranks, paragraphs, texts, is_prose)) - marked.keys():
+        del ranks[i]
+    for i in set(_figure_labels(ranks, texts, is_prose)) - marked.keys():
+        del ranks[i]
     # The authors and their addresses are set large too.
     front = [i for i in ranks if paragraphs[i][0] == 0]
     for _, group in groupby(enumerate(front), key=lambda pair: pair[1] - pair[0]):
@@ -76,7 +88,46 @@ def find_depths(
     if marked:
         # The title is above them all, whichever it looks like.
         found[min(found)] = 1
+    found = _without_gaps(found)
     return [found.get(i, 0) for i in range(len(paragraphs))]
+
+
+def _without_gaps(depths: dict[int, int]) -> dict[int, int]:
+    """The type of a subtitle or a colophon is no level between chapters and their sections."""
+    nested, above = {}, [0]
+    for i, depth in sorted(depths.items()):
+        above = [*(outer for outer in above if outer < depth), depth]
+        nested[i] = len(above) - 1
+    return nested
+
+
+def _bylines(
+    ranks: dict[int, Rank],
+    paragraphs: list[tuple[int, str, list[Line]]],
+    texts: list[str],
+    is_prose: list[bool],
+) -> Iterator[int]:
+    """Authors and subtitles: centred under the title, and with no text of their own."""
+    front = [i for i in ranks if paragraphs[i][0] == 0]
+    for i in front[1:]:
+        line = paragraphs[i][2][0]
+        has_text = any(is_prose[:i]) or (any(is_prose[i + 1 : i + 2]) and paragraphs[i + 1][0] == 0)
+        if (
+            not has_text
+            and not _NUMBER.match(texts[i])
+            and line.left > line.column_left + line.size
+        ):
+            yield i
+
+
+def _figure_labels(ranks: dict[int, Rank], texts: list[str], is_prose: list[bool]) -> list[int]:
+    """Those in a type that is only ever seen between the prose and a figure's caption."""
+    outside, is_figure = set(), False
+    for i in reversed(range(len(texts))):
+        is_figure = bool(_FIGURE.match(texts[i])) or (is_figure and not is_prose[i])
+        if i in ranks and not is_figure:
+            outside.add(ranks[i])
+    return [i for i in list(ranks)[1:] if ranks[i] not in outside and not _NUMBER.match(texts[i])]
 
 
 def _like_marked(ranks: dict[int, Rank], marked: dict[int, int], size: float) -> dict[int, Rank]:

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from ....structure import Block
 from ...document import Document, Part, gap_between, heads_nothing, join_parts
 from ..elements import CELL_SEPARATOR
+from .columns import SHORTEST_PROSE
 from .headings import Bookmark, find_depths
 from .hyphens import Hyphens
 from .margins import body_size
@@ -19,13 +20,10 @@ INDENT = 0.7
 PARAGRAPH_GAP = 0.2
 # How many footnotes, captions and labels can stand between the halves of a paragraph.
 MOST_ASIDES = 12
-# Lines with a row of dots that make a page one of contents.
-FEWEST_ENTRIES = 3
 
 _BULLET = re.compile(r"[•◦▪▫‣●○■□∙·\uf0a7\uf0b7\ufffd] ?|[-–*] ")
 _NUMBERED = re.compile(r"(?:\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|\[\d{1,3}\]) ")
 _FINISHED = re.compile(r"[.!?:。！？：][\"'”’)\]]*\d{0,2}$")
-_CONTENTS_ENTRY = re.compile(r"(?:[.·] ?){5}\s*[\divxlc][\divxlc, –-]*$")
 _CHAPTER = re.compile(
     r"(?i:chapter|part|appendix|kapitel|chapitre|capítulo) (?:\d+|[A-Z]|[IVXL]+)|ONE|TWO|THREE|FOUR"
     r"|FIVE|(?:SIX|SEVEN|NINE)(?:TEEN)?|EIGHT(?:EEN)?|TEN|ELEVEN|TWELVE|(?:THIR|FOUR|FIF)TEEN"
@@ -41,7 +39,7 @@ class _Paragraph:
 
 
 def to_document(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Document:
-    pages = list(map(_without_contents, pages))
+    pages = [[line for line in page if line.text.strip("\ufffd ")] for page in pages]
     habits = _Habits(pages)
     paragraphs = _find_paragraphs(pages, habits)
     depths = find_depths(
@@ -66,14 +64,6 @@ def to_document(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Document:
         Block("page", *b, name=str(i + 1)) for i, b in zip(page_starts, bounds, strict=True)
     )
     return document._replace(blocks=[*document.blocks, *numbered])
-
-
-def _without_contents(page: list[Line]) -> list[Line]:
-    """Without the entries of a table of contents or an index, and signs that have no letter."""
-    kept = [line for line in page if not _CONTENTS_ENTRY.search(line.text)]
-    if len(page) - len(kept) >= FEWEST_ENTRIES:
-        kept = [line for line in kept if not _cells(line)[-1].isdecimal()]
-    return [line for line in kept if line.text.strip("\ufffd ")]
 
 
 def _with_chapter_numbers(
@@ -165,7 +155,7 @@ def _continues(paragraph: _Paragraph, line: Line, kind: str, page: int, habits: 
     if paragraph.kind == kind and kind in ("code", "table"):
         return is_turn or 0 < line.y - above.y < 2.6 * line.size
     is_finished = bool(_FINISHED.search(above.text[-8:]))
-    has_room = _has_room(above, line)
+    has_room = _has_room(above, line) and (is_finished or not _is_flush(paragraph.lines))
     runs_on = not has_room and not is_finished
     if kind == "list_item" and not (
         runs_on and line.text[0] in "-–*\ufffd" and paragraph.kind != kind
@@ -220,6 +210,12 @@ def _has_room(above: Line, line: Line) -> bool:
     word = line.words[0]
     width = word.right - word.left if gap_between(above.text, line.text) else line.size
     return above.column_right - above.right > width + line.size
+
+
+def _is_flush(lines: list[Line]) -> bool:
+    """Justified lines show their own edge, where code beside them has hidden the column's."""
+    is_long = len(lines[-1].text) >= SHORTEST_PROSE
+    return is_long and len(lines) > 1 and abs(lines[-2].right - lines[-1].right) < 1
 
 
 def _cells(line: Line) -> list[str]:
