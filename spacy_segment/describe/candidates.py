@@ -7,6 +7,7 @@ import numpy as np
 from ..core.arrays import Bools, Floats, Ints, Matrix
 from .english import COMMONNESS, MODIFIER, NAME, NOUN, NOUN_SHARE, WORTH
 from .grammars import Grammar
+from .people import find_people
 from .wording import Wording
 
 # All in words.
@@ -29,6 +30,7 @@ class Phrases(NamedTuple):
     marks: Matrix  # what is known of each occurrence by itself
     is_announced: Bools
     certainty: Floats  # of the least sure class among its words
+    is_person: Bools
     phrase_counts: Ints  # in the whole Doc
     stem_counts: Ints
 
@@ -142,7 +144,8 @@ def find_phrases(words: Wording, grammar: Grammar) -> Phrases:
     ).astype(np.float32)
     kept = np.flatnonzero(is_valid)
     kept = kept[np.argsort(firsts[kept], kind="stable")]
-    columns = firsts, lasts, ids, stems, marks, is_announced, least(words.certainty)
+    is_person = find_people(words)[lasts]
+    columns = firsts, lasts, ids, stems, marks, is_announced, least(words.certainty), is_person
     return Phrases(words, *(column[kept] for column in columns), counts, np.bincount(words.stems))  # type: ignore[call-arg]
 
 

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..core.arrays import Floats, Ints
 from .grammars import grammar_of
@@ -12,6 +12,7 @@ from .grammars import grammar_of
 # the sentence before, or begins without a capital.
 _UNFINISHED, _QUESTION, _CAPTION, _DEPENDENT, _LOWER_CASE = 0.05, 0.4, 0.02, 0.4, 0.5
 _ENDS = dict.fromkeys(".!。！।۔։።", 1.0) | dict.fromkeys("?？؟", _QUESTION)
+_ENDED = re.compile(rf"[{''.join(_ENDS)}](?:\W|\[[\d,–-]+\]|</\w+>)*$")
 _CAPTIONS = re.compile(
     r"fig\.?|figu(?:re|ra|ur)|tab\.?|tabl(?:e|a|eau)|tabel(?:l?a|le)?|listing|exhibit|abb\.?"
     r"|abbildung|рис\.?|рисунок|таблица"
@@ -42,6 +43,11 @@ def pick_exemplars(
                 best, best_score = i, score
         exemplars.append((edges[best], edges[best + 1]))
     return exemplars
+
+
+def is_finished(sentence: Span) -> bool:
+    """Whether it has the end of a sentence, which an author block or a formula lacks."""
+    return _ENDED.search(sentence.text) is not None
 
 
 def _standing(doc: Doc, first: int, last: int, end: int, dependent: frozenset[str]) -> float:

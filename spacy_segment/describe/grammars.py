@@ -40,9 +40,9 @@ _ENGLISH = Grammar(
     _words(
         """thing things stuff lot lots bit bits kind kinds sort sorts couple bunch guy guys folks
         yeah yes yep okay ok oh ah uh um mm hmm huh mhm eh er erm hm alright gonna wanna gotta
-        sorta kinda gon na thanks thank sorry hello hi hey bye anybody everybody somebody whatsoever
-        etc e.g. i.e. et al al. fig fig. figs figure figures today tomorrow yesterday
-        slide slides mr mr. mrs mrs. ms. dr. sir"""
+        sorta kinda gon na kay cheers voila thingy thingies somethings thanks thank sorry hello hi
+        hey bye anybody everybody somebody whatsoever let lets etc e.g. i.e. et al al. fig fig. figs
+        figure figures today tomorrow yesterday slide slides mr mr. mrs mrs. ms. dr. sir"""
     ),
     _words(
         """way ways time times point points fact case cases example examples sense people question

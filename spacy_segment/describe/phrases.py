@@ -21,15 +21,16 @@ _N_OPTIONS = 12
 # Scores are log probabilities. A phrase loses this if a neighbour's title has all its words.
 _LIKE_NEIGHBOUR = 1.5
 # The ranker learns which words headings have, not what reads well. So a phrase loses these for
-# being a single word, for being no commoner here than in the whole text, and for each halving of
-# the certainty that it is a noun phrase.
-_SINGLE, _UNSPECIFIC, _DOUBT = 0.7, 0.7, 1.5
+# being a single word, for being no commoner here than in the whole text, for being a person's name,
+# and for each halving of the certainty that it is a noun phrase.
+_SINGLE, _UNSPECIFIC, _PERSON, _DOUBT = 0.7, 0.7, 4.0, 1.5
 _SPECIFIC = 1.2  # times as common as in the whole text
 # A second phrase joins a title of so many words if its score is within this margin.
 _SECOND_MARGINS = {1: 0.8, 2: 0.3}
 _SECOND_SHARE = 0.6  # of the votes for a single word, at which a topic's title has a second
 _LONGEST_OPENING, _LONGEST_CLOSING, _GREETING = 400, 200, 50  # tokens
 _FALLBACK_WORDS, _FALLBACK_CHARS = 6, 60
+_MARKUP = re.compile(r"(?:```|~~~)\S*|</?\w[^<>]*>|^\s*(?:[-+>]|#+) |[*`]", re.MULTILINE)
 
 
 class Option(NamedTuple):
@@ -66,7 +67,7 @@ def phrase_titles(
         if not title
     }
     chosen: defaultdict[int, frozenset[int]] = defaultdict(frozenset)
-    taken = {title.casefold() for title in titles}
+    taken = {_without_article(title.casefold(), grammar) for title in titles}
     # The surest segments choose first.
     for i in sorted(options, key=lambda i: -options[i][0].score if options[i] else 0):
         if not options[i]:
@@ -152,6 +153,7 @@ def _options(doc: Doc, phrases: Phrases, grammar: Grammar, start: int, end: int)
         score = scores[i] + _DOUBT * np.log2(max(phrases.certainty[same].mean(), 0.25))
         is_unspecific = share < _SPECIFIC * (end - start) / len(doc)
         score -= _SINGLE * (len(stems) == 1) + _UNSPECIFIC * is_unspecific
+        score -= _PERSON * phrases.is_person[first]
         is_name = bool(phrases.words.is_name[phrases.lasts[first]] and text.istitle())
         is_linked = n_words > len(stems)
         options.append(Option(float(score), text, stems, int(first), is_name, len(same), is_linked))
@@ -173,6 +175,11 @@ def _spell(doc: Doc, phrases: Phrases, occurrences: list[int]) -> tuple[str, int
         # Headings favour the plural: "Signals", not "Signal".
         votes[text, int(last - first + 1)] += 2 + 3 * text.endswith("s") - int(words.opens[first])
     return votes.most_common(1)[0][0]
+
+
+def _without_article(title: str, grammar: Grammar) -> str:
+    first, _, rest = title.partition(" ")
+    return rest if first in grammar.articles else title
 
 
 def _untaken(options: list[Option], taken: set[str]) -> list[Option]:
@@ -215,6 +222,8 @@ def _first_words(segment: Span) -> str:
     """For a segment that has no noun."""
     is_content = recall_structure(segment.doc).is_content
     tokens = [token for token in segment[:_FALLBACK_CHARS] if is_content[token.i]]
-    words = join_divided("".join(token.text_with_ws for token in tokens)).split()
+    text = join_divided("".join(token.text_with_ws for token in tokens))
+    cells = (" ".join(cell.split()) for cell in _MARKUP.sub(" ", text).split("|"))
+    words = ", ".join(cell for cell in cells if any(map(str.isalnum, cell))).split()
     title = " ".join(words[:_FALLBACK_WORDS])[:_FALLBACK_CHARS].rstrip(".,;: ")
     return capitalize(title) if any(map(str.isalnum, title)) else ""

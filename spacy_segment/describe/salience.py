@@ -8,6 +8,7 @@ from ..core.jit import kernel
 # In words. A shorter sentence gains nothing by being short, and a fragment loses.
 _SHORT_SENTENCE = 16
 _FRAGMENT = 11
+_LONG_SENTENCE = 60  # beyond which it is likely a list, a formula or several sentences
 _LENGTH_POWER = 0.8
 # References, lists of names and tables have less than this much of the text's share of stop words.
 _FEW_STOP_WORDS = 0.4
@@ -82,6 +83,8 @@ def score_terms_and_sentences(
             length = sentences[sentence + 1] - sentences[sentence]
             if length < _FRAGMENT:
                 total *= length / _FRAGMENT
+            elif length > _LONG_SENTENCE:
+                total *= (_LONG_SENTENCE / length) ** 2
             if n_stop_words < few_stop_words * length:
                 total *= _NOT_PROSE
             padded = length if length > _SHORT_SENTENCE else _SHORT_SENTENCE

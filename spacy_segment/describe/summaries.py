@@ -17,11 +17,15 @@ from ..annotations import (
     get_subsegments,
 )
 from ..checks import check_optional_count
+from .exemplars import is_finished
 from .sections import is_prose
 
 _SAID_AGAIN, _MOST_SAYINGS = 0.25, 4
 # A list of references has less than this much of its document's share of stop words.
 _FEW_STOP_WORDS = 0.5
+_PUNCTUATED = (
+    2 / 3
+)  # the share of exemplars with a sentence's end, from which the rest are left out
 
 
 @overload
@@ -104,7 +108,12 @@ def _rank_by_size(segments: list[Span], *, nested: bool) -> Iterator[Span]:
         return is_stop[segment.start : segment.end].mean() >= least, len(segment)
 
     while segments:
-        yield from filter(None, map(_prose_exemplar, sorted(segments, key=size, reverse=True)))
+        exemplars = list(
+            filter(None, map(_prose_exemplar, sorted(segments, key=size, reverse=True)))
+        )
+        finished = list(filter(is_finished, exemplars))
+        # Automatic captions and slides have few full stops, or none.
+        yield from finished if len(finished) >= _PUNCTUATED * len(exemplars) else exemplars
         segments = [part for whole in segments for part in get_subsegments(whole)] if nested else []
 
 

@@ -117,6 +117,9 @@ PROSE = "The pump moves water from the well to a tank."
         "Figure 2 The pump, the water, the well, the valve and the tank, with the valve shut.",
         "Pump, A., Water, B., Well, C., Tank, D., Valve, E., Valve, F. Pump Water Press, 1999.",
         "the pump, the water, the well, the valve and the tank, with the valve",
+        "The "
+        + ", the ".join(f"{a}{b} valve" for a in "bcdfghjklm" for b in ["ar", "eck", "im", "ot"])
+        + ", the pump, the water, the well and the tank.",
         "It is the pump that moves the water of the well to the tank.",
         "## The pump, the water, the well, the valve and the tank of the valve",
     ],
@@ -130,6 +133,15 @@ def test_a_segment_without_prose_adds_nothing_to_a_summary(build_nlp):
     doc = build_nlp()(f"# Use\n\n{PROSE}\n\n# Code\n\n```\npump.move(water)\n```\n")
     set_segments(doc, [0, next(token.i for token in doc if token.text == "Code") - 1])
     assert [sentence.text.strip() for sentence in summarize(doc)] == [PROSE]
+
+
+def test_an_author_block_is_left_out_unless_the_text_has_no_full_stops(planted):
+    block = "Department of Pumps, Well College, pumps@example.org"
+    doc = planted((None, [PROSE]), (None, ["The tank is of steel."]), (None, [block]))
+    assert texts(summarize(doc)) == [PROSE, "The tank is of steel."]
+    assert texts(summarize(planted((None, ["so the pump moves water"])))) == [
+        "so the pump moves water"
+    ]
 
 
 def test_keywords_are_whole_words_that_say_something(build_nlp):

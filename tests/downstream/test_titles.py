@@ -76,6 +76,30 @@ def test_neighbours_get_different_titles():
     assert len(set(titles(cut([part] * 3)))) == 3
 
 
+def test_a_phrase_does_not_repeat_a_heading():
+    parts = ["# The railway\n\nTrains run.\n\n", "The railway has a platform. Ask the railway."]
+    assert titles(cut(parts)) == ["The railway", "Platform"]
+
+
+@pytest.mark.parametrize("name", ["Alice", "Pieter van Dam", "Alice and Bob"])
+def test_a_subject_comes_before_a_person(name):
+    text = f"Here we have {name}. We asked {name} for the invoice, and we paid the invoice."
+    assert titles(cut([text])) == ["Invoice"]
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        ("| Departs | **Platform** |\n|---|---|\n| 8:15 | 1 |\n", "Departs, Platform, 8:15, 1"),
+        ("```sh\nmake install\n```\n", "Make install"),
+    ],
+)
+def test_a_title_without_prose_has_no_markup(block, expected):
+    assert (
+        titles(cut(["# Trains\n\nThe timetable changes.\n\n", block], separator=""))[1] == expected
+    )
+
+
 def test_names_of_speakers_and_markup_are_in_no_title_or_keyword():
     turns = [
         "Marta: Piotr, the <kbd>garden</kbd> hose leaks. Piotr, the garden hose is old.\n",
