@@ -2,6 +2,7 @@
 
 import unicodedata
 import warnings
+from functools import cache
 
 import spacy
 from spacy.language import Language
@@ -59,9 +60,7 @@ def blank(lang: str) -> Language:
             raise
         other = " The language xx needs none, and reads Korean too." if lang == "ko" else ""
         raise ValueError(
-            f"The tokenizer for {lang!r} is not installed. Run: {_INSTALL[lang]}.{other}".rstrip(
-                "."
-            )
+            f"The tokenizer for {lang!r} is not installed.{other} To install it: {_INSTALL[lang]}"
         ) from error
 
 
@@ -85,8 +84,11 @@ def tokenize(nlp: Language, text: str) -> Doc:
 def foreign_script(word: str, lang: str) -> str:
     """The script of a word's first letter if the language does not use it, or else nothing."""
     letter = next(filter(str.isalpha, word), "")
-    if not letter or lang in _ANY_LANGUAGE:
-        return ""
+    return _foreign_script(letter, lang) if letter and lang not in _ANY_LANGUAGE else ""
+
+
+@cache
+def _foreign_script(letter: str, lang: str) -> str:
     script = unicodedata.name(letter, "").replace("-", " ").partition(" ")[0]
     is_used = (
         lang not in _NOT_LATIN if script == "LATIN" else lang in _SCRIPTS.get(script, "").split()

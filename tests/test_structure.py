@@ -350,6 +350,11 @@ def test_spacy_layout_labels_are_understood(nlp):
     assert [span.label_ for span in doc.spans["layout"]] == labels
 
 
+@pytest.mark.parametrize("text", ["", "100% %b a\0b  ", "достопримечательности и " + "x" * 16])
+def test_the_text_is_rebuilt_from_any_tokens(nlp, text):
+    assert [doc_text(nlp(text)) for _ in range(2)] == [text, text]
+
+
 PIECES = [
     *"\n\n\n\r\f\t .|>-#=*1\ufeff\x00",
     *[

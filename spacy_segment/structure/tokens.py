@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from spacy.attrs import ORTH, SPACY
@@ -11,27 +10,31 @@ from spacy.tokens import Doc
 from .blocks import Block
 from .memo import Memo
 
-_ALL_BITS = 2**64 - 1
-
 HYPHENS = "-\xad\u2010¬"
 _DIVISION = re.compile(rf"(?<=[^\W\d_])[{HYPHENS}][ \t]*[\r\n\f]\s*(?=[^\W\d_])")
 
-
-_spellings = Memo(object)
+# A token's UTF-8 is padded with zeros to this width, and the last byte is for the space after it.
+_WIDTH = 16
+_DOES_NOT_FIT = b"\xff"  # which is in no UTF-8
+_spellings = Memo(f"S{_WIDTH}")
 
 
 def doc_text(doc: Doc) -> str:
-    """`doc.text`, which visits every token in Python, from a visit to only the new ones."""
+    """`doc.text`, which visits every token in Python, from a visit to only the new or long ones."""
     orths, spaces = doc.to_array([ORTH, SPACY]).T
-    # A token with a space after it is known by the complement of its id.
-    keys = orths ^ -spaces
-    strings: Any = doc.vocab.strings
+    strings = doc.vocab.strings
 
     def spell(new: list[int]) -> np.ndarray:
-        found = {k: strings[k] if k in strings else strings[k ^ _ALL_BITS] + " " for k in set(new)}
-        return np.array([found[key] for key in new], dtype=object)
+        words = (strings[key].encode() for key in new)
+        return np.array([w if len(w) < _WIDTH and 0 not in w else _DOES_NOT_FIT for w in words])
 
-    return "".join(_spellings.get(keys, spell).tolist())
+    rows = _spellings.get(orths, spell).view(np.uint8).reshape(-1, _WIDTH)
+    rows[:, -1] = spaces * ord(" ")
+    text = rows.tobytes().translate(None, b"\0")
+    if _DOES_NOT_FIT in text:
+        long = [strings[key].encode() for key in orths[rows[:, 0] == ord(_DOES_NOT_FIT)].tolist()]
+        text = text.replace(b"%", b"%%").replace(_DOES_NOT_FIT, b"%b") % tuple(long)
+    return text.decode()
 
 
 def unify_line_ends(text: str) -> str:
