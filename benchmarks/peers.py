@@ -1,15 +1,16 @@
 """Quality and CPU time beside other splitters, from the same files and with the same encoder.
 
     pip install . -r benchmarks/requirements.txt
-    python benchmarks/peers.py DOCUMENTS_FOLDER
+    python benchmarks/peers.py HELD_OUT_FOLDER
 
-Each document is a text file without its headings. Blank lines part its paragraphs or turns, and a
-turn starts with its speaker's name. Only documents that our model was not trained on are used. Each
-method finds its own sentences and its own number of segments, and runs at its defaults. Peers with
-a threshold also run at the value that scores best on these very documents, which flatters them.
+The folder has the documents that our model was not trained on, as `python -m spacy_segment.training
+--held-out` writes them. Each becomes a text file without its headings. Blank lines part its
+paragraphs or turns, and a turn starts with its speaker's name. Each method finds its own sentences
+and its own number of segments, and runs at its defaults. Peers with a threshold also run at the
+value that scores best on these very documents, which flatters them.
 
 Time runs from the file to the cuts, without loading and compiling. A text is encoded once, and
-every method that asks for it is charged what that took. Scores have words as their units.
+that time counts for every method that asks for it. Scores have words as their units.
 """
 
 import argparse
@@ -39,8 +40,6 @@ from spacy_segment import get_segments, metrics, read_docs
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SETS = "textbooks,papers,talks,meetings"
-# This many documents, evenly spread over each set, are left out of training.
-HELD_OUT = 30
 WARM_UP = Path(__file__).parents[1] / "examples" / "texts" / "lighthouses.txt"
 
 # From a file to the texts of its segments.
@@ -194,9 +193,8 @@ def make_methods(encoder: SharedEncoder) -> dict[str, dict[Any, Splitter]]:
 
 
 def write_set(records: list[dict[str, Any]], n_docs: int, folder: Path) -> list[Document]:
-    """Save `n_docs` of the held-out documents, evenly spread."""
-    for count in HELD_OUT, n_docs:
-        records = records[:: max(1, len(records) // count)][:count]
+    """Save `n_docs` of the documents, evenly spread."""
+    records = records[:: max(1, len(records) // n_docs)][:n_docs]
     folder.mkdir()
     documents = []
     for number, record in enumerate(records):
