@@ -16,6 +16,7 @@ from thinc.api import Config
 
 from ..annotations import get_segments
 from ..checks import check_count, check_flag, check_number
+from ..core.partition.problem import Tuning
 from ..features.extractor import Features, Request
 from ..topics.methods import MAX_TERM_CLUSTERS, MAX_TOPICS, JointWMI, Settings, TopicHMM
 from ..topics.reading import check_doc
@@ -25,6 +26,7 @@ from .base import Segmenter
 from .running import check_later_components
 
 if TYPE_CHECKING:
+    from ..core.calibration import Calibration
     from ..core.cutting import Method
     from ..core.topic_hmm.statistics import Statistics
     from ..topics.aligner import Aligner
@@ -138,7 +140,7 @@ class WMISegmenter(Segmenter):
         return Aligner.fit(records, self._settings, self._seed_terms(), make_doc)
 
     def _calibrated_count(self, features: Features, request: Request) -> int | None:
-        if self._calibration is None:
+        if self._calibration is None or _is_neutral(self._calibration):
             return None
         cuts = self._cutter(request).cut(
             features.problem, features.evidence, None, request.granularity
@@ -241,6 +243,12 @@ class WMISegmenter(Segmenter):
     def _known_words(self, aligner: "Aligner") -> list[str]:
         terms = set(aligner.model.statistics.terms)
         return known_words(aligner.words, terms, self.words, self._nlp.vocab)
+
+
+def _is_neutral(calibration: "Calibration") -> bool:
+    """Whether calibrating kept the default."""
+    tuning, weights, bias = calibration
+    return tuning == Tuning() and not bias and not weights.values.any()
 
 
 def _is_spacy_worker() -> bool:

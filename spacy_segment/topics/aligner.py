@@ -3,11 +3,13 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
 import numpy as np
 from spacy.tokens import Doc
 
 from ..core.arrays import Ints, Matrix
+from ..core.finding.model import Finder
 from ..core.text.collection import UNALIGNED, Collection, DocumentArrays, one_hot
 from ..core.topic_hmm.model import Model
 from ..core.topic_hmm.parameters import LATEST
@@ -15,6 +17,7 @@ from ..core.topic_hmm.statistics import Statistics
 from ..core.wmi.joint import JointModel
 from .description import describe_topics, with_titles
 from .methods import MAX_TOPICS, Settings
+from .naming import find_names, is_example, name_hints
 from .records import Record, common_words
 from .sampling import Ticket, draw
 from .table import Topic
@@ -32,6 +35,7 @@ class Aligner:
     model: Model
     topics: Sequence[Topic]
     joint: JointModel | None = None  # assigns the topics if the paper's method found them
+    finder: Finder | None = None  # of the named topics
     words: Sequence[str] = field(default_factory=list)  # show whether the stemmer has changed
 
     @classmethod
@@ -65,8 +69,21 @@ class Aligner:
             raise ValueError(
                 f"Fitting topics takes at least two documents with text, but got {len(records)}."
             )
+        labels = [label for record in records for label in record.labels]
+        names = [name for name in dict.fromkeys([*seed_terms, *labels]) if name]
+        if len(names) > (most := settings.n_topics or MAX_TOPICS):
+            raise ValueError(
+                f"`seed_words` and the segments' labels name {len(names)} topics, but `n_topics` "
+                f"allows {most}. Raise it, or name fewer."
+            )
+        examples = list(filter(is_example, records))
+        if len(records) - len(examples) < 2:  # then they are all that there is to learn from
+            examples = []
+        records = list(filterfalse(is_example, records)) if examples else records
+        finder = find_names(records, examples, seed_terms)
+        names = finder.labels if finder else []
         collection = Collection(records, LATEST.vector_centring)
-        names, hints = _hints(collection, records, seed_terms, settings.n_topics)
+        hints = _hints(finder, records)
         counts = [record.n_segments - 1 for record in records if record.n_segments]
         path, joint = settings.search(collection, hints, settings, sum(counts) if counts else None)
 
@@ -86,19 +103,18 @@ class Aligner:
             )
         joint = joint and replace(joint, table=joint.table[order])
         words = common_words(records, collection)
-        aligner = cls(settings, Model(statistics, LATEST), topics, joint, words)
+        aligner = cls(settings, Model(statistics, LATEST), topics, joint, finder, words)
         return aligner.with_statistics(statistics)
 
     def assign(self, document: DocumentArrays) -> Ints:
         """Each unit's topic, or UNALIGNED."""
-        return self._assign(Collection([document], self.model.parameters.vector_centring))
+        return self._assign([document])[1]
 
     def count(self, documents: Iterable[DocumentArrays]) -> Statistics | None:
         """The statistics of `documents` under these topics; None if there are no documents."""
         total = None
-        for batch in in_batches(documents):
-            collection = Collection(batch, self.model.parameters.vector_centring)
-            part = Statistics.of(collection, self._assign(collection), len(self.topics))
+        for batch in _in_batches(documents):
+            part = Statistics.of(*self._assign(batch), len(self.topics))
             total = add_statistics([total, part])
         return total
 
@@ -113,12 +129,17 @@ class Aligner:
         topics = [replace(topic, share=shares[topic.id]) for topic in self.topics]
         return replace(self, model=Model(statistics, self.model.parameters), topics=topics)
 
-    def _assign(self, collection: Collection) -> Ints:
+    def _assign(self, documents: Sequence[DocumentArrays]) -> tuple[Collection, Ints]:
+        parameters, settings = self.model.parameters, self.settings
+        collection = Collection(documents, parameters.vector_centring)
         if self.joint is not None:
-            return self.joint.assign(collection)
-        settings = self.settings
-        return self.model.assign(
-            collection, weighted=settings.weighted, repeats=settings.repeat_topics
+            return collection, self.joint.assign(collection)
+        hints = None
+        if self.finder is not None:
+            is_named = [[label == t.name for t in self.topics] for label in self.finder.labels]
+            hints = name_hints(self.finder, documents, parameters) @ np.float32(is_named)
+        return collection, self.model.assign(
+            collection, hints, weighted=settings.weighted, repeats=settings.repeat_topics
         )
 
 
@@ -128,7 +149,7 @@ def add_statistics(parts: Iterable[Statistics | None]) -> Statistics | None:
     return Statistics.sum(given).pruned(spare=4) if given else None
 
 
-def in_batches(documents: Iterable[DocumentArrays]) -> Iterator[list[DocumentArrays]]:
+def _in_batches(documents: Iterable[DocumentArrays]) -> Iterator[list[DocumentArrays]]:
     batch, size = [], 0
     for document in documents:
         batch.append(document)
@@ -140,31 +161,11 @@ def in_batches(documents: Iterable[DocumentArrays]) -> Iterator[list[DocumentArr
         yield batch
 
 
-def _hints(
-    collection: Collection,
-    records: Sequence[Record],
-    seed_terms: Mapping[str, set[str]],
-    n_topics: int | None,
-) -> tuple[list[str], Matrix]:
-    """The names that the user gave, and how much each unit is known to belong to each."""
+def _hints(finder: Finder | None, records: Sequence[Record]) -> Matrix:
+    """How much each unit is known to belong to each named topic."""
     labels = [label for r in records for label in r.labels or [""] * r.n_units]
-    names = [name for name in dict.fromkeys([*seed_terms, *labels]) if name]
-    if len(names) > (n_topics or MAX_TOPICS):
-        raise ValueError(
-            f"`seed_words` and the segments' labels name {len(names)} topics, but `n_topics` "
-            f"allows {n_topics or MAX_TOPICS}. Raise it, or name fewer."
-        )
-    numbers = {name: topic for topic, name in enumerate(names)}
-    labelled = np.array([numbers.get(label, UNALIGNED) for label in labels])
-    hints = LATEST.label_score * one_hot(labelled, len(names))
-    for name, terms in seed_terms.items():
-        is_seed = np.array([term in terms for term in collection.names], dtype=np.float32)
-        hints[:, numbers[name]] += LATEST.seed_word_score * np.sqrt(
-            collection.counts @ is_seed[collection.entry_terms]
-        )
-        if not hints[:, numbers[name]].any():
-            raise ValueError(
-                f"None of the `seed_words` for {name!r} occurs in the documents. Give words that "
-                "the texts use, or drop this topic."
-            )
-    return names, hints
+    if finder is None:
+        return np.zeros((len(labels), 0), dtype=np.float32)
+    numbers = {name: topic for topic, name in enumerate(finder.labels)}
+    labelled = one_hot(np.array([numbers.get(label, UNALIGNED) for label in labels]), len(numbers))
+    return LATEST.label_score * labelled + name_hints(finder, records, LATEST)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import srsly
 
+from ..core.finding.model import Finder
 from ..core.text.collection import N_PLACES
 from ..core.topic_hmm.model import Model
 from ..core.topic_hmm.parameters import VERSIONS
@@ -38,6 +39,8 @@ def to_state(aligner: Aligner) -> dict[str, Any]:
         "version": aligner.model.parameters.version,
         "words": aligner.words,
     }
+    if aligner.finder is not None:
+        content["finder"] = aligner.finder.to_state()
     if aligner.joint is not None:
         joint = asdict(aligner.joint)
         content["joint"] = joint | {key: joint[key].tolist() for key in _JOINT_ARRAYS}
@@ -63,7 +66,8 @@ def from_state(state: dict[str, Any], settings: Settings) -> Aligner:
         joint = JointModel(joint["terms"], **arrays)
     # Format 1 kept no words but the keywords.
     words = state.get("words", [word for topic in topics for word in topic.keywords])
-    return Aligner(settings, model, topics, joint, words)
+    finder = Finder.from_state(state["finder"]) if "finder" in state else None
+    return Aligner(settings, model, topics, joint, finder, words)
 
 
 def _checksum(content: dict[str, Any]) -> int:

@@ -142,7 +142,8 @@ def test_vectors_find_a_passage_in_other_words():
     def match_with(weight):
         embeddings = {"@misc": "spacy_segment.WordVectors.v1", "weight": weight}
         nlp = fit(pipeline(vocab, embeddings=embeddings), texts_of(documents), QUERY)
-        return [match.text for match in nlp(texts_of(documents)[1]).spans["matches"]]
+        doc = nlp(texts_of(documents)[1])
+        return [match.text for match in doc.spans["matches"]]
 
     assert (match_with(0.0), match_with(0.6)) == ([], [documents[1][0]])
 
@@ -184,7 +185,8 @@ def test_a_config_can_fit_it():
     settings = {"corpus": corpus, "queries": LEAFLET_QUERIES}
     nlp.config["initialize"]["components"]["passage_finder"] = settings
     nlp.initialize()
-    matches = nlp((folder / "kelvarin.txt").read_text("utf8")).spans["matches"]
+    doc = nlp((folder / "kelvarin.txt").read_text("utf8"))
+    matches = doc.spans["matches"]
     assert ["expiry date" in m.text for m in matches if m.label_ == "storage"] == [True]
 
 

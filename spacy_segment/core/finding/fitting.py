@@ -105,11 +105,11 @@ class _Training:
             finder.slopes[source] = parameters.slope * scale
             scores += scale * evidence
         finder.intercepts[:] = -parameters.slope * parameters.first_midpoint
-        self.resemblance = np.clip(layout.density(scores), 0.1, 1.5) ** 2
+        self.resemblance = np.clip(layout.density(scores), *parameters.resemblance_range) ** 3
 
     def improve(self) -> None:
         finder, layout, parameters = self.finder, self.layout, self.parameters
-        inside = expit(finder.log_odds(self.sources, training=True))
+        inside = expit(finder.log_odds(layout, finder.scores(self.sources), training=True))
         mass, outside = inside * layout.mass, 1 - inside
 
         def contrast(evidence: Floats) -> tuple[Floats, Floats]:
@@ -118,6 +118,9 @@ class _Training:
             return low, (inside * evidence).sum(axis=0) / (mass.sum(axis=0) + _TINY) - low
 
         teaching = inside * self.resemblance
+        # A document with many such passages must not outvote the others.
+        totals = np.add.reduceat(teaching * layout.mass, layout.collection.offsets[:-1])
+        teaching /= np.sqrt(np.maximum(totals, 1))[layout.collection.unit_documents]
         learned = {LEARNED: self._learn_words(LEARNED, teaching)}
         if self.vector_share:
             self._aim(LEARNED_VECTOR, layout.collection.embeddings, teaching * layout.mass)
@@ -196,6 +199,8 @@ class _Training:
         most = np.zeros_like(self.finder.counts[source])
         np.maximum.at(most, collection.entry_terms, own)
         counts = np.maximum(indicator(collection.entry_terms, len(most)) @ own - most, 0)
+        if source == LEARNED:  # only what the passages use more than the collection does
+            counts = np.maximum(_shares(counts) - self.finder.frequencies[:, None], 0)
         self.finder.counts[source] = _shares(counts) / self.parameters.learned_smoothing
         return self._centred(source)
 

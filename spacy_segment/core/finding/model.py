@@ -75,18 +75,36 @@ class Finder:
     def find(self, documents: Sequence[DocumentArrays]) -> list[list[Match]]:
         """Every candidate of each document, however faint."""
         layout = Layout(documents, self.parameters)
-        log_odds = self.log_odds(Sources(layout, self))
+        scores = self.scores(Sources(layout, self))
+        log_odds = self.log_odds(layout, scores)
+
+        def match(first: int, label: int, start: int, end: int) -> Match:
+            run, parameters = slice(first + start, first + end), self.parameters
+            posterior = expit(log_odds[run, label].mean() / parameters.temperature)
+            density = scores[run, label].sum() / layout.mass[run].sum()
+            score = posterior * expit(density + parameters.density_slack)
+            return Match(start, end, label, float(score))
+
         return [
-            [m for label, own in enumerate(log_odds[a:b].T) for m in self._candidates(own, label)]
-            for a, b in pairwise(layout.collection.offsets.tolist())
+            [
+                match(first, label, *run)
+                for label, posteriors in enumerate(expit(log_odds[first:last]).T)
+                for run in _candidates(posteriors)
+            ]
+            for first, last in pairwise(layout.collection.offsets.tolist())
         ]
 
-    def log_odds(self, sources: "Sources", *, training: bool = False) -> Floats:
-        """Units by labels: of the posterior that the unit is in a passage of that label."""
-        layout, parameters = sources.layout, self.parameters
+    def scores(self, sources: "Sources") -> Floats:
+        """Units by labels: the log odds for the label that the unit's own evidence gives."""
+        layout = sources.layout
         scores = layout.mass * (self.intercepts + np.log(layout.collection.places @ self.places))
         for source in np.flatnonzero(self.slopes.any(axis=1)):
             scores += self.slopes[source] * sources.pooled(self, source)
+        return scores
+
+    def log_odds(self, layout: Layout, scores: Floats, *, training: bool = False) -> Floats:
+        """Of the posterior that each unit is in a passage of each label."""
+        parameters, log_odds = self.parameters, np.zeros(scores.shape)
         # Outside, another label may explain the unit better than the collection does.
         odds = np.exp(np.clip(layout.density(scores), -_MAX_LOG_ODDS, _MAX_LOG_ODDS))
         rivals = np.maximum(odds.sum(axis=1, keepdims=True) - odds, 0)
@@ -104,17 +122,8 @@ class Finder:
             states = np.column_stack([other, inside, other])
             lattice = Lattice(states, transitions, cut_scores, layout.collection.offsets)
             before, within, after = forward_backward(lattice)[0].T + np.float32(1e-30)
-            scores[:, label] = np.log(within) - np.log(before + after)
-        return scores
-
-    def _candidates(self, log_odds: Floats, label: int) -> Iterator[Match]:
-        """The likely runs of units. Where there is none, the run around a fainter peak."""
-        posteriors = expit(log_odds)
-        for first, last in _runs(posteriors > _FAINTEST):
-            part = posteriors[first:last]
-            for start, end in (first + _runs(part > 0.5 * min(1, 1.9 * part.max()))).tolist():
-                score = expit(log_odds[start:end].mean() / self.parameters.temperature)
-                yield Match(start, end, label, float(score))
+            log_odds[:, label] = np.log(within) - np.log(before + after)
+        return log_odds
 
 
 class Sources:
@@ -158,6 +167,13 @@ class Sources:
             neighbours = layout.before if source == BEFORE else layout.after
             return layout.mass * neighbours.sum(layout.weights * evidence)
         return layout.pool(evidence)
+
+
+def _candidates(posteriors: Floats) -> Iterator[list[int]]:
+    """The runs of likely units, and where there is none, those around a fainter peak."""
+    for first, last in _runs(posteriors > _FAINTEST):
+        part = posteriors[first:last]
+        yield from (first + _runs(part > min(0.5, 0.7 * part.max()))).tolist()
 
 
 def _runs(mask: np.ndarray) -> Ints:

@@ -43,8 +43,10 @@ class Model:
         mean, projection = evidence.whitening(*moments, self.parameters)
         return mean, projection, (sums - np.outer(counts, mean)) @ projection
 
-    def assign(self, collection: Collection, *, weighted: bool, repeats: bool) -> Ints:
-        """Each unit's topic, or UNALIGNED."""
+    def assign(
+        self, collection: Collection, hints: Matrix | None, *, weighted: bool, repeats: bool
+    ) -> Ints:
+        """Each unit's topic, or UNALIGNED. `hints` are added to the scores."""
         if not self.statistics.n_topics:
             return np.full(collection.n_units, UNALIGNED)
         rows = self._rows_of(collection)
@@ -52,6 +54,8 @@ class Model:
         elsewhere[rows >= 0] = self.statistics.spread[rows[rows >= 0]]
         foreign = self._familiarity.foreignness(collection, elsewhere)
         scores = self._scores(collection, rows, weighted)
+        if hints is not None:
+            scores += hints
         lattice = Lattice(scores, self._transitions, collection.cut_scores, collection.offsets)
         return decode(lattice, foreign, self.parameters, repeats=repeats)
 

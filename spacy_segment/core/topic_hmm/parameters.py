@@ -28,8 +28,9 @@ class Parameters:
     new_words_gain: float = 4.0  # vectors speak for the words that no other document has
     vectors_needed: int = 2  # for each dimension, to trust their correlations
     vector_prior: float = 5.0  # units at the collection's mean that are added to each topic
-    label_score: float = 40.0
-    seed_word_score: float = 3.0
+    label_score: float = 40.0  # for a unit that the user has labelled
+    hint_weight: float = 2.0  # of the finder's log odds for a named topic, and their bounds
+    hint_range: tuple[float, float] = (-8.0, 12.0)
 
     # Transitions.
     transition_prior: float = 4.0  # changes of topic added after each topic, spread evenly
