@@ -23,7 +23,8 @@ from spacy_segment import metrics, read_gold, topic_table
 from spacy_segment.core.topic_hmm import merging, statistics
 from spacy_segment.topics import aligner, sampling
 
-LABELLED_LEAFLETS = Path(__file__).parents[2] / "examples" / "project" / "assets"
+ASSETS = Path(__file__).parents[2] / "examples" / "project" / "assets"
+LABELLED_LEAFLETS = [ASSETS / "train.jsonl", ASSETS / "dev.jsonl"]
 RECIPE = (
     "Preheat the oven and butter a round cake tin. Cream the butter and sugar until pale and "
     "fluffy. Beat in the eggs, then fold in the flour and cocoa. Pour the batter into the tin and "
