@@ -69,6 +69,16 @@ def test_a_page_gives_its_main_text(read, outline, name):
         ("<form><table><tr><td>Laid out.</table></form></html>More.", "Laid out.\n\nMore."),
         ("<p>蜜蜂\n采<ruby>蜜<rt>mì</rt></ruby>", "蜜蜂采蜜"),
         ("<!doctype html><title>Site</title><main><h1>Bees</h1><p>Fly.</main>", "Bees\n\nFly."),
+        (
+            "<main><header><h1>Bees</h1><a href=d>Bienen, auf Deutsch</a><a href=f>Abeilles</a>"
+            "</header><p>They gather pollen.</main>",
+            "Bees\n\nThey gather pollen.",
+        ),
+        (
+            "<p>New<h1>Bees</h1><h2>Food</h2>They gather pollen all summer.",
+            "Bees\n\nFood\n\nThey gather pollen all summer.",
+        ),
+        ("<p>A preface.<h1>Bees</h1><h2>Food</h2>Pollen.", "A preface.\n\nBees\n\nFood\n\nPollen."),
         ("", ""),
     ],
 )

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ..document import Document, heads_nothing, join_parts
+from ..document import Document, Part, heads_nothing, join_parts
 from ..files import DEFAULT_ENCODING, Source
 from ..registry import register_format
 from .elements import HEADINGS, drop, find_parts, parse_html
@@ -20,6 +20,8 @@ MAIN_SHARE = 0.4
 CLUTTER_SHARE = 0.4
 # A list or box with more of its text in links than this is a menu.
 LINK_SHARE = 0.7
+# In characters. Text above a page's title is a banner or a label, unless it is longer.
+LONGEST_BANNER = 400
 
 _CHARSET = re.compile(rb"""<(?:meta[^<>]+charset|\?xml[^<>]+encoding) *= *["']?([\w-]+)""", re.I)
 _UNSEEN = (
@@ -52,7 +54,7 @@ def read_html(source: Source) -> Iterator[Document]:
         source = replace(source, encoding=_declared_encoding(data) or source.encoding)
     root = parse_html(source.read_text())
     has_scripts = root.find(".//script") is not None
-    parts = find_parts(_main_text(root))
+    parts = _without_banner(find_parts(_main_text(root)))
     if not parts and has_scripts:
         raise ValueError(
             "this page has no text until its scripts have run. Save it from a browser as a "
@@ -81,15 +83,26 @@ def _main_text(root: Any) -> Any:
         # Several articles side by side are all the page's text.
         if inner and (path != "//article" or sizes.prose(inner[0]) > 0.8 * sizes.prose(main)):
             main = inner[0]
-    titles = [] if main.find(".//h1") is not None else root.findall(".//h1")
+    titles = main.findall(".//h1") or root.findall(".//h1")
     most = CLUTTER_SHARE * sizes.prose(main)
     small = (element for element in main.iterdescendants() if sizes.prose(element) <= most)
     drop(main, (element for element in small if _is_clutter(element, sizes, main is not root)))
-    # A page's title often stands just outside its main text.
-    if len(titles) == 1 and sizes.prose(titles[0]) and main is not root:
-        titles[0].tail, main.text = main.text, None
-        main.insert(0, titles[0])
+    # A page's title often stands just outside its main text, or in one box with a menu.
+    is_lost = len(titles) == 1 and main is not root and main.find(".//h1") is None
+    if is_lost and sizes.prose(title := titles[0]):
+        title.tail, main.text = main.text, None
+        main.insert(0, title)
     return main
+
+
+def _without_banner(parts: list[Part]) -> list[Part]:
+    headings = [i for i, part in enumerate(parts) if part.kind == "heading"]
+    titles = [i for i in headings if parts[i].depth == 1]
+    if len(titles) != 1 or titles[0] != headings[0] or len(headings) == 1:
+        return parts
+    above = sum(len(part.text) for part in parts[: titles[0]])
+    is_banner = above <= min(LONGEST_BANNER, sum(len(part.text) for part in parts) / 10)
+    return parts[titles[0] :] if is_banner else parts
 
 
 class _Sizes:
