@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -38,9 +37,10 @@ _UNSPACED_STOPS = "。｡！？"
 _STOPS = "".join(Sentencizer.default_punct_chars) + "…"
 _CLOSERS = r"""(?:["'”’“«)\]*_」』）】》]|[ \xa0\u202f]?»|\[\d{1,3}\]){0,8}"""
 _GAP = r"\s+(?:>[> ]*\n\s*)*"  # with the blank lines of a block quote
-# The class of all stops is slow, so a plain range finds candidates and a lookbehind confirms them.
+_IS_STOP = np.bincount([ord(stop) for stop in _STOPS], minlength=ord(max(_STOPS)) + 2) > 0
+# Matched at a stop.
 _SENTENCE_END = re.compile(
-    rf"[.!?\u0589-\U0010ffff](?<=[{_STOPS}])(?![{_STOPS}]| \.(?![^\s.]))"
+    rf".(?![{_STOPS}]| \.(?![^\s.]))"
     rf"(?:(?P<closers>{_CLOSERS}){_GAP}|(?<=[{_UNSPACED_STOPS}])[”’」』）】》]*)(?=\S)"
 )
 # A period that points to a number, and that tokenizers split off: "Fig. 2", "et al. (2001)".
@@ -155,24 +155,31 @@ def _blocks(tokens: _Tokens, structure: Structure) -> tuple[list[int], np.ndarra
 def _after_stops(tokens: _Tokens) -> np.ndarray:
     """The character positions at which a sentence follows a full stop or its like."""
     text = tokens.text
-    ends = list(_SENTENCE_END.finditer(text))
-    stop, start = (
-        np.fromiter(chain.from_iterable(map(re.Match.span, ends)), np.int64).reshape(-1, 2).T
-    )
-    is_start = tokens.begin_at(start)
-    # The tokenizer knows its language's abbreviations, and leaves the period on them.
-    for i in (~tokens.begin_at(stop)).nonzero()[0].tolist():
-        is_start[i] &= not _may_abbreviate(text, ends[i].start())
-    doubtful = [i for i, position in enumerate(start.tolist()) if not text[position].isupper()]
+    codes = np.frombuffer(f"{text}\0\0".encode("utf-32-le"), dtype=np.uint32)
+    stops = _IS_STOP.take(codes, mode="clip").nonzero()[0]
+    # Most have one space and a capital after them, and need no closer look.
+    is_plain = (codes[stops + 1] == ord(" ")) & (codes[stops + 2] - ord("A") < 26)
+    ends = list(filter(None, (_SENTENCE_END.match(text, i) for i in stops[~is_plain].tolist())))
     # A small letter continues the sentence, unless this writer starts sentences with them.
-    small = [i for i in doubtful if text[ends[i].end()].islower()]
-    capitalizes = 2 * len(small) < len(ends)
-    for i in small:
-        is_weak = ends[i]["closers"] or text.endswith(("..", ". .", "…"), 0, ends[i].start() + 1)
-        is_start[i] &= not (capitalizes or is_weak)
-    for i in doubtful:
-        is_start[i] &= not _NUMBER_GOES_ON.match(text, ends[i].start())
-    return np.append(start[is_start], _thai_starts(text)) if "า" in text else start[is_start]
+    n_small = sum(text[end.end()].islower() for end in ends)
+    capitalizes = 2 * n_small < len(ends) + np.count_nonzero(is_plain)
+    pairs = [end.span() for end in ends if not _goes_on(end, capitalizes)]
+    stops = stops[is_plain]
+    stops, starts = np.hstack([(stops, stops + 2), np.array(pairs, np.int64).reshape(-1, 2).T])
+    is_start = tokens.begin_at(starts)
+    # The tokenizer knows its language's abbreviations, and leaves the period on them.
+    for i in (~tokens.begin_at(stops)).nonzero()[0].tolist():
+        is_start[i] &= not _may_abbreviate(text, stops[i])
+    return np.append(starts[is_start], _thai_starts(text)) if "า" in text else starts[is_start]
+
+
+def _goes_on(end: re.Match[str], capitalizes: bool) -> bool:
+    """Whether what follows a stop belongs to the same sentence."""
+    text, following = end.string, end.string[end.end()]
+    if following.islower():
+        is_ellipsis = text.endswith(("..", ". .", "…"), 0, end.start() + 1)
+        return bool(capitalizes or is_ellipsis or end["closers"])
+    return not following.isupper() and _NUMBER_GOES_ON.match(text, end.start()) is not None
 
 
 def _may_abbreviate(text: str, period: int) -> bool:

@@ -38,8 +38,9 @@ def find_lines(text: str, content: str, taken: list[Block], page_turns: list[int
     lines: list[Line] = []
     taken_starts = sorted(block.start_char for block in taken)
     offset, gap = 0, Gap.BLANK
-    for whole, part in zip(text.split("\n"), content.split("\n"), strict=True):
-        if words := part.lstrip("> \t").strip():
+    wholes = text.split("\n")
+    for whole, part in zip(wholes, wholes if content is text else content.split("\n"), strict=True):
+        if opened := part.lstrip("> \t").lstrip():
             start = offset + len(whole) - len(whole.lstrip())
             end = offset + len(whole.rstrip())
             above = lines[-1].start if lines else start
@@ -48,8 +49,8 @@ def find_lines(text: str, content: str, taken: list[Block], page_turns: list[int
                 gap = Gap.BLANK
             elif _any_between(page_turns, above, start):
                 gap = Gap.PAGE_TURN
-            text_start, indent = offset + part.find(words), start - offset
-            lines.append(Line(start, end, words, text_start, indent, gap, follows_block))
+            text_start, indent = offset + len(part) - len(opened), start - offset
+            lines.append(Line(start, end, opened.rstrip(), text_start, indent, gap, follows_block))
             gap = Gap.LINE_END
         elif not whole.strip("> \t\xa0"):
             gap = Gap.BLANK
