@@ -54,7 +54,7 @@ V1 = Parameters(
     few_terms=400,
     short_text_penalty=11.0,
     cohesion=(0.3, -0.55, -0.45, 0.15, 0.3, 0.25),
-    decoding=Decoding(threshold=0.68, radius=0.25, length_power=0.6),
+    decoding=Decoding(threshold=0.68, radius=0.25, length_power=0.6, strength_radius=0.25),
 )
 
 

@@ -3,13 +3,14 @@
 Saved state depends on these parameters and on the weights. Changing either makes a version 3.
 """
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Matrix
-from ..partition.problem import Problem
+from ..partition.problem import SIGNALS, Problem
 from . import hand_set
 from .inputs import network_inputs, word_keys
 from .model import Decoding, Evidence
@@ -19,17 +20,31 @@ from .network import Network
 @dataclass(frozen=True)
 class Parameters:
     segment_weight: float  # of version 1's segment scores
-    # The share of the network's view on the count that is dropped, since it is the training sets'.
-    centring: float
+    paragraph: float  # on top of the network's weight for the start of one
     penalty: float  # added to version 1's
+    # A few sentences share few words, so that any of them looks like a new topic.
+    few_terms: float
+    short_text_penalty: float
+    # Turns gather the probability in few places, so that more of them pass the threshold.
+    dialogue_penalty: float
     decoding: Decoding
 
 
 V2 = Parameters(
-    segment_weight=0.8,
-    centring=1.0,
-    penalty=-1.2,
-    decoding=Decoding(threshold=0.66, radius=0.35, length_power=0.0),
+    segment_weight=0.7,
+    paragraph=1.5,
+    penalty=-1.6,
+    few_terms=200,
+    short_text_penalty=3.0,
+    dialogue_penalty=2.0,
+    decoding=Decoding(
+        threshold=0.68,
+        radius=0.35,
+        length_power=0.0,
+        strength_radius=0.1,
+        strength_slope=0.42,
+        strength_bias=-0.1,
+    ),
 )
 
 
@@ -39,9 +54,14 @@ def weigh(problem: Problem, network: Network, p: Parameters = V2) -> Evidence:
     if problem.signals is None or problem.n_units == 1:
         return evidence
     inputs = network_inputs(evidence, problem.signals)
+    signals = dict(zip(SIGNALS, problem.signals.values.T, strict=True))
+    learned = network(inputs, word_keys(problem.signals.words)) + p.paragraph * signals["paragraph"]
     scores = evidence.cut_scores.copy()
-    scores[1:-1] += network(inputs, word_keys(problem.signals.words))[1:]
-    scores[1:-1] -= p.centring * np.log(np.exp(scores[1:-1]).mean())
+    scores[1:-1] += learned[1:]
+    # The network says where to cut. How often it would cut is the taste of its training sets.
+    scores[1:-1] -= np.log(np.exp(scores[1:-1]).mean())
+    penalty = p.penalty + p.dialogue_penalty * math.sqrt(signals["speaker"].mean())
+    penalty += p.short_text_penalty * math.exp(-len(problem.ids) / p.few_terms)
 
     @lru_cache(maxsize=1)
     def segment_scores(width: int) -> Matrix:
@@ -49,7 +69,7 @@ def weigh(problem: Problem, network: Network, p: Parameters = V2) -> Evidence:
 
     return evidence._replace(
         cut_scores=scores,
-        penalty=evidence.penalty + p.penalty,
+        penalty=evidence.penalty + penalty,
         segment_scores=segment_scores,
         decoding=p.decoding,
     )

@@ -16,6 +16,7 @@ class Decoding(NamedTuple):
     threshold: float  # cut where a cut is more probable than this
     radius: float  # a near miss is within this share of the expected segment length
     length_power: float  # the prior of a segment's length falls with this power of it
+    strength_radius: float  # as `radius`, for the strength of a cut
     strength_slope: float = 1.0  # from the log odds of a cut nearby to those that it is right
     strength_bias: float = 0.0
 

@@ -71,10 +71,11 @@ class Posterior:
 
     def strengths(self, edges: Ints) -> Floats:
         """The probability of a cut at or near each segment's start, whatever count was asked."""
-        near = posterior_near(self.marginals, self._radius(self.marginals[1:].sum()), edges)
-        _, _, _, slope, bias = self.evidence.decoding
-        odds = np.exp(bias) * near**slope
-        return odds / (odds + (1 - near) ** slope)
+        d = self.evidence.decoding
+        radius = d.strength_radius * self.problem.n_units / self.marginals[1:].sum()
+        near = posterior_near(self.marginals, radius, edges)
+        odds = np.exp(d.strength_bias) * near**d.strength_slope
+        return odds / (odds + (1 - near) ** d.strength_slope)
 
     def gains(self, n_segments: int | None, worth: float) -> Floats:
         """Cut scores for a solver, which favour the places that are probable.
