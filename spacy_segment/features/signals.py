@@ -20,6 +20,8 @@ _OPENING = np.arange(N_OPENING_WORDS)
 _WORDS_LANG = "en"
 # Code, a table or a list goes with the text that introduces it. In nats.
 _INSIDE_BLOCK = 2.0
+# So does a line of a few tokens with the text after it, since it may be a heading.
+_SHORT_LINE, _AFTER_SHORT_LINE = 3, 16.0
 
 
 class Layout:
@@ -76,7 +78,7 @@ class Layout:
         return self._opens(self.structure.turns[changes, 0])
 
     def heading_depths(self) -> Ints | None:
-        """At each edge. A heading directly under another has none, nor has one that ends the text."""
+        """At each edge. A heading under another has none, nor has one that ends the text."""
         starts, ends = self.visible.searchsorted(self.structure.headings).T
         is_first = np.append(True, starts[1:] > ends[:-1])[: len(starts)]
         if not is_first.any():
@@ -100,6 +102,9 @@ class Layout:
         if "paragraphs" in kinds and len(s.code) + len(s.tables) + len(s.list_items):
             blocks = self.visible.searchsorted(np.concatenate([s.code, s.tables, s.list_items]))
             scores -= _INSIDE_BLOCK * covered(blocks, bounds[-1] + 1)[bounds]
+        if "headings" in kinds and not len(s.turns):
+            starts, ends = self.visible.searchsorted(s.paragraphs).T
+            scores -= _AFTER_SHORT_LINE * np.isin(bounds, ends[ends - starts <= _SHORT_LINE])
         scores[[0, -1]] = 0
         return scores
 
