@@ -51,6 +51,11 @@ def sections(*headings):
     return "".join(f"{heading}\n\n{PROSE}\n\n" for heading in headings)
 
 
+LONG_TITLES = [
+    "How the Wheel and the Sluice Gates Were First Built",
+    "What the Parish Paid for the Grinding of Its Corn",
+    "The Great Flood and the Years of Repairs After It",
+]
 HEADINGS = {
     "hashes": (
         sections("# A mill", "### The *big* `wheel` ##"),
@@ -114,6 +119,45 @@ HEADINGS = {
         sections("Tides", "Figure 1: The wheel", "Why did it stop?", "Repairs"),
         [(1, "Tides"), (1, "Why did it stop?"), (1, "Repairs")],
     ),
+    "questions": (
+        sections("Why did it stop?", "Who owns it?", "Can I visit?"),
+        [(1, "Why did it stop?"), (1, "Who owns it?"), (1, "Can I visit?")],
+    ),
+    "names in angle brackets": (
+        sections("# <config>", "# A Vec<T> <small>new</small><br/>", '# <a id="e"></a>End¶'),
+        [(1, "<config>"), (1, "A Vec<T> new"), (1, "End")],
+    ),
+    "wiki": (
+        f"{PROSE}\n\n\n== History ==\n{PROSE}\n\n\n=== Floods ===\n{PROSE}",
+        [(2, "History"), (3, "Floods")],
+    ),
+    "asciidoc": (sections("= Mill", "== Use"), [(1, "Mill"), (2, "Use")]),
+    "stars": (sections("*** Tides ***", "*** Repairs ***"), [(1, "Tides"), (1, "Repairs")]),
+    "stars around a book": (
+        sections("*** START ***", "CHAPTER I", "CHAPTER II", "*** END ***"),
+        [(1, "CHAPTER I"), (1, "CHAPTER II")],
+    ),
+    "a manual page": (
+        "".join(
+            f"{title}\n{textwrap.indent(textwrap.fill(PROSE.lower(), 64), indent)}\n\n"
+            for title, indent in zip(
+                ["NAME", "OPTIONS", "   Exit status:", "BUGS"], [" " * 7, "\t"] * 2, strict=True
+            )
+        ),
+        [(1, "NAME"), (1, "OPTIONS"), (2, "Exit status:"), (1, "BUGS")],
+    ),
+    "long titles in wrapped text": (
+        "\n".join(
+            line
+            for i, text in enumerate(PARAGRAPHS)
+            for line in [LONG_TITLES[i // 4]] * (i % 4 == 1) + textwrap.wrap(text, 64)
+        ),
+        [(1, title) for title in LONG_TITLES],
+    ),
+    "a quotation after hashes": (sections("Use\n---", "# Oil it\n# and\n# wait."), [(1, "Use")]),
+    "a table's header": (sections(PROSE, "Grain   Sacks   Price\n" + "-" * 21), []),
+    "a calculation": (sections(PROSE, "= 3 sacks + 4", "= 7 sacks"), []),
+    "replies": (sections(PROSE, "Yes", "No"), []),
     "a list": (f"{PROSE}\n\n1. Oats\n2. Rye\n3. Barley\n\n{PROSE}\n\n{PROSE}", []),
     "a verse": (sections(PROSE, "The tide is high\n\nThe wheel is slow\n\nAnd I\n\nMust go"), []),
     "a play": (sections(*["MILLER", "BAKER"] * 4), []),
@@ -369,6 +413,7 @@ PIECES = [
         "\n0:07 ",
         "\n- ",
     ],
+    *["\n== ", " ==\n", "\n*** ", " ***\n", "\n       ", "\nNAME\n", "?\n\n"],
     *["[Music]", "![a](b)", "](c)", "<b>", "</b>", "<!--", "-->", "\n<h2>", "</h2>", "::\n\n  "],
     *[
         "\nChapter 1",
@@ -409,3 +454,26 @@ def test_segments_cover_any_text(pipeline, text):
     doc = pipeline(text)
     assert doc_text(doc) == text
     assert "".join(segment.text_with_ws for segment in doc._.segments) == text
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(text=ANY_TEXT)
+def test_any_structure_is_saved_whole_and_keeps_its_blocks_in_one_sentence(nlp, text):
+    doc = nlp.create_pipe("layout_sentencizer")(nlp(text))
+    structure = get_structure(doc)
+    assert get_structure(Doc(nlp.vocab).from_bytes(doc.to_bytes())).blocks == structure.blocks
+    for start, end in [*structure.headings, *structure.code, *structure.tables]:
+        content = [t for t in doc[start:end] if structure.is_content[t.i] and not t.is_space]
+        assert not any(token.is_sent_start for token in content[1:])
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(ANY_TEXT)
+def test_line_ends_change_no_block(text):
+    def blocks(saved):
+        return [
+            (b.kind, b.depth, saved[b.start_char : b.end_char].split()) for b in find_blocks(saved)
+        ]
+
+    text = text.replace("\r", "")
+    assert blocks(text.replace("\n", "\r\n")) == blocks(text)

@@ -162,7 +162,7 @@ def _after_stops(tokens: _Tokens) -> np.ndarray:
     ends = list(filter(None, (_SENTENCE_END.match(text, i) for i in stops[~is_plain].tolist())))
     # A small letter continues the sentence, unless this writer starts sentences with them.
     n_small = sum(text[end.end()].islower() for end in ends)
-    capitalizes = 2 * n_small < len(ends) + np.count_nonzero(is_plain)
+    capitalizes = 2 * n_small < len(ends) + int(np.count_nonzero(is_plain))
     pairs = [end.span() for end in ends if not _goes_on(end, capitalizes)]
     stops = stops[is_plain]
     stops, starts = np.hstack([(stops, stops + 2), np.array(pairs, np.int64).reshape(-1, 2).T])

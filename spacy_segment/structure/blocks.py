@@ -9,7 +9,10 @@ KINDS = ("page", "turn", "heading", "paragraph", "list_item", "code", "table", "
 _HEADING_MARKS = re.compile(
     r"""^[> \t]*\#{1,6}(?=\s) | (?<=\s)\#+\s*\Z      # ## Title ##
       | ^[ \t]*([-=~^*+"'`\#_.:])\1+[ \t\r]*$              # a row above or below
-      | \{[:\ ]*\#[^{}\n]*\} | </?[a-zA-Z][^<>\n]*>(?![^`]*`\s*\Z)  # anchors and tags
+      | ^[ \t]*(?:={1,6}|\*{3})(?=[ ]) | (?<=[ ])(?:={1,6}|\*{3})\s*\Z  # == Title ==
+      | \{[:\ ]*\#[^{}\n]*\} | ¶\s*\Z                      # anchors
+      | (?: </\w[\w.]*> | <\w[^<>\n]*/> | <(?:a|img)[ ][^<>\n]*> | <br>  # tags, but not Vec<T>
+          | <(?P<tag>\w[\w.]{0,30})(?:\s[^<>\n]*)?>(?=(?s:.{0,500}?)</(?P=tag)>) )(?![^`]*`\s*\Z)
       | !\[[^\[\]\n]*\]\([^()\s]*\) | \[(?=[^\[\]\n]*\]\() | \]\([^()\n]*\)  # images and links
       | \*\*|`+ | (?<![\w*])[*_]+(?=\w) | (?<=[^\s*_])[*_]+(?![\w*])  # emphasis""",
     re.VERBOSE | re.MULTILINE,

@@ -8,7 +8,7 @@ from collections import Counter
 from itertools import chain
 from typing import NamedTuple
 
-from .lines import Gap, Line, is_finished
+from .lines import Gap, Line, body_indent, is_finished
 
 _LONGEST = 120  # characters
 _MOST_WORDS = 16
@@ -17,6 +17,7 @@ _LONGEST_NUMBER = 24  # such as CHAPTER TWENTY-THREE
 _PROSE = 100
 # More short lines than this in a row are a list, an address or a poem.
 _MOST_STACKED = 3
+_LEAST_OUTDENTED = 3
 
 _ORDINALS = (
     "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen|twenty[a-z-]*"
@@ -32,6 +33,7 @@ _DIVISION = re.compile(
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,4}|[IVX]{1,5}(?=\.))\.?(?:\s+(?=[^\s\d])|$)")
 _ROMAN = {"I": 1, "V": 5, "X": 10}
 _BOLD = re.compile(r"(\*\*|__)(?:(?!\1).)+(?<![.,;:!])\1")
+_STARRED = re.compile(r"\*{3} \w[^*]+ \*{3}")
 _CUSTOMARY = re.compile(
     r"(?i:abstract|summary|preface|foreword|prologue|introduction|conclusions?|epilogue|afterword"
     r"|acknowledge?ments?|references|bibliography|glossary|appendix(?: [A-H]\b[.:]?[^.]*)?)"
@@ -40,9 +42,11 @@ _CONTENTS = re.compile(
     r"(?i:(?:table of )?contents|inhalt(?:sverzeichnis)?|table des matières|índice)"
 )
 _NOT_IN_ENTRY = re.compile(r"(?i)^chapter|\W")
+_FORMULA = re.compile(r"[=|{}<>\\←→≤≥]|[\w)];$")  # or a line of code
 _NO_TITLE = re.compile(
     r"""^(?i: (?:fig(?:ure|\.)?|table|listing|plate|page)[ ]\w?[.\d]   # captions
-            | (?:photo|image|source|credit): | by[ ] )
+            | (?:photo|image|source|credit): | by[ ]
+            | (?:yes|no|yeah|ok|okay|hi|hello|thanks|thank[ ]you)$ | hi[ ] )  # replies
       | (?:\.[ ]?){4} | [=|{}<>@\\©\t] | :// | [ ]{4}\S+[ ]{2}  # leaders, code, addresses, columns
       | [a-z]{3}[.!?][ ]+[A-Z] | \b(?:19|20)\d\d$(?<=,[ ]....)   # several sentences; a date
       | [ ](?:a|an|the|and|or|but|of|to|is|are|that|I)$""",
@@ -121,10 +125,15 @@ def _depths(paragraphs: list[list[Line]], n_marked: int, is_markdown: bool) -> d
             numbered = dotted
         if 2 * len(numbered) > len(depths):
             depths |= {i: depth + shift for i, depth in numbered.items()}
-    titles = _titles([c for c in short if c.place not in depths], paragraphs)
-    if len(titles) > 2 * len(depths):
-        below = max(depths.values(), default=0)
-        return depths | {i: depth + below for i, depth in titles.items()}
+    below = max(depths.values(), default=0)
+    if not is_markdown and (outdented := _outdented(short, paragraphs)):
+        depths = {i: depth + below for i, depth in outdented.items()} | depths
+    else:
+        others = [c for c in short if c.place not in depths]
+        starred = {c.place: 1 for c in _distinct(others) if _STARRED.fullmatch(c.text)}
+        titles = max(_titles(others, paragraphs), starred, key=len)
+        if len(titles) > 2 * len(depths):
+            return depths | {i: depth + below for i, depth in titles.items()}
     if depths:
         customary = _with_text([c for c in short if _CUSTOMARY.fullmatch(c.text)], paragraphs)
         depths |= {c.place: 1 for c in _distinct(customary)}
@@ -208,9 +217,30 @@ def _number(text: str) -> tuple[int, ...]:
     return (sum(-v if v < after else v for v, after in zip(values, [*values[1:], 0], strict=True)),)
 
 
+def _outdented(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
+    """Titles that stand to the left of the text, as in a manual page. Each indent is a level."""
+    if not (margin := body_indent(chain(*paragraphs))):
+        return {}
+    titles = [
+        c
+        for c in _distinct(short)
+        if paragraphs[c.place][0].indent + 1 < margin
+        and paragraphs[c.place][0].indent < paragraphs[c.place + 1][0].indent
+        and _is_title(c.text, may_end=":?")
+    ]
+    indents = {c.place: paragraphs[c.place][0].indent for c in titles}
+    levels = sorted(set(indents.values()))
+    is_habit = len(titles) >= _LEAST_OUTDENTED
+    return {i: levels.index(indent) + 1 for i, indent in indents.items()} if is_habit else {}
+
+
 def _titles(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
     """Short lines without a full stop, in a text whose other paragraphs have one."""
-    unfinished = [c for c in short if not is_finished(c.text) and c.text[0].isalnum()]
+    unfinished = [
+        c
+        for c in short
+        if not is_finished(c.text) and c.text[0].isalnum() and not _FORMULA.search(c.text)
+    ]
     possible = [c for c in short if _is_title(c.text, may_end="?") and not c.text[0].isdecimal()]
     places = {c.place for c in possible}
     titles = []
@@ -229,8 +259,10 @@ def _titles(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, 
     statements = [c for c in titles if not c.text.endswith("?")]
     # In talk, short questions are not titles, and nor is a line that has only its length to show.
     n_remarks = sum(c.text[0].isalpha() and c.text[-1] in ".!" for c in short)
-    if n_remarks > 2 * len(statements):
+    if n_remarks > max(2 * len(statements), len(titles) / 3):
         titles = statements = [c for c in statements if paragraphs[c.place][0].gap is Gap.BLANK]
+    elif len(titles) >= max(3, 3 * n_remarks) and 4 * titles[0].place < len(paragraphs):
+        statements = titles  # frequently asked questions
     elif len(statements) < 2:
         titles = statements
     prose = [lines for lines in paragraphs if _size(lines) >= _PROSE]

@@ -1,6 +1,7 @@
 """The blocks of plain text or Markdown, from the habits of the whole text."""
 
-from bisect import bisect_right
+import re
+from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
 from .blocks import KINDS, Block
@@ -15,10 +16,24 @@ from .speech import find_asides, take_labels
 from .tokens import blank_out, unify_line_ends
 
 _WHOLE = ("heading", "code", "table")
+_FROM_WINDOWS = re.compile(r"\r(?=\n)|\A\ufeff")
 
 
 def find_blocks(text: str) -> list[Block]:
     """The blocks of a text, in order, with outer ones first."""
+    if "\r" not in text and not text.startswith("\ufeff"):
+        return _blocks(text)
+    # No rule sees a byte order mark or the first half of a line end, so neither can change a block.
+    dropped = [mark.start() - i for i, mark in enumerate(_FROM_WINDOWS.finditer(text))]
+    return [
+        Block(
+            kind, start + bisect_left(dropped, start), end + bisect_left(dropped, end), depth, name
+        )
+        for kind, start, end, depth, name in _blocks(_FROM_WINDOWS.sub("", text))
+    ]
+
+
+def _blocks(text: str) -> list[Block]:
     text = unify_line_ends(text)
     code = listings(text)
     has_markdown = is_markdown(blank_out(text, code))

@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
 from .blocks import Block
 
+_FULL_LINE = 50  # characters
 _FINISHED = re.compile(r"[.!?:…。！？：।؟][\"'”’»)\]*_」』]*$")
 
 
@@ -33,6 +35,12 @@ def is_finished(text: str) -> bool:
     return _FINISHED.search(text[-6:]) is not None
 
 
+def body_indent(lines: Iterable[Line]) -> int:
+    """The indent that nearly all full lines have at least, as in a manual page."""
+    indents = sorted(line.indent for line in lines if len(line.text) >= _FULL_LINE)
+    return indents[len(indents) // 5] if len(indents) >= 4 else 0
+
+
 def find_lines(text: str, content: str, taken: list[Block], page_turns: list[int]) -> list[Line]:
     """In `text` the `taken` blocks are blank, and in `content` the furniture is too."""
     lines: list[Line] = []
@@ -49,7 +57,8 @@ def find_lines(text: str, content: str, taken: list[Block], page_turns: list[int
                 gap = Gap.BLANK
             elif _any_between(page_turns, above, start):
                 gap = Gap.PAGE_TURN
-            text_start, indent = offset + len(part) - len(opened), start - offset
+            text_start = offset + len(part) - len(opened)
+            indent = len(whole[: start - offset].expandtabs())
             lines.append(Line(start, end, opened.rstrip(), text_start, indent, gap, follows_block))
             gap = Gap.LINE_END
         elif not whole.strip("> \t\xa0"):

@@ -19,6 +19,8 @@ _MARKDOWN = re.compile(
     r"|~~~\w*$(?<=\n\n~~~)|\|? ?:?-+:? ?\|[-:| ]+$|\[[^\[\]\n]+\]: +https?:)",
     re.MULTILINE,
 )
+# Headings of one level do not come on three lines running, but comments and quotations do.
+_COMMENTS = re.compile(r"\n#(?: .*)?(?:\n#(?: .*)?){2,}(?=\n|\Z)")
 _LINK = re.compile(r"\]\((?:https?:|[#./]|[\w/-]+\.[a-z]+[)#])")
 _RESTRUCTURED = re.compile(r"\n\.\. +(?:[\w:|-]+ ?[\w-]*::|_.+:)|::\s*\n\n +\S")
 _KINDS = {"heading_open": "heading", "fence": "code", "code_block": "code", "table_open": "table"}
@@ -27,6 +29,10 @@ _KINDS = {"heading_open": "heading", "fence": "code", "code_block": "code", "tab
 def is_markdown(text: str) -> bool:
     """Whether a text has Markdown's habits. Printed pages have `#` too, in their code samples."""
     text = "\n" + text.lstrip("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "#" in text:
+        text = _COMMENTS.sub("", text)
     marks = len(_MARKDOWN.findall(text)) + len(_LINK.findall(text)) // 2
     return marks > 0 and marks > len(_RESTRUCTURED.findall(text)) and text.count("\f") < 2
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .lines import Gap, Line, is_finished
+from .lines import Gap, Line, body_indent, is_finished
 
 # A line wrapped by a program is not much shorter than its neighbours, and never very long.
 _SHORT_LINE = 0.6
@@ -16,6 +16,9 @@ _LONGEST_WRAPPED_LINE = 200
 _WRAPPED_SHARE, _LEAST_WRAPS = 0.25, 4
 # How far short of the margin a line must stop to end a paragraph without a full stop.
 _CLEARLY_SHORT = 0.85
+# The same for a paragraph of one line, if the next begins with a capital.
+_NEARLY_FULL = 0.97
+_LONGEST_OUTDENTED = 45  # characters: a longer line may open a paragraph with a hanging indent
 _NEIGHBOURS = 9
 
 BULLET = re.compile(r"[-*+]\s|[•◦▪‣●■・]")
@@ -65,7 +68,7 @@ class _Breaks:
     """The habits of a text at its line breaks. Each list is about the break above a line."""
 
     def __init__(self, lines: list[Line]) -> None:
-        self.lines = lines
+        self.lines, self.body_indent = lines, body_indent(lines)
         self.follows_stop = [True, *(is_finished(line.text) for line in lines[:-1])]
         is_inner = np.array([line.gap is not Gap.BLANK for line in lines])
         follows_stop = np.array(self.follows_stop)
@@ -86,6 +89,8 @@ class _Breaks:
         """Whether this line continues the paragraph that opens with `first`."""
         line, above, follows_stop = self.lines[i], self.lines[i - 1], self.follows_stop[i]
         text, is_full = line.text, self.fill[i] >= 1
+        if above is first and self._is_outdented(above, line):
+            return False
         if BULLET.match(text):
             # A wrap can put a dash, a number or a name at the start of a line, too.
             return is_full and text[0] in "-+" and not (follows_stop or BULLET.match(first.text))
@@ -95,7 +100,7 @@ class _Breaks:
             return is_full and not follows_stop and not _is_next_item(first.text, text)
         if self.is_wrapped and _SECTION.match(text) and (follows_stop or above.text[0].isdecimal()):
             return is_full and follows_stop and not self._is_title(i)
-        is_open = _UNFINISHED.search(above.text[-8:])
+        is_open = _UNFINISHED.search(above.text[-8:]) is not None
         if not is_open and len(above.text) < _SHORT_LINE * len(text) and _SECTION.match(above.text):
             return False
         is_open = is_open or (
@@ -106,7 +111,9 @@ class _Breaks:
                 if not is_open and (self._is_title(i) or self._is_indented(i)):
                     return False
                 return self.fill[i] >= (_CLEARLY_SHORT if is_open else 1)
-            return bool(is_open or self.fill[i] >= _CLEARLY_SHORT or _is_label(above))
+            is_title = above is first and text[0].isupper() and self.fill[i] < _NEARLY_FULL
+            is_long = self.fill[i] >= _CLEARLY_SHORT and not is_title
+            return is_open or is_long or _is_label(above)
         if is_open or _is_label(above):
             return True
         if line.gap is Gap.PAGE_TURN or len(above.text) > _LONGEST_WRAPPED_LINE:
@@ -118,17 +125,25 @@ class _Breaks:
         width = min(max(len(other.text) for other in (*earlier, line, *later)), _WIDEST_WRAP)
         return is_full or len(above.text) >= _SHORT_LINE * width
 
+    def _is_outdented(self, above: Line, line: Line) -> bool:
+        return (
+            above.indent + 1 < min(self.body_indent, line.indent)
+            and len(above.text) <= _LONGEST_OUTDENTED
+            and not (BULLET.match(above.text) or (_is_label(above) and above.text[-1] != ":"))
+        )
+
     def _is_indented(self, i: int) -> bool:
         indents = [line.indent for line in self.lines[i - 1 : i + 2]]
         return indents.pop(1) > max(indents) + 1
 
     def _is_title(self, i: int) -> bool:
         """Whether the line is short and has no full stop, as a heading after a full line is."""
-        return (
-            i + 1 < len(self.lines)
-            and self.fill[i + 1] < _SHORT_LINE
-            and not self.follows_stop[i + 1]
+        if i + 1 == len(self.lines) or self.follows_stop[i + 1]:
+            return False
+        is_closed = self.lines[i + 1].text[0].isupper() and not _UNFINISHED.search(
+            self.lines[i].text[-8:]
         )
+        return self.fill[i + 1] < (_NEARLY_FULL if is_closed else _SHORT_LINE)
 
 
 def _reach(above: Line, line: Line) -> int:

@@ -8,6 +8,9 @@ from .tokens import holds
 # Each pattern begins at the line end above, since a regex finds a literal first character fastest.
 _UNDERLINE = re.compile(r"""\n {0,3}(?P<row>([-=~^*+#"'`_])\2+) *(?=\n)""")
 _LONGEST_TITLE = 100
+_COLUMNS = re.compile(r"\S {3,}\S.* {3}\S")
+# As in MediaWiki, and so in Wikipedia's extracts, and in AsciiDoc.
+_EQUALS = re.compile(rf"\n((={{1,6}}) \w[^\n=]{{0,{_LONGEST_TITLE}}}(?<![,;])(\2)?) *(?=\n)")
 _TABLE = re.compile(r"\n[ \t]*((?:\||\+[-=]{2}|[┌╔]).*(?:\n[ \t]*(?:\||\+[-=]|[├└│╠╚║]).*)+)")
 _LITERAL = re.compile(
     r"^([ \t]*)(?:\.\. +(?:code|code-block|sourcecode|math)::.*|(?![ \t]|\.\. ).*::) *\n"
@@ -26,7 +29,7 @@ def plain_blocks(text: str) -> list[Block]:
         blocks += (Block("code", *code.span(2)) for code in _LITERAL.finditer(text))
     if holds(text, ">>> "):
         blocks += (Block("code", *code.span(1)) for code in _SESSION.finditer(text))
-    blocks += _underlined(text)
+    blocks += _underlined(text) + _after_equals(text)
     return [Block(kind, start - 1, end - 1, depth) for kind, start, end, depth, _ in blocks]
 
 
@@ -35,6 +38,22 @@ def listings(text: str) -> list[Block]:
     found = list(_LISTING.finditer(text))
     rows = {listing[1] for listing in found if listing[2].count("\n") > 1}
     return [Block("code", m.start(1), m.end()) for m in found if m[1] in rows]
+
+
+def _after_equals(text: str) -> list[Block]:
+    """Titles such as `== History ==`. One without the closing marks stands between blank lines."""
+    found = [
+        Block("heading", *title.span(1), len(title[2]))
+        for title in (_EQUALS.finditer(text) if "=" in text else ())
+        if title[3] or _stands_alone(text, *title.span())
+    ]
+    # The steps of a calculation begin with one sign each.
+    return found if len(found) > 1 and any(block.depth > 1 for block in found) else []
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    above, below = text[max(start - 2, 0) : start], text[end + 1 : end + 3]
+    return (not start or "\n" in above) and "\n" in below
 
 
 def _underlined(text: str) -> list[Block]:
@@ -56,6 +75,7 @@ def _underlined(text: str) -> list[Block]:
             and (opens_block or abs(len(row) - len(title)) <= 1)
             and len(title) <= _LONGEST_TITLE
             and any(map(str.isalnum, title))
+            and not _COLUMNS.search(title)
             and not title.startswith(("* ", "- "))
             and (not title.endswith((".", ",", ";")) or abs(len(row) - len(title)) <= 1)
         ):
