@@ -71,7 +71,8 @@ def test_the_collection_teaches_words_that_the_query_lacks():
     documents[1][0] = passage(random, words_of(0)[3:], 4)
     docs = read(texts_of(documents))
     assert found(find_passages(docs, QUERY))[1] == [documents[1][0]]
-    assert found(find_passages(docs[1], {"first": QUERY["first"] + " " + COMMON_WORDS[0]})) == [[]]
+    with pytest.warns(UserWarning, match="any of the words"):
+        assert found(find_passages(docs[1], QUERY)) == [[]]
 
 
 def test_examples_do_as_well_as_words():
