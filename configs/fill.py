@@ -7,27 +7,24 @@ from pathlib import Path
 
 import spacy
 
-NO_BOUNDARIES = dict.fromkeys(["paragraphs", "headings", "pauses", "speakers", "openers", "marks"])
-WORDS_ALONE = {"embeddings": None, "boundaries": NO_BOUNDARIES}
-ALL_WORDS = {"@misc": "spacy_segment.Words.v1", "stop_words": False}
-PLAIN_INFORMATION = WORDS_ALONE | {"smoothing": 0.0, "words": ALL_WORDS}
+from spacy_segment.published import PUBLISHED
+
 CONFIGS = {
-    "ap_default": ("ap_segmenter", {}, "Affinity propagation at its defaults."),
-    "wmi_default": ("wmi_segmenter", {}, "Weighted mutual information at its defaults."),
+    "ap_default": ("ap_segmenter", {}, "`ap_segmenter` at its defaults."),
+    "wmi_default": ("wmi_segmenter", {}, "`wmi_segmenter` at its defaults."),
     "ap_paper": (
         "ap_segmenter",
-        WORDS_ALONE
-        | {"solver": "messages", "similarity": "cosine", "preference": -2.5, "window": 100},
+        PUBLISHED["ap"],
         "As published by Kazantseva and Szpakowicz (2011), who tune `preference` for each corpus.",
     ),
     "wmi_paper_single": (
         "wmi_segmenter",
-        PLAIN_INFORMATION | {"align": False},
+        PUBLISHED["wmi"],
         "One document, as published by Sun, Zhou, Zha and Yen (2006), who give `n_segments`.",
     ),
     "wmi_paper_joint": (
         "wmi_segmenter",
-        PLAIN_INFORMATION | {"n_topics": 2, "search": {"@misc": "spacy_segment.PaperSearch.v1"}},
+        PUBLISHED["joint"] | {"n_topics": 2},
         "A collection, as published by Sun, Zhou, Zha and Yen (2006). Set `n_topics` for yours.",
     ),
 }

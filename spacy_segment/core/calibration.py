@@ -42,7 +42,7 @@ class Scores(NamedTuple):
 
 
 class Report(NamedTuple):
-    """How calibration went. Each document is scored as calibrated on the others, if there are any."""
+    """How calibration went. Each document is scored as calibrated on any others."""
 
     n_documents: int
     before: Scores

@@ -66,7 +66,8 @@ def test_pipelines_survive(factory, tmp_path):
     [
         (b"not msgpack", "is damaged"),
         (srsly.msgpack_dumps({"format": 1, "calibration": {"keys": []}}), "is damaged"),
-        (srsly.msgpack_dumps({"format": 2}), "Upgrade spacy-segment"),
+        (srsly.msgpack_dumps({"format": 2}), "is damaged"),
+        (srsly.msgpack_dumps({"format": 3}), "Upgrade spacy-segment"),
     ],
 )
 @each_factory

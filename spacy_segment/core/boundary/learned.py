@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Matrix
+from ..arrays import Ints, Matrix
 from ..partition.problem import SIGNALS, Problem
 from . import hand_set
 from .inputs import network_inputs, word_keys
@@ -21,6 +21,7 @@ from .network import Network
 class Parameters:
     segment_weight: float  # of version 1's segment scores
     paragraph: float  # on top of the network's weight for the start of one
+    stray_paragraph: float  # in place of both, where most of the text is one paragraph
     penalty: float  # added to version 1's
     # A few sentences share few words, so that any of them looks like a new topic.
     few_terms: float
@@ -33,6 +34,7 @@ class Parameters:
 V2 = Parameters(
     segment_weight=0.7,
     paragraph=1.5,
+    stray_paragraph=3.0,
     penalty=-1.6,
     few_terms=200,
     short_text_penalty=3.0,
@@ -53,13 +55,17 @@ def weigh(problem: Problem, network: Network, p: Parameters = V2) -> Evidence:
     evidence = hand_set.weigh(problem)
     if problem.signals is None or problem.n_units == 1:
         return evidence
-    inputs = network_inputs(evidence, problem.signals)
-    signals = dict(zip(SIGNALS, problem.signals.values.T, strict=True))
+    values = problem.signals.values.copy()
+    signals = dict(zip(SIGNALS, values.T, strict=True))
+    strays = _stray_breaks(signals["paragraph"])
+    signals["paragraph"][strays] = 0
+    inputs = network_inputs(evidence, problem.signals._replace(values=values))
     learned = network(inputs, word_keys(problem.signals.words)) + p.paragraph * signals["paragraph"]
     scores = evidence.cut_scores.copy()
     scores[1:-1] += learned[1:]
     # The network says where to cut. How often it would cut is the taste of its training sets.
     scores[1:-1] -= np.log(np.exp(scores[1:-1]).mean())
+    scores[strays] += p.stray_paragraph
     penalty = p.penalty + p.dialogue_penalty * math.sqrt(signals["speaker"].mean())
     penalty += p.short_text_penalty * math.exp(-len(problem.ids) / p.few_terms)
 
@@ -73,3 +79,10 @@ def weigh(problem: Problem, network: Network, p: Parameters = V2) -> Evidence:
         segment_scores=segment_scores,
         decoding=p.decoding,
     )
+
+
+def _stray_breaks(opens_paragraph: Matrix) -> Ints:
+    """Those of a title or a footer around a wall of text, which would draw every cut to them."""
+    breaks = opens_paragraph.nonzero()[0]
+    longest = np.diff(breaks, prepend=0, append=len(opens_paragraph)).max()
+    return breaks if 2 * longest > len(opens_paragraph) else breaks[:0]
