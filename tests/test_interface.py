@@ -10,19 +10,22 @@ from spacy.tokens import Doc, DocBin, Span
 from topics import THREE, results
 
 import spacy_segment
-from spacy_segment import metrics, timing
+from spacy_segment import metrics, readers, structure, timing
+from spacy_segment.components.state import STATE_FORMAT
 
 SAVED = Path(__file__).parent / "saved"
+ESSAY = Path(__file__).parents[1] / "examples/texts/lighthouses.txt"
 
 SHARED_SETTINGS = (
     "spans_key n_segments granularity min_sentences max_sentences max_tokens levels units words "
-    "embeddings boundaries count_tokens scorer "
+    "embeddings boundaries count_tokens scorer target_tokens target_seconds boundary_model titler "
 )
 SETTINGS = {
     "ap_segmenter": SHARED_SETTINGS + "solver window preference similarity damping max_iterations",
     "wmi_segmenter": SHARED_SETTINGS
     + "smoothing n_topics align weighted n_term_clusters seed repeat_topics seed_words search",
     "layout_sentencizer": "",
+    "passage_finder": "spans_key threshold units words embeddings",
 }
 REGISTERED = {
     "misc": {
@@ -31,7 +34,7 @@ REGISTERED = {
         "SpanGroup": "key",
         "Words": "stem stop_words",
         "WordVectors": "weight",
-        "SentenceEncoder": "model weight docs_per_batch",
+        "SentenceEncoder": "model weight docs_per_batch device prompt",
         "ParagraphBreaks": "weight",
         "Headings": "weight",
         "Pauses": "weight",
@@ -44,6 +47,10 @@ REGISTERED = {
         "TokenizerTokens": "tokenizer",
         "MergeSearch": "starts",
         "PaperSearch": "start document_exponent topic_exponent",
+        "BoundaryModel": "",
+        "BoundaryModel.v2": "weights",
+        "PhraseTitler": "",
+        "LanguageModelTitler": "model prompt batch_size",
     },
     "readers": {"Corpus": "path encoding text_field", "GoldCorpus": "path encoding spans_key"},
     "scorers": {"segment_scorer": ""},
@@ -56,7 +63,18 @@ FUNCTIONS = {
         "render": "docs segmenter titles spans_key jupyter",
         "summarize": "docs max_sentences max_tokens spans_key",
         "topic_table": "docs spans_key",
+        "find_passages": "docs queries examples threshold spans_key",
+        "segment_rows": "docs spans_key",
+        "set_segments": "doc segments titles spans_key",
+        "topic_rows": "docs topics spans_key",
+        "write_summaries": "segments model prompt batch_size",
     },
+    structure: {
+        "Block": "kind start_char end_char depth name",
+        "get_structure": "doc",
+        "set_structure": "doc blocks",
+    },
+    readers: {"register_format": "name suffixes is_collection"},
     spacy_segment.Terms: {"from_tokens": "terms edges"},
     metrics: {
         "pk": "gold found k",
@@ -88,7 +106,10 @@ def test_registered_functions():
     spacy.blank("en")
     for registry, functions in REGISTERED.items():
         for name, expected in functions.items():
-            assert parameters(spacy.registry.get(registry, f"spacy_segment.{name}.v1")) == expected
+            function = spacy.registry.get(
+                registry, f"spacy_segment.{name}" + ".v1" * ("." not in name)
+            )
+            assert parameters(function) == expected
 
 
 def test_functions():
@@ -101,24 +122,42 @@ def test_attributes_and_methods():
     assert all(map(Doc.has_extension, ["segments", "exemplars", "alignment_ids"]))
     span_names = "exemplar alignment_id keywords boundary_strength subsegments start_time end_time"
     assert all(map(Span.has_extension, span_names.split()))
+    assert all(map(Span.has_extension, ["title", "headings", "page", "match_score"]))
     shared = {"pipe", "calibrate", "initialize", "score", "similarity_band", "to_disk", "from_disk"}
+    shared |= {"alternatives", "to_bytes", "from_bytes"}
+    assert {"fit", "labels", "pipe"} <= set(dir(spacy.blank("en").add_pipe("passage_finder")))
     assert shared <= set(dir(spacy.blank("en").add_pipe("ap_segmenter")))
     own = {"fit", "topics", "term_weights"}
     assert shared | own <= set(dir(spacy.blank("en").add_pipe("wmi_segmenter")))
 
 
-def test_a_pipeline_of_format_1():
-    """Calibrated to cut before "Kittens", with document frequencies. tests/alignment has topics."""
-    nlp = spacy.util.load_model_from_config(spacy.util.load_config(SAVED / "format-1/config.cfg"))
-    state = SAVED / "format-1" / "state.msgpack"
-    segmenter = nlp.get_pipe("segmenter").from_disk(state.parent)
-    assert [span[0].text for span in nlp(THREE)._.segments][:2] == ["Cats", "Kittens"]
-    assert srsly.msgpack_loads(segmenter.to_bytes()) == srsly.read_msgpack(state)
+def saved_pipeline(number):
+    """Calibrated, with document frequencies. tests/alignment has saved topics."""
+    folder = SAVED / f"format-{number}"
+    config = spacy.util.load_config(folder / "config.cfg")
+    nlp = spacy.util.load_model_from_config(config, auto_fill=True)
+    nlp.get_pipe("segmenter").from_disk(folder)
+    return nlp
 
 
-def test_docs_of_format_1():
-    stored = DocBin().from_disk(SAVED / "format-1" / "docs.spacy")
+@pytest.mark.parametrize("number", range(1, STATE_FORMAT + 1))
+def test_a_saved_pipeline_keeps_its_results(number, tmp_path):
+    """cuts.json has what the release that wrote the state made of the example."""
+    nlp, expected = saved_pipeline(number), srsly.read_json(SAVED / f"format-{number}/cuts.json")
+    nlp.to_disk(tmp_path)
+    for loaded in nlp, spacy.load(tmp_path):
+        segments = loaded(ESSAY.read_text(encoding="utf-8"))._.segments
+        assert [span.start for span in segments] == expected["starts"]
+        strengths = [span._.boundary_strength for span in segments]
+        assert strengths == pytest.approx(expected["strengths"], abs=0.002)
+        assert [span[0].text for span in loaded(THREE)._.segments][:2] == ["Cats", "Kittens"]
+
+
+@pytest.mark.parametrize("number", range(1, STATE_FORMAT + 1))
+def test_saved_docs_keep_their_results(number):
+    stored = DocBin().from_disk(SAVED / f"format-{number}/docs.spacy")
     (doc,) = stored.get_docs(spacy.blank("en").vocab)
-    expected = srsly.read_json(SAVED / "format-1" / "docs.json")
+    expected = srsly.read_json(SAVED / f"format-{number}/docs.json")
     assert srsly.json_loads(srsly.json_dumps(results(doc))) == expected
     assert doc._.segments[-1]._.end_time == 18.0
+    assert doc._.segments[0]._.title == {1: "Cat, content, Kittens", 2: "Set by the user"}[number]

@@ -10,7 +10,7 @@ import numpy as np
 from .arrays import Floats, Ints, best_of_each
 from .boundary.model import BoundaryModel, Evidence
 from .boundary.posterior import CERTAIN_CUT, WIDTH, Posterior
-from .partition.headings import heading_hints, heading_scores
+from .partition.headings import chapter_edges, heading_hints, heading_scores
 from .partition.limits import DECISIVE
 from .partition.problem import MAX_CELLS, Problem
 
@@ -51,11 +51,16 @@ class Cutter:
         """The best segments. Deeper headings are left to any lower levels."""
         if problem.n_units == 1:
             return Cuts(np.array([0, 1]), np.ones(1))
+        chapters = None
         if (depths := problem.heading_depths) is not None:
             problem = problem.with_scores(heading_scores(depths, top_only=has_lower_levels))
+            chapters = chapter_edges(depths) if has_lower_levels else None
         posterior = Posterior(problem, evidence)
+        is_free = granularity == 1 and problem.extent is None
         if n_segments is not None:
             edges, exemplars = self._cut_into(n_segments, posterior)
+        elif chapters is not None and is_free and problem.permits(chapters):
+            edges, exemplars = chapters, None
         else:
             edges, exemplars = self._cut_freely(granularity, posterior)
         # A cut that only a size demands is no surer for that.

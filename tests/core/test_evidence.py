@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from spacy_segment.core.ap.affinities import neighbourhood_affinities, plain_affinities
+from spacy_segment.core.boundary.cohesion import REACH, cohesion_scores
 from spacy_segment.core.boundary.hand_set import weigh
 from spacy_segment.core.boundary.posterior import Posterior
 from spacy_segment.core.logistic import fit_weights
@@ -152,3 +153,19 @@ def test_keys_are_numbered_in_order_of_appearance(size):
     firsts, numbers = number_keys(keys)
     assert numbers.tolist() == [seen.setdefault(key, len(seen)) for key in keys.tolist()]
     assert keys[firsts].tolist() == list(seen)
+
+
+@pytest.mark.parametrize("n_units", [2, 9, 40])
+def test_cohesion_sums_six_standard_scores(n_units):
+    rng = np.random.default_rng(n_units)
+    band, (typicality, echoes) = rng.random((n_units, REACH), "f"), rng.random((2, n_units))
+    weights = rng.normal(size=6)
+    ties = np.zeros((n_units, n_units))
+    for i in range(n_units):
+        for j in range(i + 1, min(i + REACH + 1, n_units)):
+            ties[i, j] = np.exp((i - j) / 4) * band[i, j - i - 1]
+    ahead, back = ties.sum(axis=1), ties.sum(axis=0)
+    signs = np.array([ahead[1:], back[1:], ahead[:-1], back[:-1], typicality[1:], echoes[1:]]).T
+    standard = np.clip((signs - signs.mean(axis=0)) / (signs.std(axis=0) + 0.01), -3, 3)
+    found = cohesion_scores(band, typicality, echoes, tuple(weights))
+    assert found == pytest.approx([0, *standard @ weights, 0], abs=1e-4)

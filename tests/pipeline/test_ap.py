@@ -1,9 +1,12 @@
 """The settings of `ap_segmenter` alone."""
 
+import numpy as np
 import pytest
 import spacy
 from spacy.training import Example
 from topics import CATS, THREE, masses, pipeline, planted, run
+
+from spacy_segment.published import PUBLISHED
 
 SIZES = [9, 14, 6, 11]
 
@@ -45,6 +48,16 @@ def test_a_preference_for_each_sentence_chooses_the_exemplars():
         assert [exemplar[0].text for exemplar in doc._.exemplars] == ["My", "Let"]
     with pytest.raises(ValueError, match="one for each of the 6 units"):
         run(pipeline("ap_segmenter"), CATS, preference=listed)
+
+
+@pytest.mark.parametrize("solver", ["exact", "messages"])
+@pytest.mark.parametrize("similarity", ["neighbourhood", "cosine"])
+def test_affinities_alone_place_the_cuts(solver, similarity):
+    """With a preference and no boundary scores, nothing else is left to go by."""
+    settings = {"solver": solver, "similarity": similarity, "preference": -1.0, "n_segments": 4}
+    nlp = pipeline("ap_segmenter", **PUBLISHED["ap"] | settings)
+    # The published similarity is smoothed over neighbours, which can move a cut by one.
+    assert np.cumsum(masses(nlp(planted(SIZES)))) == pytest.approx(np.cumsum(SIZES), abs=1)
 
 
 def test_the_window_holds_until_the_count_needs_more():

@@ -65,6 +65,33 @@ def test_size_limits_do_not_change_what_is_learned(factory, limit):
     assert states[0] == states[1]
 
 
+def test_the_report_says_whether_the_default_stays(factory):
+    nlp = pipeline(factory)
+    segmenter, text = nlp.get_pipe("segmenter"), planted([8] * 4, seed=9)
+    default = results(nlp(text))
+    report = segmenter.calibrate(gold(nlp, *agenda(seed)) for seed in range(20))
+    assert (report.n_documents, report.kept_default) == (20, False)
+    assert report.after.window_diff < report.before.window_diff / 2
+    report = segmenter.calibrate(gold(nlp, planted([8] * 4, seed), [8] * 4) for seed in range(5))
+    assert report.kept_default
+    assert results(nlp(text)) == default
+
+
+def test_a_flipped_bit_is_refused_or_harmless(factory):
+    nlp = pipeline(factory)
+    segmenter = nlp.get_pipe("segmenter")
+    segmenter.calibrate([gold(nlp, *agenda(seed)) for seed in range(5)])
+    saved, n_refused = segmenter.to_bytes(), 0
+    for place in [*range(100), *range(100, len(saved), len(saved) // 100 + 1)]:
+        damaged = bytearray(saved)
+        damaged[place] ^= 1 << place % 8
+        try:
+            assert segmenter.from_bytes(bytes(damaged)).to_bytes() == saved
+        except ValueError:
+            n_refused += 1
+    assert n_refused >= 100
+
+
 def test_calibrating_again_starts_afresh(factory):
     nlp = pipeline(factory)
     segmenter, docs = nlp.get_pipe("segmenter"), [gold(nlp, *agenda(0))]

@@ -139,6 +139,29 @@ def test_retokenizing_afterwards_is_an_error(factory):
         nlp(THREE)
 
 
+def test_a_merge_and_a_split_do_not_cancel_out(factory):
+    doc = pipeline(factory)(THREE)
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:2])
+    with doc.retokenize() as retokenizer:
+        retokenizer.split(doc[-2], ["slic", "ing"], heads=[(doc[-2], 1), doc[-3]])
+    with pytest.raises(ValueError, match="retokenized after"):
+        results(doc)
+
+
+def test_only_the_components_that_run_count_as_retokenizing(factory):
+    maker, borrower = pipeline(factory), spacy.blank("en")
+    maker.add_pipe("merge_entities")
+    assert masses(maker(THREE, disable=["merge_entities"])) == [6, 6, 6]
+    for name in "sentencizer", "segmenter":
+        borrower.add_pipe(name, source=maker)
+    assert masses(borrower(THREE)) == [6, 6, 6]
+    maker.remove_pipe("merge_entities")
+    borrower.add_pipe("merge_entities")
+    with pytest.raises(ValueError, match="Add it with before='segmenter'"):
+        list(borrower.pipe([THREE]))
+
+
 PIECES = st.sampled_from(
     [*THREE.split()[::3], ". ", ". ", "! ", "\n", "\n\n", "\n# ", ": ", "猫", "。"]
 )

@@ -4,7 +4,7 @@ Saved state depends on these parameters and on the weights. Changing either make
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -19,6 +19,7 @@ from .network import Network
 
 @dataclass(frozen=True)
 class Parameters:
+    base: hand_set.Parameters
     segment_weight: float  # of version 1's segment scores
     paragraph: float  # on top of the network's weight for the start of one
     stray_paragraph: float  # in place of both, where most of the text is one paragraph
@@ -26,18 +27,21 @@ class Parameters:
     # A few sentences share few words, so that any of them looks like a new topic.
     few_terms: float
     short_text_penalty: float
+    short_text_penalty_with_embeddings: float
     # Turns gather the probability in few places, so that more of them pass the threshold.
     dialogue_penalty: float
     decoding: Decoding
 
 
 V2 = Parameters(
+    base=replace(hand_set.V1, agreement=6.0),
     segment_weight=0.7,
     paragraph=1.5,
     stray_paragraph=3.0,
     penalty=-1.6,
     few_terms=200,
     short_text_penalty=3.0,
+    short_text_penalty_with_embeddings=1.5,
     dialogue_penalty=2.0,
     decoding=Decoding(
         threshold=0.68,
@@ -52,7 +56,7 @@ V2 = Parameters(
 
 def weigh(problem: Problem, network: Network, p: Parameters = V2) -> Evidence:
     """The evidence of a document's words, embeddings, layout and wording."""
-    evidence = hand_set.weigh(problem)
+    evidence = hand_set.weigh(problem, p.base)
     if problem.signals is None or problem.n_units == 1:
         return evidence
     values = problem.signals.values.copy()
@@ -60,14 +64,16 @@ def weigh(problem: Problem, network: Network, p: Parameters = V2) -> Evidence:
     strays = _stray_breaks(signals["paragraph"])
     signals["paragraph"][strays] = 0
     inputs = network_inputs(evidence, problem.signals._replace(values=values))
-    learned = network(inputs, word_keys(problem.signals.words)) + p.paragraph * signals["paragraph"]
+    share = 0.0 if problem.embeddings is None else problem.embedding_weight
+    learned = (1 - share) * network(inputs, word_keys(problem.signals.words))
     scores = evidence.cut_scores.copy()
-    scores[1:-1] += learned[1:]
+    scores[1:-1] += learned[1:] + p.paragraph * signals["paragraph"][1:]
     # The network says where to cut. How often it would cut is the taste of its training sets.
     scores[1:-1] -= np.log(np.exp(scores[1:-1]).mean())
     scores[strays] += p.stray_paragraph
     penalty = p.penalty + p.dialogue_penalty * math.sqrt(signals["speaker"].mean())
-    penalty += p.short_text_penalty * math.exp(-len(problem.ids) / p.few_terms)
+    short_text_penalty = p.short_text_penalty_with_embeddings if share else p.short_text_penalty
+    penalty += short_text_penalty * math.exp(-len(problem.ids) / p.few_terms)
 
     @lru_cache(maxsize=1)
     def segment_scores(width: int) -> Matrix:

@@ -31,6 +31,14 @@ def heading_scores(depths: Ints, *, top_only: bool = False) -> Floats:
     return scores
 
 
+def chapter_edges(depths: Ints) -> Ints | None:
+    """The edges of the highest headings, if there are deeper ones for the next level."""
+    levels = np.unique(depths[depths > 0])
+    if len(levels) < 2:
+        return None
+    return np.concatenate([[0], np.flatnonzero(depths == levels[0]), [len(depths) - 1]])
+
+
 def heading_hints(depths: Ints | None) -> Floats | float:
     """Milder scores, for an aligner, which may find that two sections share a topic."""
     return 0.0 if depths is None else _HINT * (depths > 0)

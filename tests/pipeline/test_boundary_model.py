@@ -1,0 +1,83 @@
+"""The learned boundary model: its quality on our own texts, its training and its weights."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import spacy
+import srsly
+from topics import FACTORIES, THREE, masses, pipeline, planted, results
+
+from spacy_segment import metrics, read_gold
+from spacy_segment.core.boundary.inputs import N_INPUTS
+from spacy_segment.core.boundary.network import Network
+
+ASSETS = Path(__file__).parents[2] / "examples/project/assets"
+
+
+@pytest.mark.parametrize("factory", FACTORIES)
+def test_quality_on_our_own_texts(factory):
+    nlp = pipeline(factory)
+    docs = list(read_gold(nlp, [ASSETS / "train.jsonl", ASSETS / "dev.jsonl"]))
+    golds = list(map(masses, docs))
+    founds = [masses(nlp(doc)) for doc in docs]
+    error = np.mean(list(map(metrics.window_diff, golds, founds)))
+    uncut = np.mean([metrics.window_diff(gold, [sum(gold)]) for gold in golds])
+    print(error, uncut, metrics.boundary_f1(golds, founds).f1)
+    assert error < uncut - 0.5
+
+
+@pytest.mark.parametrize(
+    "layout", ["A title of several words\n\n{}", "{}\n\nThank you for reading."]
+)
+def test_a_stray_paragraph_takes_no_cuts_from_a_wall_of_text(layout):
+    nlp = pipeline("ap_segmenter")
+    nlp.replace_pipe("sentencizer", "layout_sentencizer")
+    openings = [segment[0].text for segment in nlp(layout.format(THREE))._.segments]
+    assert openings[1:3] == ["The", "Bread"]
+
+
+def test_numpy_runs_the_network_that_torch_trains():
+    torch = pytest.importorskip("torch")
+    from spacy_segment.training.network import TorchNetwork
+
+    torch.manual_seed(0)
+    rng, lengths = np.random.default_rng(0), [3, 200, 11]
+    keys = np.arange(1, 21, dtype=np.uint64) << np.uint64(50)
+    trained = TorchNetwork(len(keys)).eval()
+    for weights in trained.words.weight[1:], trained.output.weight:
+        torch.nn.init.normal_(weights)
+    inputs = rng.normal(size=(sum(lengths), N_INPUTS)).astype("f")
+    rows = rng.integers(len(keys) + 1, size=(sum(lengths), 5))
+    expected = trained(*map(torch.tensor, (inputs, rows, lengths))).detach().numpy()
+    network, bounds = Network(trained.arrays(keys)), np.cumsum(lengths)[:-1]
+    words = np.append(np.uint64(7), keys)[rows]
+    found = map(network, np.split(inputs, bounds), np.split(words, bounds))
+    assert np.concatenate(list(found)) == pytest.approx(expected, abs=1e-3)
+
+
+def test_retrained_weights_are_repeatable_and_saved_with_the_pipeline(tmp_path):
+    pytest.importorskip("torch")
+    from spacy_segment.training.__main__ import main
+
+    # Only the word "Item" tells where a section starts.
+    def section(seed):
+        return {"blocks": [{"text": planted([4 + seed % 5], seed, opener="Item ")}]}
+
+    records = [{"sections": [section(4 * i + j) for j in range(4)]} for i in range(12)]
+    srsly.write_gzip_jsonl(tmp_path / "agendas.jsonl.gz", records)
+    first, second = tmp_path / "first.npz", tmp_path / "second.npz"
+    for weights in first, second:
+        main(tmp_path, weights, steps=60)
+    assert np.array_equal(np.load(first)["words"], np.load(second)["words"])
+
+    model = {"@misc": "spacy_segment.BoundaryModel.v2", "weights": str(first)}
+    nlp = pipeline("ap_segmenter", boundary_model=model, n_segments=4)
+    text = " ".join(section(seed)["blocks"][0]["text"] for seed in range(100, 104))
+    assert masses(nlp(text)) == [4, 5, 6, 7]
+    assert masses(pipeline("ap_segmenter", n_segments=4)(text)) != [4, 5, 6, 7]
+    nlp.to_disk(tmp_path / "pipeline")
+    first.unlink()
+    assert results(spacy.load(tmp_path / "pipeline")(text)) == results(nlp(text))
+    with pytest.raises(ValueError, match="holds no weights"):
+        pipeline("ap_segmenter", boundary_model=model)(text)
