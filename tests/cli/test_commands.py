@@ -230,8 +230,8 @@ def test_evaluate_aligns_within_each_group():
 
 
 def test_calibrate_learns_to_cut_as_the_gold_does():
-    lines = (json.dumps({"units": units, "masses": [3] * 4}) for units in [BREAD + STARS] * 20)
-    Path("gold.jsonl").write_text("\n".join(lines))
+    line = json.dumps({"units": (BREAD + STARS) * 2, "masses": [3] * 8})
+    Path("gold.jsonl").write_text(f"{line}\n" * 20)
     report = run("calibrate", "gold.jsonl", "--save", "model").stdout
     (before,), (after,) = (
         records("evaluate", "gold.jsonl", *f) for f in ([], ["--model", "model"])

@@ -61,7 +61,8 @@ def _describe_topic(topic: int, spans: list[Span], fitted: Any) -> dict[str, Any
 
 
 def describe_found(docs: list[Doc], spans_key: str, names: list[str]) -> dict[str, Any]:
-    documents, labels = [], {}
+    documents = []
+    labels: dict[str, None] = {}
     for doc, name in zip(docs, names, strict=True):
         best = get_best_scores(doc, spans_key)
         matches = list(doc.spans[spans_key])

@@ -44,7 +44,8 @@ def render(
     if any(get_best_scores(doc, spans_key) for doc in docs):
         page = _fill("collection.html", folder=folder, data=describe_found(docs, spans_key, names))
     elif len(docs) == 1:
-        page = _fill("document.html", **describe_document(docs[0], segments[0], *names, segmenter))
+        values = describe_document(docs[0], segments[0], names[0], segmenter)
+        page = _fill("document.html", **values)
     else:
         data = describe_segmented(docs, segments, names, getattr(segmenter, "topics", None) or [])
         page = _fill("collection.html", folder=folder, data=data)
