@@ -1,10 +1,9 @@
-"""The tables of docs/quality.md: WindowDiff / boundary F1 on each gold set.
+"""The tables of docs/quality.md that start from bare sentences.
 
 python benchmarks/quality.py GOLD_FOLDER [TABLE]... [--vectors MODEL]
 """
 
 import argparse
-import re
 from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
@@ -13,7 +12,17 @@ from typing import Any
 
 import numpy as np
 import spacy
-from sets import Scores, make_doc, masses_of, print_header, print_row, read_set, score, segment
+from sets import (
+    make_doc,
+    masses_of,
+    mean,
+    print_header,
+    print_row,
+    print_table,
+    read_set,
+    score,
+    segment,
+)
 from spacy.language import Language
 
 from spacy_segment import get_segments
@@ -23,22 +32,7 @@ ENGLISH_SETS = [*ENCODER_SETS, "fiction", "avlecture", "dialseg711", "qmsum_ami"
 SETS = [*ENGLISH_SETS, "wikisection_pt_city", "vcsum_zh"]
 FACTORIES = "ap_segmenter", "wmi_segmenter"
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-STRENGTH_BINS = 0, 0.1, 0.4, 0.7, 0.9, 1.001
-
-
-def mean(column: list[Any]) -> Any:
-    values = [value for value in column if value != ""]
-    means = np.mean(values, axis=0)
-    return Scores(*means) if isinstance(values[0], Scores) else float(means)
-
-
-def print_table(header: list[str], rows: Any) -> None:
-    print_header(*header)
-    figures = []
-    for name, *cells in rows:
-        print_row(name, *cells)
-        figures.append(cells)
-    print_row("**mean**", *map(mean, zip(*figures, strict=True)))
+STRENGTH_BINS = 0, 0.3, 0.5, 0.7, 0.9, 1.001
 
 
 def compare(
@@ -80,27 +74,22 @@ def encoder(args: argparse.Namespace) -> None:
 
 
 def calibrated(args: argparse.Namespace) -> None:
-    """Learn from the even documents and score the odd ones. Choi's documents share their texts."""
+    """Learn from the even documents and score the odd ones.
+
+    Choi's documents share their texts, and the fiction set's full stops give its chapters away.
+    """
 
     def row(name: str) -> list[Any]:
         records = read_set(args.gold, name)
         nlp = spacy.blank(records[0]["lang"])
         docs, golds = [make_doc(nlp, r) for r in records], [r["masses"] for r in records[1::2]]
-        ap, wmi = (nlp.create_pipe(factory) for factory in FACTORIES)
+        segmenter = nlp.create_pipe("ap_segmenter")
+        default = score(golds, segment(segmenter, docs[1::2], known=False))
+        segmenter.calibrate(docs[::2][:50])
+        return [name, default, score(golds, segment(segmenter, docs[1::2], known=False))]
 
-        def after(segmenter: Any, training: list[Any]) -> Scores:
-            if training:
-                segmenter.calibrate(training)
-            return score(golds, segment(segmenter, docs[1::2], known=False))
-
-        default = after(ap, [])
-        rng, training = np.random.default_rng(0), docs[::2]
-        triples = ([training[i] for i in rng.permutation(len(training))[:3]] for _ in range(8))
-        few = mean([after(ap, triple) for triple in triples])
-        return [name, default, few, after(ap, training[:50]), after(wmi, training[:50])]
-
-    header = ["set", "ap, defaults", "ap, 3 documents", "ap, up to 50", "wmi, up to 50"]
-    print_table(header, map(row, SETS[1:]))
+    names = [name for name in SETS if name not in ("choi", "fiction")]
+    print_table(["set", "default", "calibrated"], map(row, names))
 
 
 def strengths(args: argparse.Namespace) -> None:
@@ -125,40 +114,7 @@ def strengths(args: argparse.Namespace) -> None:
         print_row(f"{low:.1f} to {high:.1f}", inside.sum(), float(is_right[inside].mean()))
 
 
-def levels(args: argparse.Namespace) -> None:
-    records = read_set(args.gold, "wiki50")
-    print_header("component", "level", "gold", "never cutting", "ours", "count ratio")
-    for factory in FACTORIES:
-        nlp = spacy.blank("en")
-        segmenter = nlp.add_pipe(factory, config={"levels": 2})
-        docs = [segmenter(make_doc(nlp, record)) for record in records]
-        for key, depth, name in ("segments", 0, "top sections"), ("segments_level2", -1, "finest"):
-            golds = [record.get("levels", [record["masses"]])[depth] for record in records]
-            ours = score(golds, [masses_of(get_segments(doc, key)) for doc in docs])
-            uncut = score(golds, [[sum(gold)] for gold in golds]).window_diff
-            print_row(factory, 1 - depth, name, uncut, ours, ours.count_ratio)
-
-
-def damage(args: argparse.Namespace) -> None:
-    changes = {
-        "as written": str,
-        "upper case": str.upper,
-        "no punctuation, lower case": lambda unit: " ".join(re.findall(r"[\w']+", unit.lower())),
-    }
-    nlp = spacy.blank("en")
-    segmenter = nlp.add_pipe("ap_segmenter")
-    print_header("text", "ap", "ap, count")
-    for label, change in changes.items():
-        rows = []
-        for name in ENGLISH_SETS:
-            records = read_set(args.gold, name)[:100]
-            changed = [r | {"units": [change(u) or "-" for u in r["units"]]} for r in records]
-            docs, golds = [make_doc(nlp, r) for r in changed], [r["masses"] for r in records]
-            rows.append([score(golds, segment(segmenter, docs, known)) for known in (False, True)])
-        print_row(label, *map(mean, zip(*rows, strict=True)))
-
-
-TABLES = {f.__name__: f for f in (words, vectors, encoder, calibrated, strengths, levels, damage)}
+TABLES = {f.__name__: f for f in (words, vectors, encoder, calibrated, strengths)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])

@@ -92,3 +92,18 @@ def print_header(*names: str) -> None:
     print()
     print_row(*names)
     print("|" + "---|" * len(names))
+
+
+def mean(column: list[Any]) -> Any:
+    values = [value for value in column if value != ""]
+    means = np.mean(values, axis=0)
+    return Scores(*means) if isinstance(values[0], Scores) else float(means)
+
+
+def print_table(header: list[str], rows: Any) -> None:
+    print_header(*header)
+    figures = []
+    for name, *cells in rows:
+        print_row(name, *cells)
+        figures.append(cells)
+    print_row("**mean**", *map(mean, zip(*figures, strict=True)))
