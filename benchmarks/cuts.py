@@ -4,8 +4,8 @@
     python benchmarks/cuts.py HELD_OUT_FOLDER [TABLE]... [--training FOLDER]
 
 The first folder has the documents that the model was not trained on, as `python -m
-spacy_segment.training --held-out` writes them. Each is saved as a file without its headings, and the
-places of the headings are the right cuts. `unseen` needs the folder of all documents, and PyTorch.
+spacy_segment.training --held-out` writes them. Each is saved without its headings, whose
+places are the right cuts. `unseen` needs the folder of all documents, and PyTorch.
 """
 
 import argparse

@@ -15,7 +15,6 @@ import spacy
 from sets import (
     make_doc,
     masses_of,
-    mean,
     print_header,
     print_row,
     print_table,

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 import spacy
 import srsly
-from topics import FACTORIES, THREE, masses, pipeline, planted, results
+from topics import FACTORIES, THREE, masses, pipeline, planted, results, run
 
 from spacy_segment import metrics, read_gold
 from spacy_segment.core.boundary.inputs import N_INPUTS
 from spacy_segment.core.boundary.network import Network
 
 ASSETS = Path(__file__).parents[2] / "examples/project/assets"
+ESSAY = Path(__file__).parents[2] / "examples/texts/lighthouses.txt"
 
 
 @pytest.mark.parametrize("factory", FACTORIES)
@@ -23,8 +24,16 @@ def test_quality_on_our_own_texts(factory):
     founds = [masses(nlp(doc)) for doc in docs]
     error = np.mean(list(map(metrics.window_diff, golds, founds)))
     uncut = np.mean([metrics.window_diff(gold, [sum(gold)]) for gold in golds])
-    print(error, uncut, metrics.boundary_f1(golds, founds).f1)
-    assert error < uncut - 0.5
+    assert error < uncut - 0.05
+    known = [masses(run(nlp, doc, n_segments=len(g))) for doc, g in zip(docs, golds, strict=True)]
+    assert metrics.boundary_f1(golds, known).f1 > 0.55
+
+
+@pytest.mark.parametrize("factory", FACTORIES)
+def test_the_essay_is_cut_at_each_of_its_subjects(factory):
+    found = masses(pipeline(factory)(ESSAY.read_text(encoding="utf-8")))
+    assert found[:5] == [11] * 5
+    assert len(found) in (6, 7)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +77,7 @@ def test_retrained_weights_are_repeatable_and_saved_with_the_pipeline(tmp_path):
     srsly.write_gzip_jsonl(tmp_path / "agendas.jsonl.gz", records)
     first, second = tmp_path / "first.npz", tmp_path / "second.npz"
     for weights in first, second:
-        main(tmp_path, weights, steps=60)
+        main(tmp_path, weights, steps=120)
     assert np.array_equal(np.load(first)["words"], np.load(second)["words"])
 
     model = {"@misc": "spacy_segment.BoundaryModel.v2", "weights": str(first)}

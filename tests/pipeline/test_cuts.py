@@ -14,10 +14,7 @@ pytestmark = pytest.mark.parametrize("factory", FACTORIES)
 def test_two_subjects_are_parted_and_one_is_not(factory):
     nlp = pipeline(factory)
     assert [masses(nlp(text)) for text in PASSAGES] == [[6]] * 4
-    found = [masses(nlp(" ".join(pair))) for pair in permutations(PASSAGES, 2)]
-    # "Cool the bread" shares a stem with "Cooled lava", so that sentence can go either way.
-    assert found.pop(8) in ([6, 6], [5, 7])
-    assert found == [[6, 6]] * 11
+    assert [masses(nlp(" ".join(pair))) for pair in permutations(PASSAGES, 2)] == [[6, 6]] * 12
 
 
 def test_segments_are_described(factory):

@@ -21,28 +21,31 @@ from .network import Network
 class Parameters:
     base: hand_set.Parameters
     segment_weight: float  # of version 1's segment scores
+    # The network reads statistics of the document, which are noisy in a short one.
+    least_network_weight: float
+    reliable_terms: float
     paragraph: float  # on top of the network's weight for the start of one
     stray_paragraph: float  # in place of both, where most of the text is one paragraph
     penalty: float  # added to version 1's
     # A few sentences share few words, so that any of them looks like a new topic.
     few_terms: float
     short_text_penalty: float
-    short_text_penalty_with_embeddings: float
     # Turns gather the probability in few places, so that more of them pass the threshold.
     dialogue_penalty: float
     decoding: Decoding
 
 
 V2 = Parameters(
-    base=replace(hand_set.V1, agreement=6.0),
-    segment_weight=0.7,
-    paragraph=1.5,
+    base=replace(hand_set.V1, agreement=5.3),
+    segment_weight=0.8,
+    least_network_weight=0.4,
+    reliable_terms=2000,
+    paragraph=2.0,
     stray_paragraph=3.0,
-    penalty=-1.6,
+    penalty=-1.4,
     few_terms=200,
-    short_text_penalty=3.0,
-    short_text_penalty_with_embeddings=1.5,
-    dialogue_penalty=2.0,
+    short_text_penalty=1.5,
+    dialogue_penalty=1.3,
     decoding=Decoding(
         threshold=0.68,
         radius=0.35,
@@ -65,15 +68,15 @@ def weigh(problem: Problem, network: Network, p: Parameters = V2) -> Evidence:
     signals["paragraph"][strays] = 0
     inputs = network_inputs(evidence, problem.signals._replace(values=values))
     share = 0.0 if problem.embeddings is None else problem.embedding_weight
-    learned = (1 - share) * network(inputs, word_keys(problem.signals.words))
+    doubt = (1 - p.least_network_weight) * math.exp(-len(problem.ids) / p.reliable_terms)
+    learned = (1 - share) * (1 - doubt) * network(inputs, word_keys(problem.signals.words))
     scores = evidence.cut_scores.copy()
     scores[1:-1] += learned[1:] + p.paragraph * signals["paragraph"][1:]
     # The network says where to cut. How often it would cut is the taste of its training sets.
     scores[1:-1] -= np.log(np.exp(scores[1:-1]).mean())
     scores[strays] += p.stray_paragraph
     penalty = p.penalty + p.dialogue_penalty * math.sqrt(signals["speaker"].mean())
-    short_text_penalty = p.short_text_penalty_with_embeddings if share else p.short_text_penalty
-    penalty += short_text_penalty * math.exp(-len(problem.ids) / p.few_terms)
+    penalty += p.short_text_penalty * math.exp(-len(problem.ids) / p.few_terms)
 
     @lru_cache(maxsize=1)
     def segment_scores(width: int) -> Matrix:
