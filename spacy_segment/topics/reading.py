@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ..core.text.collection import DocumentArrays
 
 _HEADING_SLACK = 3  # tokens after a heading; with more, its unit holds other text too
+_CLAUSE_TOKENS = 30  # a list item this long is a paragraph, as the clauses of a contract are
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,14 @@ def to_arrays(
     doc, edges, terms = passages
     structure = get_structure(doc)
     starts_paragraph = np.zeros(len(edges) - 1, dtype=bool)
-    for blocks in structure.paragraphs, structure.code, structure.tables:
+    is_clause = np.diff(structure.list_items)[:, 0] >= _CLAUSE_TOKENS
+    is_clause[1:] |= is_clause[:-1].copy()  # the next item ends it
+    for blocks in (
+        structure.paragraphs,
+        structure.list_items[is_clause],
+        structure.code,
+        structure.tables,
+    ):
         # A block can start after its unit does, behind a label or white space.
         starts_paragraph[edges.searchsorted(blocks[:, 0], "right") - 1] = True
     depths = np.zeros(len(edges) - 1, dtype=np.int8)

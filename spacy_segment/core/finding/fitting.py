@@ -132,12 +132,13 @@ class _Training:
         trust *= np.clip(contrast(self.seeded[SEEDED])[1] / self.floors, 0, 1)
 
         finder.intercepts[:] = -parameters.slope * parameters.midpoint
+        least_gap = parameters.later_floor * self.floors
         for source, evidence in (self.seeded | learned).items():
             low, gap = contrast(evidence)
             share = parameters.learned_share * trust
             share = share if source in learned else 1 - share
             share *= 1 - self.vector_share if source < N_WORD_SOURCES else self.vector_share
-            gap = np.maximum(gap, self.floors if source == SEEDED else _TINY)
+            gap = np.maximum(gap, least_gap if source == SEEDED else _TINY)
             finder.slopes[source] = parameters.slope * share * (gap > _TINY) / gap
             finder.intercepts[:] -= finder.slopes[source] * low
         for source, neighbours in (BEFORE, layout.before), (AFTER, layout.after):
@@ -153,7 +154,7 @@ class _Training:
         places = layout.collection.places
         here = places.T @ mass + parameters.place_prior * (mass.sum(axis=0) / N_PLACES + 1)
         anywhere = places.T @ layout.mass + 1
-        finder.places[:] = here / here.sum(axis=0) / (anywhere / anywhere.sum())
+        finder.places[:] = (here / here.sum(axis=0) / (anywhere / anywhere.sum())) ** trust
         n_matches = np.maximum(np.diff(inside, axis=0, prepend=0), 0).sum(axis=0)
         finder.lengths[:] = (mass.sum(axis=0) + 1) / (n_matches + 1)
 
@@ -180,6 +181,11 @@ class _Training:
             + _shares(count("example", amounts) * n_examples) / parameters.example_smoothing
             + _shares(count("name", amounts) * (n_examples > 0)) * parameters.name_weight
         )
+        # Stop words only support the others: "the zebra" must not find every "the".
+        is_stop = np.isin(np.arange(len(finder.terms)), rows[given.entry_is_stop])
+        content = finder.counts[SEEDED] * ~is_stop[:, None]
+        is_seen = content[: len(self.layout.collection.names)].any(axis=0)
+        finder.counts[SEEDED, is_stop] *= is_seen | ~content.any(axis=0)
         gains = np.log1p(finder.counts[SEEDED] / finder.frequencies[:, None])[rows]
         gains *= np.where(given.entry_is_stop, parameters.evidence.stop_weight, 1)[:, None]
         ideals = indicator(given.entry_documents, len(seeds)) @ gains

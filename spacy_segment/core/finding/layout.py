@@ -55,7 +55,8 @@ class Layout:
 
     def pool(self, evidence: Floats) -> Floats:
         """Each unit's part of its passage's evidence, from that of its words and its headings."""
-        headed = self._headings @ (self._heading_weights[:, None] * evidence)
+        # A heading about something else does not rule a passage out.
+        headed = self._headings @ (self._heading_weights[:, None] * np.maximum(evidence, 0))
         return self.weights * evidence + self.mass * headed
 
     def density(self, values: Floats) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ..topic_hmm import parameters as aligner
 
 # The smoothing is in the counts, and a word that a label lacks costs no more than that.
-_EVIDENCE = replace(aligner.VERSIONS[1], smoothing=1, stop_weight=0.3, least_word_score=-9)
+_EVIDENCE = replace(aligner.VERSIONS[1], smoothing=1, stop_weight=0.4, least_word_score=-9)
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class FinderParameters:
 
     # A passage is a paragraph, or a window of so many words in one that is longer.
     longest_paragraph: int = 150
-    window: int = 80  # in a text without paragraphs
+    window: int = 50  # in a text without paragraphs
     padding: int = 20  # words added to each passage, so that a short one is not too sure
     heading_weight: float = 2.0  # of a heading's words, in every passage under it
 
@@ -28,8 +28,9 @@ class FinderParameters:
     # Evidence is scaled to 0 for other passages and 1 for the label's. At first, 1 is the best
     # passage of the document at this quantile, but at least a share of what the seeds would score.
     quantile: float = 0.8
-    query_floor: float = 0.27
+    query_floor: float = 0.35
     example_floor: float = 0.1
+    later_floor: float = 1.2  # times those, once a label has learned from the collection
     slope: float = 10.0  # the log odds between 0 and 1
     first_midpoint: float = 0.4
     midpoint: float = 0.5
