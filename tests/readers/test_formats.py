@@ -79,12 +79,25 @@ def test_a_page_gives_its_main_text(read, outline, name):
             "Bees\n\nFood\n\nThey gather pollen all summer.",
         ),
         ("<p>A preface.<h1>Bees</h1><h2>Food</h2>Pollen.", "A preface.\n\nBees\n\nFood\n\nPollen."),
+        (
+            "<p>Next: <a href=t rel=next>Tea</a>, Up: <a href=i rel=up>Top</a>"
+            "<p>Bees gather pollen all summer.",
+            "Bees gather pollen all summer.",
+        ),
         ("", ""),
     ],
 )
 def test_pages_of_other_shapes(read, page, expected):
     pytest.importorskip("lxml")
     assert read("a.html", page).text == expected
+
+
+def test_bold_questions_are_headings_whatever_their_end(read, outline):
+    pytest.importorskip("lxml")
+    questions = ["(1) Do bees sleep?", "(2) My bees have left!", "Is it " + "very " * 25 + "cold?"]
+    page = "".join(f"<p><b>{question}</b><p>Yes." for question in questions) + "<p><b>Beware!</b>"
+    found = outline(read("a.html", page + "<p>They sting."))
+    assert [text for kind, text in found if kind == "heading1"] == questions
 
 
 def test_a_page_names_its_own_encoding(read):

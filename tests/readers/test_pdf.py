@@ -186,3 +186,36 @@ def test_a_bad_pdf_says_what_is_wrong(read, monkeypatch):
     monkeypatch.setattr(pdf_format, "MAX_PAGES", 1)
     with pytest.raises(ValueError, match="2 pages, over the limit"):
         read("a.pdf", scanned(1))
+
+
+def test_spaces_are_where_the_page_shows_them(read):
+    """Ghostscript spaces letters to part words, and kerns with spaces of no width."""
+    file = fpdf.FPDF()
+    file.add_page()
+    file.set_font("Times", "", 10)
+    file.text(20, 60, "Bees")
+    file._out("BT 80 671.81 Td (gathe) Tj 2.8 Tc (rn) Tj ET")
+    file._out("BT 0 Tc 113.6 671.81 Td -2.5 Tw (ec tar) Tj ET")
+    file._out("BT 140 671.81 Td 2 Tc (daily.) Tj ET")
+    assert read("a.pdf", bytes(file.output())).text == "Bees gather nectar daily."
+
+
+def test_a_wrapped_address_or_cell_is_whole(read, outline):
+    first = "The keepers have a list of the flowers that their bees visit, at https://bees."
+    meaning = "the queen, who lays all the eggs of the hive in a chamber of the or-"
+    page = [(20, 60, first), (20, 65, "example.org/flowers today.")]
+    page += [(20, 80, "Q"), (35, 80, meaning), (35, 85, "chard")]
+    page += [(20, 90, "W"), (35, 90, "a worker")]
+    assert outline(read("a.pdf", placed(page))) == [
+        ("paragraph", f"{first}example.org/flowers today."),
+        ("table", f"Q | {meaning[:-1]}chard\nW | a worker"),
+    ]
+
+
+def test_an_appendix_and_its_first_section_are_two_headings(read, outline):
+    page = [(20, 60, "A Methods", 14), (20, 66, "A.1 Hives", 14)]
+    page += [(20, 75 + 5 * i, line) for i, line in enumerate(textwrap.wrap(prose(1), 90))]
+    assert [text for _, text in outline(read("a.pdf", placed(page)))][:2] == [
+        "A Methods",
+        "A.1 Hives",
+    ]

@@ -9,6 +9,7 @@ from ..document import Part, gap_between
 HEADINGS = {f"h{depth}": depth for depth in range(1, 7)}
 CELL_SEPARATOR = " | "
 LONGEST_BOLD_HEADING = 100
+LONGEST_QUESTION = 250
 
 _BLOCKS = {
     *HEADINGS, "address", "article", "aside", "blockquote", "body", "caption", "center", "dd",
@@ -17,6 +18,7 @@ _BLOCKS = {
     "th", "tr", "ul",
 }  # fmt: skip
 _NOTE_MARK = re.compile(r"\[\d*\]|\(\d+\)")
+_NUMBERED = re.compile(r"\(?\d+[.)] ")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _INVISIBLE = re.compile("[\xad\u200b\ufeff]")
 # Stands for <br> until the other line breaks have become spaces.
@@ -116,12 +118,7 @@ class _Walker:
     def flush(self) -> None:
         for paragraph in _EMPTY_LINE.split("".join(self.pieces)):
             text = "\n".join(filter(None, map(_collapse, paragraph.split(_BREAK))))
-            is_short = (
-                any(map(str.isalpha, text))
-                and len(text) <= LONGEST_BOLD_HEADING
-                and "\n" not in text
-            )
-            if self.is_all_bold and is_short and not self.n_items and text[-1] not in ".,;!":
+            if self.is_all_bold and not self.n_items and _could_be_heading(text):
                 self.bold.append(len(self.parts))
             self.add("list_item" if self.n_items else "paragraph", text, self.n_items)
         self.pieces, self.is_all_bold = [], True
@@ -130,6 +127,14 @@ class _Walker:
         # What is left of a footnote's mark, once its link is gone.
         if text and not _NOTE_MARK.fullmatch(text):
             self.parts.append(Part(kind, text, depth))
+
+
+def _could_be_heading(text: str) -> bool:
+    if "\n" in text or not any(map(str.isalpha, text)):
+        return False
+    if text[-1] == "?" or _NUMBERED.match(text):
+        return len(text) <= LONGEST_QUESTION
+    return len(text) <= LONGEST_BOLD_HEADING and text[-1] not in ".,;!"
 
 
 def _data_rows(table: Any) -> list[list[Any]]:

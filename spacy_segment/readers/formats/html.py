@@ -22,6 +22,8 @@ CLUTTER_SHARE = 0.4
 LINK_SHARE = 0.7
 # In characters. Text above a page's title is a banner or a label, unless it is longer.
 LONGEST_BANNER = 400
+# The characters outside the links of "Next: ..., Previous: ..., Up: ...".
+LONGEST_PAGER = 40
 
 _CHARSET = re.compile(rb"""<(?:meta[^<>]+charset|\?xml[^<>]+encoding) *= *["']?([\w-]+)""", re.I)
 _UNSEEN = (
@@ -152,6 +154,8 @@ def _is_clutter(element: Any, sizes: _Sizes, is_marked: bool) -> bool:
         return True
     if tag in HEADINGS or tag in ("body", "code", "pre"):
         return False
+    if tag in ("div", "p") and sizes.prose(element) <= LONGEST_PAGER and _is_pager(element):
+        return True
     names = [*_STATES.sub("", classes).split(), element.get("id", "") if tag in _BOXES else ""]
     if found := _CLUTTER_NAMES.search(" ".join(names)):
         # A section of prose is named after its heading, which may be "Cookies" or "Related work".
@@ -160,6 +164,10 @@ def _is_clutter(element: Any, sizes: _Sizes, is_marked: bool) -> bool:
         if not is_named or found[1].lower() == "comments" or _is_menu(element, sizes):
             return True
     return _is_menu(element, sizes)
+
+
+def _is_pager(element: Any) -> bool:
+    return any(link.get("rel") in ("next", "prev", "up") for link in element.iterchildren("a"))
 
 
 def _is_menu(element: Any, sizes: _Sizes) -> bool:

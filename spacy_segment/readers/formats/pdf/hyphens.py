@@ -1,5 +1,6 @@
 """Joining lines. The document's other words tell "well-/known" from "or-/chard"."""
 
+import re
 from itertools import pairwise
 
 from ...document import gap_between
@@ -7,6 +8,8 @@ from .words import DIVISION
 
 _HYPHENS = (DIVISION, "-", "‐")
 _PUNCTUATION = '.,;:()"“”'
+_OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)(?:\S*[-./_=?&#~\x02])?$")
+_REST_OF_ADDRESS = re.compile(r"\S*[./=_#]\w")
 
 
 class Hyphens:
@@ -24,6 +27,8 @@ class Hyphens:
 
     def join(self, above: str, below: str) -> str:
         """The line above, as it reads before the one below."""
+        if _OPEN_ADDRESS.search(above) and _REST_OF_ADDRESS.match(below):
+            return above
         if not above.endswith((*_HYPHENS, "–", "—")) or above[-2:-1] in " ":
             return above + gap_between(above, below)
         head, tail = _halves(above, below)

@@ -23,6 +23,7 @@ MOST_ASIDES = 12
 
 _BULLET = re.compile(r"[•◦▪▫‣●○■□∙·\uf0a7\uf0b7\ufffd] ?|[-–*] ")
 _NUMBERED = re.compile(r"(?:\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|\[\d{1,3}\]) ")
+_SECTION = re.compile(r"(?:[A-Z]\.)?\d")
 _FINISHED = re.compile(r"[.!?:。！？：][\"'”’)\]]*\d{0,2}$")
 _CHAPTER = re.compile(
     r"(?i:chapter|part|appendix|kapitel|chapitre|capítulo) (?:\d+|[A-Z]|[IVXL]+)|ONE|TWO|THREE|FOUR"
@@ -175,7 +176,7 @@ def _continues(paragraph: _Paragraph, line: Line, kind: str, page: int, habits: 
         return False
     # A heading is broken where it looks best.
     if line.size > 1.15 * habits.size:
-        return not is_turn and not (line.text[0].isdigit() and has_room)
+        return not is_turn and not (_SECTION.match(line.text) and has_room)
     indent = (line.left - line.column_left) - (above.left - above.column_left)
     is_hanging = len(paragraph.lines) == 1 and not has_room and not is_turn
     if indent > INDENT * line.size and is_finished and not is_hanging:
@@ -226,6 +227,10 @@ def _cells(line: Line) -> list[str]:
     return [" ".join(word.text for word in line.words[a:b]) for a, b in pairwise([0, *cuts, None])]
 
 
+def _wraps_last_cell(above: Line, line: Line) -> bool:
+    return len(_cells(line)) == 1 and line.left > above.left - 1 and not _has_room(above, line)
+
+
 def _pieces(kind: str, lines: list[Line], hyphens: Hyphens) -> list[str]:
     """The text of each line, with whatever joins it to the next."""
     if kind in ("code", "table"):
@@ -236,7 +241,12 @@ def _pieces(kind: str, lines: list[Line], hyphens: Hyphens) -> list[str]:
             else " " * min(round((line.left - left) / (0.55 * line.size)), 40) + line.text
             for line in lines
         ]
-        pieces = [text + "\n" for text in texts[:-1]] + texts[-1:]
+        pieces = [
+            hyphens.join(above, text)
+            if kind == "table" and _wraps_last_cell(*pair)
+            else f"{above}\n"
+            for (above, text), pair in zip(pairwise(texts), pairwise(lines), strict=True)
+        ] + texts[-1:]
     else:
         texts = [line.text for line in lines]
         if kind == "list_item" and (bullet := _BULLET.match(texts[0])):

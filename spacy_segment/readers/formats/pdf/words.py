@@ -7,12 +7,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 # What PDFium puts for a hyphen at the end of a line.
 DIVISION = "\x02"
 # A page with an image and fewer words than this, such as a scanner's stamp, is a picture.
 FEWEST_WORDS = 8
+# In font sizes, beyond the spacing of the word's other letters.
+NARROWEST_SPACE = 0.16
+WIDEST_KERN = 0.05
 
 _WORD = re.compile(rf"[^\s\0{DIVISION}]+{DIVISION}?")
 _UNMAPPED = re.compile("[\x01\x03-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -83,7 +87,9 @@ def read_page(page: Any, text: Any) -> Page:
     lines: list[list[Word]] = []
     for word in (word for direction, word in found if direction == turn):
         last = max(lines[-1][-3:], key=lambda w: w.style.size) if lines else None
-        if last and abs(word.y - last.y) < 0.6 * max(word.style.size, last.style.size):
+        if lines and _is_rest_of(before := lines[-1][-1], word):
+            lines[-1][-1] = before._replace(text=before.text + word.text, right=word.right)
+        elif last and abs(word.y - last.y) < 0.6 * max(word.style.size, last.style.size):
             lines[-1].append(word)
         else:
             lines.append([word])
@@ -101,7 +107,7 @@ def _words(text: Any) -> Iterator[tuple[int, Word]]:
     """Each word after its direction, in degrees."""
     from pypdfium2 import raw
 
-    handle, get_code = text.raw, raw.FPDFText_GetUnicode
+    handle, get_code, get_box = text.raw, raw.FPDFText_GetUnicode, raw.FPDFText_GetLooseCharBox
     # Character by character, because the indexes of the page's whole text drift from these.
     characters = "".join(
         [chr(min(get_code(handle, i), 0x10FFFF)) for i in range(text.count_chars())]
@@ -109,8 +115,7 @@ def _words(text: Any) -> Iterator[tuple[int, Word]]:
     x, y, box, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF(), raw.FS_MATRIX()
     name = ctypes.create_string_buffer(256)
     for match in _WORD.finditer(characters):
-        first, last = match.start(), match.end() - 1
-        middle = (first + last) // 2
+        middle = (match.start() + match.end() - 1) // 2
         raw.FPDFText_GetMatrix(handle, middle, matrix)
         size = abs(raw.FPDFText_GetFontSize(handle, middle)) * math.hypot(matrix.c, matrix.d)
         name.value = b""
@@ -119,13 +124,39 @@ def _words(text: Any) -> Iterator[tuple[int, Word]]:
         if not math.isfinite(size + x.value + y.value + matrix.a + matrix.b):
             continue
         turn = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
-        edges: list[float] = []
-        for index in first, last:
-            raw.FPDFText_GetLooseCharBox(handle, index, box)
-            edges += _upright(box.left, box.top, turn)[0], _upright(box.right, box.bottom, turn)[0]
+        edges = []
+        for index in range(*match.span()):
+            get_box(handle, index, box)
+            edges.append(_extent(box, turn) if turn else (box.left, box.right))
         style = _style(name.value, max(round(size * 2) / 2, 1))
         baseline = _upright(x.value, y.value, turn)[1]
-        yield turn, Word(_clean(match[0]), min(edges), max(edges), baseline, style)
+        for start, end in pairwise([0, *_hidden_spaces(edges, size), len(edges)]):
+            ends = *edges[start], *edges[end - 1]
+            yield turn, Word(_clean(match[0][start:end]), min(ends), max(ends), baseline, style)
+
+
+def _hidden_spaces(edges: list[tuple[float, float]], size: float) -> list[int]:
+    """Ghostscript draws some spaces by spacing two letters, which PDFium takes for one word."""
+    gaps = [left - right for (_, right), (left, _) in pairwise(edges)]
+    if not gaps or max(gaps) < NARROWEST_SPACE * size:
+        return []
+    widest = max(min(gaps), 0) + NARROWEST_SPACE * size
+    return [i for i, gap in enumerate(gaps, start=1) if gap > widest]
+
+
+def _is_rest_of(before: Word, word: Word) -> bool:
+    """It also kerns some letters with a space of no width."""
+    return (
+        abs(word.left - before.right) < WIDEST_KERN * word.style.size
+        and (word.y, word.style) == (before.y, before.style)
+        and (before.text[-1:] + word.text[:1]).isalpha()
+    )
+
+
+def _extent(box: Any, degrees: int) -> tuple[float, float]:
+    corners = product((box.left, box.right), (box.top, box.bottom))
+    along = [_upright(x, y, degrees)[0] for x, y in corners]
+    return min(along), max(along)
 
 
 def _upright(x: float, y: float, degrees: int) -> tuple[float, float]:
