@@ -124,7 +124,7 @@ class PassageFinder(StatefulPipe):
         found = zip((edges for edges, _ in read), candidates, strict=True)
         for doc in docs:
             edges, own = next(found) if len(doc) else ((), ())
-            tokens = [(int(edges[a]), int(edges[b]), *rest) for a, b, *rest in own]
+            tokens = [(int(edges[m.start]), int(edges[m.end]), m.label, m.score) for m in own]
             write_candidates(doc, self.spans_key, tokens, self.labels, self.threshold)
         return docs
 

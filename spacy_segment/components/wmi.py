@@ -171,7 +171,8 @@ class WMISegmenter(Segmenter):
         """Of a part of a collection. Their sum over all parts goes to `set_statistics`."""
         from ..topics.records import to_document
 
-        return self._aligner and self._aligner.count(map(to_document, self._readings(docs)))
+        documents = map(to_document, self._readings(docs))
+        return self._aligner.count(documents) if self._aligner else None
 
     def set_statistics(self, statistics: "Statistics | None") -> None:
         self._aligner = self._aligner and self._aligner.with_statistics(statistics)

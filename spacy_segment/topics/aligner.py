@@ -137,7 +137,7 @@ class Aligner:
         hints = None
         if self.finder is not None:
             is_named = [[label == t.name for t in self.topics] for label in self.finder.labels]
-            hints = name_hints(self.finder, documents, parameters) @ np.float32(is_named)
+            hints = name_hints(self.finder, documents, parameters) @ np.array(is_named, np.float32)
         return collection, self.model.assign(
             collection, hints, weighted=settings.weighted, repeats=settings.repeat_topics
         )

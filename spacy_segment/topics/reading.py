@@ -84,7 +84,7 @@ def to_arrays(
     ):
         # A block can start after its unit does, behind a label or white space.
         starts_paragraph[edges.searchsorted(blocks[:, 0], "right") - 1] = True
-    depths = np.zeros(len(edges) - 1, dtype=np.int8)
+    depths = np.zeros(len(edges) - 1, dtype=np.int64)
     headed = edges.searchsorted(structure.headings[:, 0], "right") - 1
     is_alone = edges[headed + 1] - structure.headings[:, 1] <= _HEADING_SLACK
     depths[headed[is_alone]] = structure.depths[is_alone]

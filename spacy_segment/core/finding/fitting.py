@@ -70,7 +70,7 @@ class _Training:
             parameters,
             labels,
             terms,
-            frequencies=np.float32(totals / totals.sum()),
+            frequencies=(totals / totals.sum()).astype(np.float32),
             counts=np.zeros((N_WORD_SOURCES, len(terms), n_labels), np.float32),
             directions=np.zeros((2, vectors.shape[1], n_labels), np.float32),
             baselines=np.zeros((N_SOURCES, n_labels), np.float32),
@@ -84,11 +84,8 @@ class _Training:
         self.floors = self._seed_words(seeds, given)
         seeded = {SEEDED: 1 - self.vector_share}
         if vectors.size:
-            moments = (
-                vectors.any(axis=1).sum(),
-                vectors.sum(axis=0),
-                np.float64(vectors.T @ vectors),
-            )
+            products = (vectors.T @ vectors).astype(float)
+            moments = vectors.any(axis=1).sum(), vectors.sum(axis=0), products
             self.mean, projection = whitening(*moments, parameters.evidence)
             self.precision = projection @ projection.T
             if given.embeddings.size:
@@ -97,7 +94,7 @@ class _Training:
                 self._aim(SEEDED_VECTOR, given.embeddings, weights)
             seeded[SEEDED_VECTOR] = self.vector_share
 
-        self.seeded, scores = {}, 0
+        self.seeded, scores = {}, np.zeros((collection.n_units, n_labels))
         for source, share in seeded.items():
             self.seeded[source] = evidence = self._centred(source)
             best = np.quantile(layout.best_passages(evidence), parameters.quantile, axis=0)
@@ -210,7 +207,7 @@ class _Training:
         self.finder.counts[source] = _shares(counts) / self.parameters.learned_smoothing
         return self._centred(source)
 
-    def _aim(self, source: int, vectors: Matrix, weights: Floats) -> None:
+    def _aim(self, source: int, vectors: Matrix, weights: Floats | Matrix) -> None:
         """Point a source at the weighted mean of `vectors`, as a linear discriminant does."""
         deviations = (vectors - self.mean) * vectors.any(axis=1, keepdims=True)
         self.finder.directions[source % 2] = self.precision @ deviations.T @ _shares(weights)
@@ -221,5 +218,5 @@ class _Training:
         return self.sources.pooled(self.finder, source)
 
 
-def _shares(counts: Floats) -> Floats:
+def _shares(counts: Floats | Matrix) -> Floats:
     return counts / (counts.sum(axis=0) + _TINY)

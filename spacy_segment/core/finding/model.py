@@ -98,7 +98,7 @@ class Finder:
         """Units by labels: the log odds for the label that the unit's own evidence gives."""
         layout = sources.layout
         scores = layout.mass * (self.intercepts + np.log(layout.collection.places @ self.places))
-        for source in np.flatnonzero(self.slopes.any(axis=1)):
+        for source in np.flatnonzero(self.slopes.any(axis=1)).tolist():
             scores += self.slopes[source] * sources.pooled(self, source)
         return scores
 
@@ -135,7 +135,7 @@ class Sources:
         rows = rows[collection.entry_terms]
         entries = np.flatnonzero(rows >= 0)
         self._rows, parameters = rows[entries], finder.parameters.evidence
-        frequencies, weights = finder.frequencies[self._rows], np.ones(len(entries))
+        frequencies, weights = finder.frequencies[self._rows].astype(float), np.ones(len(entries))
         self._words = WordEvidence(collection, entries, frequencies, weights, parameters)
         # The aligner discounts long units. That is undone, since passages are discounted instead.
         totals = self._words.matrix.sum(axis=1)[:, None]
