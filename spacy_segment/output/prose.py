@@ -4,7 +4,7 @@ from spacy.tokens import Doc, Span
 
 from ..structure import Block, is_markdown
 from ..structure.storage import recall_structure
-from ..structure.tokens import doc_text, join_divided, unify_line_ends
+from ..structure.tokens import doc_text, join_divided
 from ..timing import get_cues
 
 # No evidence of a topic, but a reader would miss them.
@@ -25,7 +25,12 @@ def speaker_name(turn: Block, text: str) -> str:
 
 
 def sentence_text(sentence: Span | None) -> str:
-    """On one line, without the page numbers and time stamps that interrupt it."""
+    """On one line, with its divided words whole."""
+    return join_divided(uninterrupted(sentence))
+
+
+def uninterrupted(sentence: Span | None) -> str:
+    """The text without the page numbers, labels and time stamps that interrupt it."""
     if sentence is None:
         return ""
     structure = recall_structure(sentence.doc)
@@ -36,11 +41,11 @@ def sentence_text(sentence: Span | None) -> str:
         if is_hidden(structure.blocks[i])
         for token in range(starts[i], ends[i])
     }
-    return join_divided("".join(t.text_with_ws for t in sentence if t.i not in hidden))
+    return "".join(t.text_with_ws for t in sentence if t.i not in hidden).strip()
 
 
 def was_markdown(doc: Doc) -> bool:
     if source := doc.user_data.get("input_format"):
         return bool(source == "markdown")
     # Standard input and records have no name to tell it by.
-    return not get_cues(doc) and is_markdown(unify_line_ends(doc_text(doc)))
+    return not get_cues(doc) and is_markdown(doc_text(doc))

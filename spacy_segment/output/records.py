@@ -19,6 +19,7 @@ from ..annotations import (
 )
 from ..structure.tokens import doc_text
 from ..timing import get_end_time, get_start_time
+from .prose import uninterrupted
 
 # JSON allows these raw, but they act on terminals, or end the line for some readers.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
@@ -53,7 +54,7 @@ def segment_fields(segment: Span, text: str) -> dict[str, Any]:
         "title": get_title(segment),
         "headings": get_headings(segment),
         "text": text[start:end],
-        "exemplar": str(get_exemplar(segment) or "").strip(),
+        "exemplar": uninterrupted(get_exemplar(segment)),
         "keywords": get_keywords(segment),
         "alignment_id": get_alignment_id(segment),
         "boundary_strength": get_boundary_strength(segment),

@@ -124,3 +124,10 @@ def test_a_warning_names_its_document_once(command):
         "Warning: a.txt: It has stars.",
         "Warning: c.txt: It has stars.",
     ]
+
+
+def test_an_exemplar_has_no_time_stamps():
+    lines = (f"[00:{i:02}.000 --> 00:{i + 1:02}.000]  {line}\n" for i, line in enumerate(BREAD))
+    Path("talk.txt").write_text("".join(lines))
+    (record,) = records("split", "talk.txt", "--segments", 1)
+    assert record["segments"][0]["exemplar"] in BREAD
