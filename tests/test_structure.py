@@ -157,6 +157,27 @@ HEADINGS = {
     "a quotation after hashes": (sections("Use\n---", "# Oil it\n# and\n# wait."), [(1, "Use")]),
     "a table's header": (sections(PROSE, "Grain   Sacks   Price\n" + "-" * 21), []),
     "a calculation": (sections(PROSE, "= 3 sacks + 4", "= 7 sacks"), []),
+    "literal marks": (
+        sections("# `__init__` and `a[i]()`", r"# 2 \* 3 \<b>", "# Oats &amp; rye, R&D;"),
+        [(1, "__init__ and a[i]()"), (1, "2 * 3 <b>"), (1, "Oats & rye, R&D;")],
+    ),
+    "releases": (
+        "".join(f"Changes in 2.{n}:\n\n- The wheel turns.\n- It is oiled.\n\n" for n in (9, 8, 7)),
+        [(1, f"Changes in 2.{n}:") for n in (9, 8, 7)],
+    ),
+    "a diary": (
+        sections("March 3, 1821", "March 9, 1821", "May 1, 1822"),
+        [(1, "March 3, 1821"), (1, "March 9, 1821"), (1, "May 1, 1822")],
+    ),
+    "figures": (sections("Figure 1", "Figure 2", "Figure 3"), []),
+    "a title after the contents": (
+        "Tides . . . . . . . . 1\nRepairs . . . . . . . . 2\n" + sections("1 Tides", "2 Repairs"),
+        [(1, "1 Tides"), (1, "2 Repairs")],
+    ),
+    "a numbered title above short lines": (
+        sections("1.1 Tides", "1.2 Parts" + "\n\nx = 1" * 7, "1.3 Repairs"),
+        [(2, "1.1 Tides"), (2, "1.2 Parts"), (2, "1.3 Repairs")],
+    ),
     "replies": (sections(PROSE, "Yes", "No"), []),
     "a list": (f"{PROSE}\n\n1. Oats\n2. Rye\n3. Barley\n\n{PROSE}\n\n{PROSE}", []),
     "a verse": (sections(PROSE, "The tide is high\n\nThe wheel is slow\n\nAnd I\n\nMust go"), []),

@@ -1,5 +1,6 @@
 """One part of a document, in character offsets."""
 
+import html
 import re
 from typing import NamedTuple
 
@@ -7,12 +8,14 @@ from typing import NamedTuple
 KINDS = ("page", "turn", "heading", "paragraph", "list_item", "code", "table", "furniture")
 
 _HEADING_MARKS = re.compile(
-    r"""^[> \t]*\#{1,6}(?=\s) | (?<=\s)\#+\s*\Z      # ## Title ##
-      | ^[ \t]*([-=~^*+"'`\#_.:])\1+[ \t\r]*$              # a row above or below
-      | ^[ \t]*(?:={1,6}|\*{3})(?=[ ]) | (?<=[ ])(?:={1,6}|\*{3})\s*\Z  # == Title ==
+    r"""(?P<ticks>`{1,3}) (?P<code>[^`\n]+) (?P=ticks) | \\(?P<escaped>[][<>*_`\#.()|!])  # kept
+      | (?P<entity>&\#?\w{2,8};)
+      | ^[> \t]*\#{1,6}(?=\s) | (?<=\s)\#+\s*\Z      # ## Title ##
+      | ^[ \t]*(?P<row>[-=~^*+"'`\#_.:])(?P=row)+[ \t\r]*$  # a row above or below
+      | ^[ \t]*(?:={1,6}|\*{1,3})(?=[ ]) | (?<=[ ])(?:={1,6}|\*{3})\s*\Z  # == Title ==
       | \{[:\ ]*\#[^{}\n]*\} | ¶\s*\Z                      # anchors
       | (?: </\w[\w.]*> | <\w[^<>\n]*/> | <(?:a|img)[ ][^<>\n]*> | <br>  # tags, but not Vec<T>
-          | <(?P<tag>\w[\w.]{0,30})(?:\s[^<>\n]*)?>(?=(?s:.{0,500}?)</(?P=tag)>) )(?![^`]*`\s*\Z)
+          | <(?P<tag>\w[\w.]{0,30})(?:\s[^<>\n]*)?>(?=(?s:.{0,500}?)</(?P=tag)>) )
       | !\[[^\[\]\n]*\]\([^()\s]*\) | \[(?=[^\[\]\n]*\]\() | \]\([^()\n]*\)  # images and links
       | \*\*|`+ | (?<![\w*])[*_]+(?=\w) | (?<=[^\s*_])[*_]+(?![\w*])  # emphasis""",
     re.VERBOSE | re.MULTILINE,
@@ -31,4 +34,9 @@ class Block(NamedTuple):
 
 def heading_title(text: str) -> str:
     """The words of a heading on one line, without its markup."""
-    return " ".join(_HEADING_MARKS.sub("", text.lstrip("\ufeff")).split())
+    bare = _HEADING_MARKS.sub(_kept, text.lstrip("\ufeff"))
+    return " ".join(bare.split())
+
+
+def _kept(mark: re.Match[str]) -> str:
+    return mark["code"] or mark["escaped"] or html.unescape(mark["entity"] or "")

@@ -4,11 +4,12 @@ Each heading starts a segment, so a doubtful one is left as a paragraph.
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from .lines import Gap, Line, body_indent, is_finished
+from .lines import Gap, Line, body_indent, has_leaders, is_finished
 
 _LONGEST = 120  # characters
 _MOST_WORDS = 16
@@ -17,7 +18,8 @@ _LONGEST_NUMBER = 24  # such as CHAPTER TWENTY-THREE
 _PROSE = 100
 # More short lines than this in a row are a list, an address or a poem.
 _MOST_STACKED = 3
-_LEAST_OUTDENTED = 3
+# Fewer lines of one form than this are no habit.
+_HABIT = 3
 
 _ORDINALS = (
     "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen|twenty[a-z-]*"
@@ -43,12 +45,19 @@ _CONTENTS = re.compile(
 )
 _NOT_IN_ENTRY = re.compile(r"(?i)^chapter|\W")
 _FORMULA = re.compile(r"[=|{}<>\\←→≤≥]|[\w)];$")  # or a line of code
+_CAPTION = r"(?i:fig(?:ure|\.)?|table|listing|plate|page|photo|image|equation|copyright)"
+_VARYING = re.compile(
+    r"(?<!\d)\d{1,4}(?:[./-](?:\d{1,4}|\*))*(?:st|nd|rd|th)?(?!\d)"
+    r"|\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
+    r"|January|February|March|April|May|June|July|August|(?:Septem|Octo|Novem|Decem)ber)\b"
+)
+# With a 0 for each part that varies.
+_SERIAL = re.compile(rf"(?:\* )?(?!{_CAPTION})(?:[A-Z]|0,? 0)[\w ,:()\[\]-]{{1,45}}(?<!,)")
 _NO_TITLE = re.compile(
-    r"""^(?i: (?:fig(?:ure|\.)?|table|listing|plate|page)[ ]\w?[.\d]   # captions
-            | (?:photo|image|source|credit): | by[ ]
+    rf"""^(?i: {_CAPTION}[ ](?:\w?[.\d]|\(c\)) | (?:photo|image|source|credit): | by[ ]
             | (?:yes|no|yeah|ok|okay|hi|hello|thanks|thank[ ]you)$ | hi[ ] )  # replies
-      | (?:\.[ ]?){4} | [=|{}<>@\\©\t] | :// | [ ]{4}\S+[ ]{2}  # leaders, code, addresses, columns
-      | [a-z]{3}[.!?][ ]+[A-Z] | \b(?:19|20)\d\d$(?<=,[ ]....)   # several sentences; a date
+      | (?:\.[ ]?){{4}} | [=|{{}}<>@\\©\t] | :// | [ ]{{4}}\S+[ ][ ]  # leaders, code, columns
+      | [a-z]{{3}}[.!?][ ]+[A-Z] | \b(?:19|20)\d\d$(?<=,[ ]....)  # several sentences; a date
       | [ ](?:a|an|the|and|or|but|of|to|is|are|that|I)$""",
     re.VERBOSE,
 )
@@ -126,14 +135,15 @@ def _depths(paragraphs: list[list[Line]], n_marked: int, is_markdown: bool) -> d
         if 2 * len(numbered) > len(depths):
             depths |= {i: depth + shift for i, depth in numbered.items()}
     below = max(depths.values(), default=0)
-    if not is_markdown and (outdented := _outdented(short, paragraphs)):
-        depths = {i: depth + below for i, depth in outdented.items()} | depths
-    else:
-        others = [c for c in short if c.place not in depths]
-        starred = {c.place: 1 for c in _distinct(others) if _STARRED.fullmatch(c.text)}
-        titles = max(_titles(others, paragraphs), starred, key=len)
-        if len(titles) > 2 * len(depths):
-            return depths | {i: depth + below for i, depth in titles.items()}
+    others = [c for c in short if c.place not in depths]
+    starred = {c.place: 1 for c in _distinct(others) if _STARRED.fullmatch(c.text)}
+    outdented = {} if is_markdown else _outdented(short, paragraphs)
+    titles = outdented or max(
+        _titles(others, paragraphs), starred, _series(others, paragraphs), key=len
+    )
+    # Lines that look like the numbered titles need not outnumber them.
+    if len(titles) > 2 * len(depths) or 2 * len(outdented.keys() & depths) > len(depths):
+        return {i: depth + below for i, depth in titles.items()} | depths
     if depths:
         customary = _with_text([c for c in short if _CUSTOMARY.fullmatch(c.text)], paragraphs)
         depths |= {c.place: 1 for c in _distinct(customary)}
@@ -194,6 +204,13 @@ def _numbered(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int
     is_local = max(found.values(), default=1) == 1 and 4 * extent < len(paragraphs)
     if length < 2 or is_local or (is_list and 3 * length > extent):
         return {}
+    # A title with no prose under it is still one if its number is the one missing at that place.
+    places = [c.place for c in titles]
+    for above, below in pairwise(sorted(found)):
+        low, high = _number(above.text), _number(below.text)
+        for c in titles[bisect_left(places, above.place) : bisect_left(places, below.place)]:
+            if len(number := _number(c.text)) > 1 and low < number < high:
+                found[c], low = len(number), number
     return {c.place: depth for c, depth in found.items()}
 
 
@@ -230,8 +247,24 @@ def _outdented(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[in
     ]
     indents = {c.place: paragraphs[c.place][0].indent for c in titles}
     levels = sorted(set(indents.values()))
-    is_habit = len(titles) >= _LEAST_OUTDENTED
+    is_habit = len(titles) >= _HABIT
     return {i: levels.index(indent) + 1 for i, indent in indents.items()} if is_habit else {}
+
+
+def _series(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
+    """Lines that differ only in a number or date, and run through the text: days, or releases."""
+    by_form: dict[str, list[_Candidate]] = {}
+    for c in short:
+        form, n_varying = _VARYING.subn("0", c.text)
+        if n_varying and _SERIAL.fullmatch(form) and paragraphs[c.place][0].gap is Gap.BLANK:
+            by_form.setdefault(form, []).append(c)
+    series = max(by_form.values(), key=len, default=[])
+    is_habit = (
+        len({c.text for c in series}) >= max(_HABIT, 0.9 * len(series))
+        and len(_stacks(series)) >= 0.9 * len(series)
+        and 4 * series[0].place < len(paragraphs) < 2 * series[-1].place
+    )
+    return {c.place: 1 for c in series} if is_habit else {}
 
 
 def _titles(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
@@ -359,4 +392,4 @@ def _with_text(
 
 
 def _has_leaders(lines: list[Line]) -> bool:
-    return ". . . ." in lines[0].text[-30:] or "....." in lines[0].text
+    return has_leaders(lines[-1].text)

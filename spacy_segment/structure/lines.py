@@ -35,6 +35,11 @@ def is_finished(text: str) -> bool:
     return _FINISHED.search(text[-6:]) is not None
 
 
+def has_leaders(text: str) -> bool:
+    """Whether a row of dots leads to its end, as in an entry of the contents."""
+    return ". . . ." in text[-30:] or "......" in text[-30:]
+
+
 def body_indent(lines: Iterable[Line]) -> int:
     """The indent that nearly all full lines have at least, as in a manual page."""
     indents = sorted(line.indent for line in lines if len(line.text) >= _FULL_LINE)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .lines import Gap, Line, body_indent, is_finished
+from .lines import Gap, Line, body_indent, has_leaders, is_finished
 
 # A line wrapped by a program is not much shorter than its neighbours, and never very long.
 _SHORT_LINE = 0.6
@@ -89,7 +89,7 @@ class _Breaks:
         """Whether this line continues the paragraph that opens with `first`."""
         line, above, follows_stop = self.lines[i], self.lines[i - 1], self.follows_stop[i]
         text, is_full = line.text, self.fill[i] >= 1
-        if above is first and self._is_outdented(above, line):
+        if has_leaders(above.text) or (above is first and self._is_outdented(above, line)):
             return False
         if BULLET.match(text):
             # A wrap can put a dash, a number or a name at the start of a line, too.
@@ -101,8 +101,10 @@ class _Breaks:
         if self.is_wrapped and _SECTION.match(text) and (follows_stop or above.text[0].isdecimal()):
             return is_full and follows_stop and not self._is_title(i)
         is_open = _UNFINISHED.search(above.text[-8:]) is not None
-        if not is_open and len(above.text) < _SHORT_LINE * len(text) and _SECTION.match(above.text):
-            return False
+        if not is_open and _SECTION.match(above.text):
+            stops_short = self.is_wrapped and self.fill[i] < _CLEARLY_SHORT and text[0].isupper()
+            if stops_short or len(above.text) < _SHORT_LINE * len(text):
+                return False
         is_open = is_open or (
             text[0].islower() and not (self.fill[i] < _SHORT_LINE and _SECTION.match(above.text))
         )
