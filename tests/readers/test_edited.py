@@ -175,6 +175,13 @@ def test_headings_are_the_cuts_and_are_hidden(nlp, write, name):
     assert [sentence.text.strip() for sentence in doc.sents] == SENTENCES
 
 
+def test_a_heading_in_html_is_a_label_as_it_stands(nlp, write):
+    pytest.importorskip("lxml")
+    page = "<h2>__init__</h2><p>It starts.<h2>The &lt;b&gt; tag</h2><p>It is bold."
+    (doc,) = read_gold(nlp, write("a.html", page))
+    assert [span.label_ for span in doc.spans["segments"]] == ["__init__", "The <b> tag"]
+
+
 def test_a_heading_marked_as_no_cut_is_only_hidden(nlp, write):
     (doc,) = read_gold(nlp, write("a.md", MARKDOWN.replace("###", "<!-- not a cut -->\n###")))
     assert gold_of(doc) == [("Notes", "eggs."), ("Trains", "hot.")]

@@ -52,11 +52,13 @@ def from_headings(nlp: Language, document: Document, spans_key: str) -> Doc:
     )
     doc = shown.to_doc(nlp)
     uncut = {end for _, end in marks}
+    has_marks = document.input_format in (None, "markdown")
     titles: dict[int, str] = {}
     for heading in headings:
         if heading.start_char not in uncut:
             title = text[heading.start_char : heading.end_char]
-            titles.setdefault(hidden.offset(heading.start_char), heading_title(title))
+            title = heading_title(title) if has_marks else title
+            titles.setdefault(hidden.offset(heading.start_char), title)
     # Front matter is no segment, and a heading with nothing under it starts none.
     first = min(
         (b.start_char for b in shown.blocks if b.kind not in ("page", "furniture")), default=0
