@@ -1,5 +1,6 @@
 """The noun phrases of a Doc, and the evidence that each would title a stretch of it."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -44,8 +45,11 @@ def find_phrases(words: Wording, grammar: Grammar) -> Phrases:
     )
     is_inside = is_noun | (words.classes == MODIFIER)
     is_inside &= ~is_vague | is_noun | forms["stop"]
+    # A stammer says a word twice, or breaks it off.
+    is_broken = [len(a) < 3 and b.startswith(a) for a, b in pairwise([*words.texts, ""])]
+    is_inside &= ~(is_vague & is_broken)
     continues = is_inside & _previous(is_inside) & ~words.opens
-    continues &= words.stems != _previous(words.stems)  # a stammer
+    continues &= words.stems != _previous(words.stems)
     if grammar.modifiers_follow:
         continues &= ~is_noun | (words.classes == NAME)
         is_first, is_last = is_noun, is_inside

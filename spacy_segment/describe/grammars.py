@@ -16,6 +16,8 @@ class Grammar(NamedTuple):
     # Titles for a short first or last segment, and the words that show it to be one.
     opening: tuple[str, str] = "", "(?!)"
     closing: tuple[str, str] = "", "(?!)"
+    # Titles for the parts that end a talk, and the words with which each begins.
+    endings: tuple[tuple[str, str], ...] = ()
     modifiers_follow: bool = False  # their noun
 
     def announcements(self, text: str) -> list[int]:
@@ -54,7 +56,11 @@ _ENGLISH = Grammar(
         weird useful helpful reasonable exact quick obvious recent necessary extra fine basic
         usual current existing given overall reasons ones person amounts addition detail details
         place places order half hour hours week weeks month months percent beginning january
-        february march april june july august september october november december"""
+        february march april june july august september october november december morning afternoon
+        evening piece pieces pile dozen dozens hundreds thousands cent past contrary extent problem
+        problems issue issues topic topics goal goals aspect aspects concept concepts meeting
+        presentation discussion discussions audience correct separate meetings presentations monday
+        tuesday wednesday thursday friday saturday sunday"""
     ),
     _words("call name part side front back top bottom third first second empty full"),
     _words(
@@ -64,6 +70,13 @@ _ENGLISH = Grammar(
     ),
     ("Introduction", r"hello|hi|hey|welcome|good (?:morning|afternoon|evening)|my name is"),
     ("Closing remarks", r"thank you|thanks|bye|goodbye|see you"),
+    (
+        (
+            "Questions and answers",
+            r"q ?& ?a|(?:time for|take|up (?:for|to)) (?:\w+ ){0,2}questions",
+        ),
+        ("Summary", r"in (?:summary|conclusion)|to (?:sum up|summari[sz]e|conclude|recap|wrap up)"),
+    ),
 )
 
 _GRAMMARS = {

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -24,12 +25,16 @@ _LIKE_NEIGHBOUR = 1.5
 # being a single word, for being no commoner here than in the whole text, for being a person's name,
 # and for each halving of the certainty that it is a noun phrase.
 _SINGLE, _UNSPECIFIC, _PERSON, _DOUBT = 0.7, 0.7, 4.0, 1.5
+# An announced phrase gains this, and one that is said once and ends like "the custody side" loses.
+_ANNOUNCED, _VAGUE = 0.5, 1.0
 _SPECIFIC = 1.2  # times as common as in the whole text
 # A second phrase joins a title of so many words if its score is within this margin.
 _SECOND_MARGINS = {1: 0.8, 2: 0.3}
 _SECOND_SHARE = 0.6  # of the votes for a single word, at which a topic's title has a second
 _LONGEST_OPENING, _LONGEST_CLOSING, _GREETING = 400, 200, 50  # tokens
+_ENDINGS_FROM = 0.6  # of the text
 _FALLBACK_WORDS, _FALLBACK_CHARS = 6, 60
+_FIRST_PART = re.compile(r"\|.*|.*?(?:\w\w[.!?]\s|[。！？])")
 _MARKUP = re.compile(r"(?:```|~~~)\S*|</?\w[^<>]*>|^\s*(?:[-+>]|#+) |[*`]", re.MULTILINE)
 
 
@@ -58,16 +63,18 @@ def phrase_titles(
     if all(titles) or not len(doc):
         return titles
     phrases, grammar = _phrases_of(doc, language), grammar_of(language)
-    titles = [
-        t or _frame_title(doc[slice(*b)], grammar) for t, b in zip(titles, bounds, strict=True)
-    ]
+    for i, (start, end) in enumerate(bounds):
+        if not titles[i] and (frame := _frame_title(doc[start:end], grammar)) not in titles:
+            titles[i] = frame
     options = {
         i: _options(doc, phrases, grammar, *bounds[i])
         for i, title in enumerate(titles)
         if not title
     }
     chosen: defaultdict[int, frozenset[int]] = defaultdict(frozenset)
-    taken = {_without_article(title.casefold(), grammar) for title in titles}
+    given = {_without_article(title.casefold(), grammar) for title in titles}
+    # By their stems, so that "Soft forks" cannot follow "Soft fork".
+    taken = {o.stems for o in chain(*options.values()) if o.text.casefold() in given}
     # The surest segments choose first.
     for i in sorted(options, key=lambda i: -options[i][0].score if options[i] else 0):
         if not options[i]:
@@ -84,7 +91,7 @@ def phrase_titles(
         parts = _compose(sorted(ranked, key=lambda option: -option.score))
         titles[i] = capitalize(grammar.conjunction.join(part.text for part in parts))
         chosen[i] = frozenset().union(*(part.stems for part in parts))
-        taken |= {parts[0].text.casefold(), titles[i].casefold()}
+        taken |= {parts[0].stems, chosen[i]}
     return titles
 
 
@@ -153,7 +160,8 @@ def _options(doc: Doc, phrases: Phrases, grammar: Grammar, start: int, end: int)
         score = scores[i] + _DOUBT * np.log2(max(phrases.certainty[same].mean(), 0.25))
         is_unspecific = share < _SPECIFIC * (end - start) / len(doc)
         score -= _SINGLE * (len(stems) == 1) + _UNSPECIFIC * is_unspecific
-        score -= _PERSON * phrases.is_person[first]
+        score += _ANNOUNCED * phrases.is_announced[first] - _PERSON * phrases.is_person[first]
+        score -= _VAGUE * (len(same) == 1 and phrases.words.forms["vague"][phrases.lasts[first]])
         is_name = bool(phrases.words.is_name[phrases.lasts[first]] and text.istitle())
         is_linked = n_words > len(stems)
         options.append(Option(float(score), text, stems, int(first), is_name, len(same), is_linked))
@@ -182,9 +190,9 @@ def _without_article(title: str, grammar: Grammar) -> str:
     return rest if first in grammar.articles else title
 
 
-def _untaken(options: list[Option], taken: set[str]) -> list[Option]:
+def _untaken(options: list[Option], taken: set[frozenset[int]]) -> list[Option]:
     """Without other segments' titles and their parts, unless nothing else is left."""
-    used = [option.stems for option in options if option.text.casefold() in taken]
+    used = [option.stems for option in options if option.stems in taken]
     return [option for option in options if not any(option.stems <= u for u in used)] or options
 
 
@@ -207,8 +215,13 @@ def _compose(ranked: list[Option]) -> list[Option]:
 
 
 def _frame_title(segment: Span, grammar: Grammar) -> str:
-    """The title of a talk's greeting or farewell, whose phrases would be names and courtesies."""
+    """The title of a greeting, summary or farewell, which has no subject of its own."""
     length = len(segment.doc)
+    if segment.start >= _ENDINGS_FROM * length:
+        opening = " ".join(segment[:_GREETING].text.lower().split())
+        for title, cue in grammar.endings:
+            if re.search(rf"\b(?:{cue})\b", opening):
+                return title
     if segment.start == 0 and len(segment) <= min(_LONGEST_OPENING, length // 5):
         (title, cue), tokens = grammar.opening, segment[:_GREETING]
     elif segment.end == length and len(segment) <= min(_LONGEST_CLOSING, length // 5):
@@ -219,11 +232,12 @@ def _frame_title(segment: Span, grammar: Grammar) -> str:
 
 
 def _first_words(segment: Span) -> str:
-    """For a segment that has no noun."""
+    """For a segment that has no noun: the start of its first sentence or row."""
     is_content = recall_structure(segment.doc).is_content
     tokens = [token for token in segment[:_FALLBACK_CHARS] if is_content[token.i]]
-    text = join_divided("".join(token.text_with_ws for token in tokens))
-    cells = (" ".join(cell.split()) for cell in _MARKUP.sub(" ", text).split("|"))
+    text = _MARKUP.sub(" ", join_divided("".join(t.text_with_ws for t in tokens))).strip()
+    first = _FIRST_PART.match(text)
+    cells = (" ".join(cell.split()) for cell in (first[0] if first else text).split("|"))
     words = ", ".join(cell for cell in cells if any(map(str.isalnum, cell))).split()
-    title = " ".join(words[:_FALLBACK_WORDS])[:_FALLBACK_CHARS].rstrip(".,;: ")
+    title = " ".join(words[:_FALLBACK_WORDS])[:_FALLBACK_CHARS].strip(".。,;: ")
     return capitalize(title) if any(map(str.isalnum, title)) else ""

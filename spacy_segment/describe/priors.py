@@ -18,7 +18,8 @@ _KEYWORD = re.compile(
     r"(?!www\.)(?:[^\W\d_]|\d(?=[A-Z]))(?:(?!--)[^\s<>\[\](){}=|\\*`\"“”@,;:!?]){1,29}"
     r"(?<![-_'’/\xad])"
 )
-_INITIAL = re.compile(r"\w\.")
+# An initial, or a contraction that a dash before it kept the tokenizer from parting.
+_NO_KEYWORD = re.compile(r"\w\.|\w+(?:n['’]t|['’](?:ll|re|ve|m|d))")
 _NOT_NOUN = 0.3
 # A longer stem is a better keyword, up to this length.
 _LONG_STEM = 6
@@ -40,7 +41,7 @@ def form_prior(text: str, term: str, lang: str) -> float:
     lower, grammar = text.lower(), grammar_of(lang)
     if (
         not is_word(text)
-        or _INITIAL.fullmatch(text)
+        or _NO_KEYWORD.fullmatch(text)
         or lower in grammar.fillers
         or lower in grammar.vague
     ):

@@ -27,6 +27,7 @@ CLASS_OF_TAG = {"NOUN": NOUN, "PROPN": NAME, "ADJ": MODIFIER, "VERB": VERB}
 _LETTER = re.compile(r"[^\W\d_]")
 _NUMBER = re.compile(r"\d{1,3}(?:\.\d)?")
 _STUB = re.compile(r"[A-Za-z](?:[a-z]\.?|\.)")  # an initial, or a word that was broken off
+_PLURAL_ACRONYM = re.compile(r"[A-Z]{2,}s")  # which the stemmer leaves if it has no vowel
 _SHOUTING = 0.8  # the share of words in capitals at which capitals mean nothing
 
 _FLAGS = """blank apostrophe word stop filler vague capital upper hyphen possessive number article
@@ -180,7 +181,8 @@ def _describe_form(text: str, language: str) -> bytes:
     plain = unicodedata.normalize("NFKC", text).replace("’", "'") or text
     lower = plain.lower()
     is_unspaced = bool(UNSPACED.search(plain))
-    stem = lower if is_unspaced else stemmer(language)(lower)
+    singular = lower[:-1] if _PLURAL_ACRONYM.fullmatch(plain) else lower
+    stem = lower if is_unspaced else stemmer(language)(singular)
     flags = {
         "blank": not text.strip().strip('"“”„‘«»*`'),
         "apostrophe": text == "'",

@@ -117,7 +117,7 @@ class Chunker:
         headings = {block.start_char: 1.0 for block in blocks if block.kind == "heading"}
         for start, own_start, end, header in cutter.cut(strengths or headings):
             first, after = offsets.searchsorted([own_start + 1, end]).tolist()
-            metadata = _locate(doc[first - 1 : max(first, after)])
+            metadata = _locate(doc[first - 1 : max(first, after)], continues_table=bool(header))
             if segments:
                 main = segments[bisect_right(starts, (own_start + end) // 2) - 1]
                 metadata = _describe(main) | metadata
@@ -160,10 +160,11 @@ def _describe(segment: Span) -> Metadata:
     )
 
 
-def _locate(span: Span) -> Metadata:
+def _locate(span: Span, *, continues_table: bool) -> Metadata:
+    headings = annotations.get_headings(span)
     return _present(
-        title=annotations.get_own_heading(span),
-        headings=" > ".join(annotations.get_headings(span)),
+        title=headings[-1] if continues_table and headings else annotations.get_own_heading(span),
+        headings=" > ".join(headings),
         page=annotations.get_page(span),
         start_time=timing.get_start_time(span),
         end_time=timing.get_end_time(span),

@@ -141,6 +141,7 @@ def test_each_piece_of_a_table_has_whole_rows_and_the_header(split, newline):
     assert len(pieces) > 1
     assert all(re.fullmatch(r"(\| \d+ May .* pier \|\s*)+", chunk) for chunk, *_ in pieces)
     assert {metadata["table_header"] for *_, metadata in pieces} == {HEADER.replace("\n", newline)}
+    assert {metadata["title"] for *_, metadata in pieces} == {"Tides"}
     assert "table_header" not in first[3] | last[3]
 
 

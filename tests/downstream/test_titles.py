@@ -76,6 +76,33 @@ def test_neighbours_get_different_titles():
     assert len(set(titles(cut([part] * 3)))) == 3
 
 
+@pytest.mark.parametrize(("one", "many"), [("soft fork", "soft forks"), ("LSP", "LSPs")])
+def test_a_plural_is_no_other_title(one, many):
+    part = "Now let's talk about the {0}. We like the {0}. Ask the wallet about the {0}."
+    first, second = sorted(titles(cut([part.format(one), part.format(many)])), key=str.lower)
+    assert (first.lower().removesuffix("s"), second) == (one.lower(), "Wallet")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The problem is the problem of the boiler. The meeting has that problem.", "Boiler"),
+        ("We bought dozens of pumps on Saturday morning.", "Pumps"),
+        ("That is the garden ho hose. I mean the garden ho hose.", "Garden and hose"),
+    ],
+)
+def test_a_title_has_no_vague_or_broken_words(text, expected):
+    assert titles(cut([text])) == [expected]
+
+
+def test_the_end_of_a_talk_has_its_usual_titles():
+    summary = "So, to sum up, the shell has jobs and windows."
+    questions = "We have time for a few questions. Does the shell need a key?"
+    assert titles(cut([*LECTURE, summary, questions]))[3:] == ["Summary", "Questions and answers"]
+    assert "Questions and answers" not in titles(cut([questions, *LECTURE]))
+    assert titles(cut([*LECTURE, summary, summary])).count("Summary") == 1
+
+
 def test_a_phrase_does_not_repeat_a_heading():
     parts = ["# The railway\n\nTrains run.\n\n", "The railway has a platform. Ask the railway."]
     assert titles(cut(parts)) == ["The railway", "Platform"]
@@ -90,7 +117,7 @@ def test_a_subject_comes_before_a_person(name):
 @pytest.mark.parametrize(
     ("block", "expected"),
     [
-        ("| Departs | **Platform** |\n|---|---|\n| 8:15 | 1 |\n", "Departs, Platform, 8:15, 1"),
+        ("| Departs | **Platform** |\n|---|---|\n| 8:15 | 1 |\n", "Departs, Platform"),
         ("```sh\nmake install\n```\n", "Make install"),
     ],
 )
@@ -133,7 +160,8 @@ def test_the_pipelines_parts_of_speech_are_used():
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"), [("Yes, we did.", "Yes, we did"), ("?!", ""), (" \n ", ""), ("42", "42")]
+    ("text", "expected"),
+    [("... Yes, we did. So did he.", "Yes, we did"), ("?!", ""), (" \n ", ""), ("42", "42")],
 )
 def test_a_segment_without_nouns(build_nlp, text, expected):
     assert titles(build_nlp()(text)) == [expected]
