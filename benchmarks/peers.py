@@ -232,7 +232,7 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path, help="the folder of the sets; see formats.py")
     parser.add_argument("--sets", default=SETS, help="default: %(default)s")
-    parser.add_argument("--docs", type=int, default=5, help="from each set; default: %(default)s")
+    parser.add_argument("--docs", type=int, default=12, help="from each set; default: %(default)s")
     args = parser.parse_args()
 
     torch.set_num_threads(1)

@@ -235,9 +235,10 @@ def _first_words(segment: Span) -> str:
     """For a segment that has no noun: the start of its first sentence or row."""
     is_content = recall_structure(segment.doc).is_content
     tokens = [token for token in segment[:_FALLBACK_CHARS] if is_content[token.i]]
-    text = _MARKUP.sub(" ", join_divided("".join(t.text_with_ws for t in tokens))).strip()
+    text = _MARKUP.sub(" ", "".join(token.text_with_ws for token in tokens)).strip()
     first = _FIRST_PART.match(text)
-    cells = (" ".join(cell.split()) for cell in (first[0] if first else text).split("|"))
+    text = join_divided(first[0] if first else text)
+    cells = (" ".join(cell.split()) for cell in text.split("|"))
     words = ", ".join(cell for cell in cells if any(map(str.isalnum, cell))).split()
     title = " ".join(words[:_FALLBACK_WORDS])[:_FALLBACK_CHARS].strip(".。,;: ")
     return capitalize(title) if any(map(str.isalnum, title)) else ""
