@@ -169,6 +169,11 @@ HEADINGS = {
         sections("March 3, 1821", "March 9, 1821", "May 1, 1822"),
         [(1, "March 3, 1821"), (1, "March 9, 1821"), (1, "May 1, 1822")],
     ),
+    "a contract": (
+        sections("1. Grant of Rights.", "2. Limited Warranty.", "3. Term."),
+        [(1, "1. Grant of Rights."), (1, "2. Limited Warranty."), (1, "3. Term.")],
+    ),
+    "steps": (sections("1. Open the sluice.", "2. Call the Miller back.", "3. Wait."), []),
     "figures": (sections("Figure 1", "Figure 2", "Figure 3"), []),
     "a title after the contents": (
         "Tides . . . . . . . . 1\nRepairs . . . . . . . . 2\n" + sections("1 Tides", "2 Repairs"),

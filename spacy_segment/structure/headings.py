@@ -124,16 +124,9 @@ def _depths(paragraphs: list[list[Line]], n_marked: int, is_markdown: bool) -> d
         return {}
 
     depths = _divisions(short, paragraphs)
-    below = max(depths.values(), default=0)
     if not is_markdown:
         numbered = _numbered([c for c in short if c.place not in depths], paragraphs)
-        # 2.1 is beneath Chapter 2 by its form, and a few numbers without a dot are then a list's.
-        dotted = {i: depth for i, depth in numbered.items() if depth > 1}
-        shift = below and below - bool(dotted)
-        if dotted and len(numbered) - len(dotted) < len(depths):
-            numbered = dotted
-        if 2 * len(numbered) > len(depths):
-            depths |= {i: depth + shift for i, depth in numbered.items()}
+        depths |= _beneath(depths, numbered)
     below = max(depths.values(), default=0)
     others = [c for c in short if c.place not in depths]
     starred = {c.place: 1 for c in _distinct(others) if _STARRED.fullmatch(c.text)}
@@ -148,6 +141,17 @@ def _depths(paragraphs: list[list[Line]], n_marked: int, is_markdown: bool) -> d
         customary = _with_text([c for c in short if _CUSTOMARY.fullmatch(c.text)], paragraphs)
         depths |= {c.place: 1 for c in _distinct(customary)}
     return depths
+
+
+def _beneath(divisions: dict[int, int], numbered: dict[int, int]) -> dict[int, int]:
+    """The numbered titles that are sections of these chapters, at their depths there."""
+    # 2.1 is beneath Chapter 2 by its form, and a few numbers without a dot are then a list's.
+    dotted = {i: depth for i, depth in numbered.items() if depth > 1}
+    shift = max(divisions.values()) - bool(dotted) if divisions else 0
+    if dotted and len(numbered) - len(dotted) < len(divisions):
+        numbered = dotted
+    is_habit = 2 * len(numbered) > len(divisions)
+    return {i: depth + shift for i, depth in numbered.items()} if is_habit else {}
 
 
 def _divisions(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
@@ -199,7 +203,7 @@ def _numbered(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int
         found[c] = depth
     length = len(found)
     # The items of a list are sentences, or keep to one part of the text.
-    is_list = 2 * sum(c.text.endswith(".") and not c.text.isupper() for c in found) > length
+    is_list = 2 * sum(_is_sentence(c.text) for c in found) > length
     extent = max(found).place - min(found).place if found else 0
     is_local = max(found.values(), default=1) == 1 and 4 * extent < len(paragraphs)
     if length < 2 or is_local or (is_list and 3 * length > extent):
@@ -220,6 +224,13 @@ def _is_numbered_title(text: str) -> bool:
         return bool(number) and text[0] in _ROMAN
     # After a number such as 2.1, a title can be the name of a function or a file.
     return _is_title("A " * ("." in number[1]) + text[number.end() :], may_end=".?")
+
+
+def _is_sentence(text: str) -> bool:
+    """The titles of a contract end with a full stop too, but their words have capitals."""
+    words = text.split()[1:]
+    is_capitalized = len(words) > 1 and not any(w.islower() and len(w) > 3 for w in words)
+    return text.endswith(".") and not (text.isupper() or (is_capitalized and words[-1].istitle()))
 
 
 def _length(run: tuple[float, tuple]) -> float:
