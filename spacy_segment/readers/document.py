@@ -13,7 +13,8 @@ from ..structure.tokens import doc_text
 from ..timing import Cue, set_cues
 
 CONTENTS_HEADING = re.compile(
-    r"(?i:(?:(?:table of|short) )?contents|index|inhalt(?:sverzeichnis)?):?"
+    r"(?i:(?:(?:table of|short) )?contents|list of (?:figures|tables)|index|[ií]ndice|sumário"
+    r"|inhalt(?:sverzeichnis)?|inhoudsopgave|table des matières|sommaire|содержание|目录|目次):?"
 )
 
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f]")

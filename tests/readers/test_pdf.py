@@ -188,16 +188,24 @@ def test_a_bad_pdf_says_what_is_wrong(read, monkeypatch):
         read("a.pdf", scanned(1))
 
 
-def test_spaces_are_where_the_page_shows_them(read):
-    """Ghostscript spaces letters to part words, and kerns with spaces of no width."""
+@pytest.mark.parametrize(
+    ("operators", "expected"),
+    [
+        ("(gathe) Tj 2.8 Tc [(rn) 280] TJ 0 Tc (ectar) Tj", "gather nectar"),
+        ("-2.5 Tw (nec tar) Tj", "nectar"),
+        (r"[(caf\264) 388 (e `open\264)] TJ", "café `open´"),
+        ("[(T) -180 (H) -180 (E) -430 (H) -180 (U) -180 (M)] TJ", "THE HUM"),
+        ("(A B C D) Tj", "A B C D"),
+    ],
+    ids=["spaced letters", "kerning space", "accent", "tracked capitals", "single letters"],
+)
+def test_words_are_as_the_page_shows_them(read, operators, expected):
     file = fpdf.FPDF()
     file.add_page()
     file.set_font("Times", "", 10)
-    file.text(20, 60, "Bees")
-    file._out("BT 80 671.81 Td (gathe) Tj 2.8 Tc (rn) Tj ET")
-    file._out("BT 0 Tc 113.6 671.81 Td -2.5 Tw (ec tar) Tj ET")
-    file._out("BT 140 671.81 Td 2 Tc (daily.) Tj ET")
-    assert read("a.pdf", bytes(file.output())).text == "Bees gather nectar daily."
+    file.text(20, 60, "Bees.")  # which selects the font
+    file._out(f"BT 57 600 Td {operators} ET")
+    assert read("a.pdf", bytes(file.output())).text == f"Bees.\n\n{expected}"
 
 
 def test_a_wrapped_address_or_cell_is_whole(read, outline):
@@ -219,3 +227,10 @@ def test_an_appendix_and_its_first_section_are_two_headings(read, outline):
         "A Methods",
         "A.1 Hives",
     ]
+
+
+def test_contents_without_dots_are_left_out(read):
+    page = [(20, 60, "Table des matières", 14)]
+    for i, title in enumerate(["Abeilles", "Ruches", "Miel"]):
+        page += [(20, 70 + 6 * i, title), (180, 70 + 6 * i, str(i + 2))]
+    assert read("a.pdf", placed([*page, (20, 100, "Elles volent.")])).text == "Elles volent."

@@ -10,13 +10,12 @@ from functools import lru_cache
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
+from .letters import hidden_spaces, widest_letter_gap, with_accents
+
 # What PDFium puts for a hyphen at the end of a line.
 DIVISION = "\x02"
 # A page with an image and fewer words than this, such as a scanner's stamp, is a picture.
 FEWEST_WORDS = 8
-# In font sizes, beyond the spacing of the word's other letters.
-NARROWEST_SPACE = 0.16
-WIDEST_KERN = 0.05
 
 _WORD = re.compile(rf"[^\s\0{DIVISION}]+{DIVISION}?")
 _UNMAPPED = re.compile("[\x01\x03-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -87,9 +86,7 @@ def read_page(page: Any, text: Any) -> Page:
     lines: list[list[Word]] = []
     for word in (word for direction, word in found if direction == turn):
         last = max(lines[-1][-3:], key=lambda w: w.style.size) if lines else None
-        if lines and _is_rest_of(before := lines[-1][-1], word):
-            lines[-1][-1] = before._replace(text=before.text + word.text, right=word.right)
-        elif last and abs(word.y - last.y) < 0.6 * max(word.style.size, last.style.size):
+        if last and abs(word.y - last.y) < 0.6 * max(word.style.size, last.style.size):
             lines[-1].append(word)
         else:
             lines.append([word])
@@ -100,7 +97,7 @@ def read_page(page: Any, text: Any) -> Page:
         and (box[2] - box[0]) * (box[3] - box[1]) > (x1 - x0) * (y1 - y0) / 2
         for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
     )
-    return Page(list(map(Line, lines)), top, bottom, is_picture)
+    return Page([Line(_rejoined(words)) for words in lines], top, bottom, is_picture)
 
 
 def _words(text: Any) -> Iterator[tuple[int, Word]]:
@@ -130,27 +127,28 @@ def _words(text: Any) -> Iterator[tuple[int, Word]]:
             edges.append(_extent(box, turn) if turn else (box.left, box.right))
         style = _style(name.value, max(round(size * 2) / 2, 1))
         baseline = _upright(x.value, y.value, turn)[1]
-        for start, end in pairwise([0, *_hidden_spaces(edges, size), len(edges)]):
+        for start, end in pairwise([0, *hidden_spaces(edges, size), len(edges)]):
             ends = *edges[start], *edges[end - 1]
-            yield turn, Word(_clean(match[0][start:end]), min(ends), max(ends), baseline, style)
+            word = _clean(with_accents(match[0][start:end], edges[start:end]))
+            yield turn, Word(word, min(ends), max(ends), baseline, style)
 
 
-def _hidden_spaces(edges: list[tuple[float, float]], size: float) -> list[int]:
-    """Ghostscript draws some spaces by spacing two letters, which PDFium takes for one word."""
-    gaps = [left - right for (_, right), (left, _) in pairwise(edges)]
-    if not gaps or max(gaps) < NARROWEST_SPACE * size:
-        return []
-    widest = max(min(gaps), 0) + NARROWEST_SPACE * size
-    return [i for i, gap in enumerate(gaps, start=1) if gap > widest]
-
-
-def _is_rest_of(before: Word, word: Word) -> bool:
-    """It also kerns some letters with a space of no width."""
-    return (
-        abs(word.left - before.right) < WIDEST_KERN * word.style.size
-        and (word.y, word.style) == (before.y, before.style)
-        and (before.text[-1:] + word.text[:1]).isalpha()
-    )
+def _rejoined(words: list[Word]) -> list[Word]:
+    """Without the spaces that only kern two letters, or spread those of a heading."""
+    gaps = [(b.left - a.right) / b.style.size for a, b in pairwise(words)]
+    widest = widest_letter_gap([word.text for word in words], gaps)
+    joined = words[:1]
+    for word, gap in zip(words[1:], gaps, strict=True):
+        before = joined[-1]
+        if (
+            abs(gap) < widest
+            and (word.y, word.style) == (before.y, before.style)
+            and (before.text[-1:] + word.text[:1]).isalpha()
+        ):
+            joined[-1] = before._replace(text=before.text + word.text, right=word.right)
+        else:
+            joined.append(word)
+    return joined
 
 
 def _extent(box: Any, degrees: int) -> tuple[float, float]:
