@@ -8,8 +8,8 @@ from spacy.tokens import Doc, Span
 from ..core.arrays import Floats, Ints
 from .grammars import grammar_of
 
-# What is left of the score of a sentence that has no end, is a question, is a caption, leans on
-# the sentence before, or begins without a capital.
+# What is left of the score of a sentence that has no end, is a question, is a caption or a
+# footnote, leans on the sentence before, or begins without a capital.
 _UNFINISHED, _QUESTION, _CAPTION, _DEPENDENT, _LOWER_CASE = 0.05, 0.4, 0.02, 0.4, 0.5
 _ENDS = dict.fromkeys(".!。！।۔։።", 1.0) | dict.fromkeys("?？؟", _QUESTION)
 _ENDED = re.compile(rf"[{''.join(_ENDS)}](?:\W|\[[\d,–-]+\]|</\w+>)*$")
@@ -17,6 +17,7 @@ _CAPTIONS = re.compile(
     r"fig\.?|figu(?:re|ra|ur)|tab\.?|tabl(?:e|a|eau)|tabel(?:l?a|le)?|listing|exhibit|abb\.?"
     r"|abbildung|рис\.?|рисунок|таблица"
 )
+_FOOTNOTE = re.compile(r"\d{1,2}[A-Z][a-z]+")  # its number, run into its first word
 _LONGEST_TAIL = 4  # tokens from the last word on, among which the full stop is
 
 
@@ -59,9 +60,10 @@ def _standing(doc: Doc, first: int, last: int, end: int, dependent: frozenset[st
             break
     opening = doc[first].text
     lower = opening.lower()
-    if _CAPTIONS.fullmatch(lower) and any(
+    is_caption = _CAPTIONS.fullmatch(lower) and any(
         token.shape_[0] == "d" for token in doc[first + 1 : first + 3]
-    ):
+    )
+    if is_caption or _FOOTNOTE.fullmatch(opening):
         return standing * _CAPTION
     # A reference begins with its number.
     standing *= _DEPENDENT if lower in dependent or (len(lower) < 4 and lower.isdecimal()) else 1

@@ -1,11 +1,23 @@
 """Where a Span stands among the headings and pages of its document."""
 
+import re
 from itertools import takewhile
 
 from spacy.tokens import Span
 
 from ..structure import Structure, heading_title
 from ..structure.storage import recall_structure
+
+_BACK_MATTER = re.compile(
+    r"(?:[\d.]+ )?(?:references|bibliography|works cited|acknowledge?ments?|literatur"
+    r"(?:verzeichnis)?|références|bibliographie|referencias|bibliografía):?",
+    re.IGNORECASE,
+)
+
+
+def is_back_matter(span: Span) -> bool:
+    """Whether a Span is under a heading of references or thanks."""
+    return any(map(_BACK_MATTER.fullmatch, headings_at(span)[-1:]))
 
 
 def opening_headings(span: Span) -> list[str]:
@@ -73,4 +85,7 @@ def _first_content(span: Span, structure: Structure, position: int) -> int:
 
 
 def _text(span: Span, structure: Structure, heading: int) -> str:
-    return heading_title(span.doc[slice(*structure.headings[heading].tolist())].text)
+    text = span.doc[slice(*structure.headings[heading].tolist())].text
+    # The readers of other formats leave no markup, so "__init__" and "<div>" are the words.
+    has_marks = span.doc.user_data.get("input_format", "markdown") == "markdown"
+    return heading_title(text) if has_marks else " ".join(text.split())

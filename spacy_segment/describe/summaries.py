@@ -18,14 +18,13 @@ from ..annotations import (
 )
 from ..checks import check_optional_count
 from .exemplars import is_finished
-from .sections import is_prose
+from .sections import is_back_matter, is_prose
 
 _SAID_AGAIN, _MOST_SAYINGS = 0.25, 4
 # A list of references has less than this much of its document's share of stop words.
 _FEW_STOP_WORDS = 0.5
-_PUNCTUATED = (
-    2 / 3
-)  # the share of exemplars with a sentence's end, from which the rest are left out
+# The share of exemplars with a sentence's end, from which the rest are left out.
+_PUNCTUATED = 2 / 3
 
 
 @overload
@@ -118,9 +117,11 @@ def _rank_by_size(segments: list[Span], *, nested: bool) -> Iterator[Span]:
 
 
 def _prose_exemplar(segment: Span) -> Span | None:
-    """The exemplar, unless the segment is all code, tables and headings."""
+    """The exemplar, unless the segment is all code, tables, headings or references."""
     exemplar = get_exemplar(segment)
-    return exemplar if exemplar is not None and is_prose(exemplar) else None
+    if exemplar is None or is_back_matter(exemplar):
+        return None
+    return exemplar if is_prose(exemplar) else None
 
 
 def _typical(exemplars: list[Span], overall: dict[int, float], budget: "_Budget") -> list[Span]:

@@ -120,6 +120,7 @@ PROSE = "The pump moves water from the well to a tank."
         "The "
         + ", the ".join(f"{a}{b} valve" for a in "bcdfghjklm" for b in ["ar", "eck", "im", "ot"])
         + ", the pump, the water, the well and the tank.",
+        "1For the pump, the water, the well, the valve and the tank, see the valve.",
         "It is the pump that moves the water of the well to the tank.",
         "## The pump, the water, the well, the valve and the tank of the valve",
     ],
@@ -132,6 +133,12 @@ def test_an_exemplar_is_prose_that_stands_alone(build_nlp, other):
 def test_a_segment_without_prose_adds_nothing_to_a_summary(build_nlp):
     doc = build_nlp()(f"# Use\n\n{PROSE}\n\n# Code\n\n```\npump.move(water)\n```\n")
     set_segments(doc, [0, next(token.i for token in doc if token.text == "Code") - 1])
+    assert [sentence.text.strip() for sentence in summarize(doc)] == [PROSE]
+
+
+def test_references_add_nothing_to_a_summary(build_nlp):
+    doc = build_nlp()(f"# Use\n\n{PROSE}\n\n# 7. References\n\n[1] The pump in the well, 1999.\n")
+    set_segments(doc, [0, next(t.i for t in doc[1:] if t.text == "#")])
     assert [sentence.text.strip() for sentence in summarize(doc)] == [PROSE]
 
 

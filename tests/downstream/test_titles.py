@@ -6,7 +6,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
-from spacy_segment import set_segments, write_summaries
+from spacy_segment import read_docs, set_segments, write_summaries
 from spacy_segment.describe.titles import titles_for, topic_title
 from spacy_segment.structure import Block, set_structure
 
@@ -61,6 +61,21 @@ def test_headings_are_titles_and_a_path():
         ["Kettle", "Care", "The lid"],
         ["Kettle", "Faults"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.html", "<h2>__init__ and &lt;br&gt;</h2><p>Call it first.</p>"),
+        ("a.md", "## `__init__` and **&lt;br&gt;**\n\nCall it first.\n"),
+    ],
+)
+def test_a_heading_loses_only_its_own_formats_markup(build_nlp, tmp_path, name, text):
+    pytest.importorskip("lxml")
+    (tmp_path / name).write_text(text, encoding="utf8")
+    nlp = build_nlp()
+    (doc,) = nlp.pipe(read_docs(nlp, tmp_path / name))
+    assert titles(doc) == ["__init__ and <br>"]
 
 
 def test_a_segment_starts_on_the_page_of_its_first_content():
