@@ -55,7 +55,12 @@ class Cutter:
         if (depths := problem.heading_depths) is not None:
             problem = problem.with_scores(heading_scores(depths, top_only=has_lower_levels))
             chapters = chapter_edges(depths) if has_lower_levels else None
-        posterior = Posterior(problem, evidence)
+        posterior = unlimited = Posterior(problem.without_sizes(), evidence)
+        if unlimited.problem is not problem:
+            # Otherwise a limit gives up a clear change of topic to save one segment.
+            gains = evidence.decoding.natural_cut * unlimited.marginals
+            gains[[0, -1]] = 0
+            posterior = Posterior(problem.with_scores(gains), evidence)
         is_free = granularity == 1 and problem.extent is None
         if n_segments is not None:
             edges, exemplars = self._cut_into(n_segments, posterior)
@@ -64,9 +69,7 @@ class Cutter:
         else:
             edges, exemplars = self._cut_freely(granularity, posterior)
         # A cut that only a size demands is no surer for that.
-        if (unlimited := problem.without_sizes()) is not problem:
-            posterior = Posterior(unlimited, evidence)
-        return Cuts(edges, posterior.strengths(edges), exemplars)
+        return Cuts(edges, unlimited.strengths(edges), exemplars)
 
     def follow(
         self,

@@ -44,7 +44,7 @@ V2 = Parameters(
     stray_paragraph=3.0,
     penalty=-1.4,
     few_terms=200,
-    short_text_penalty=1.5,
+    short_text_penalty=2.0,
     dialogue_penalty=1.3,
     decoding=Decoding(
         threshold=0.68,
@@ -53,6 +53,7 @@ V2 = Parameters(
         strength_radius=0.1,
         strength_slope=0.42,
         strength_bias=-0.1,
+        natural_cut=4.0,
     ),
 )
 
@@ -74,7 +75,7 @@ def weigh(problem: Problem, network: Network, p: Parameters = V2) -> Evidence:
     scores[1:-1] += learned[1:] + p.paragraph * signals["paragraph"][1:]
     # The network says where to cut. How often it would cut is the taste of its training sets.
     scores[1:-1] -= np.log(np.exp(scores[1:-1]).mean())
-    scores[strays] += p.stray_paragraph
+    scores[strays] = np.maximum(scores[strays], 0) + p.stray_paragraph
     penalty = p.penalty + p.dialogue_penalty * math.sqrt(signals["speaker"].mean())
     penalty += p.short_text_penalty * math.exp(-len(problem.ids) / p.few_terms)
 

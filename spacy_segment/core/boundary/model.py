@@ -19,6 +19,7 @@ class Decoding(NamedTuple):
     strength_radius: float  # as `radius`, for the strength of a cut
     strength_slope: float = 1.0  # from the log odds of a cut nearby to those that it is right
     strength_bias: float = 0.0
+    natural_cut: float = 0.0  # under a size limit, the gain of a cut that is certain without one
 
 
 class Evidence(NamedTuple):
