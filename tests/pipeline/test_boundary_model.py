@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import spacy
 import srsly
-from topics import BREAD, FACTORIES, THREE, masses, pipeline, planted, results, run
+from topics import FACTORIES, PASSAGES, THREE, masses, pipeline, planted, results, run
 
 from spacy_segment import metrics, read_gold
 from spacy_segment.core.boundary.inputs import N_INPUTS
@@ -47,8 +47,9 @@ def test_a_stray_paragraph_takes_no_cuts_from_a_wall_of_text(layout):
 
 
 def test_a_count_of_two_parts_a_first_line_from_its_neighbour():
-    text = f"Invoices are payable within thirty days.\n\n{BREAD}"
-    assert masses(pipeline("ap_segmenter", n_segments=2)(text)) == [1, 6]
+    nlp = pipeline("ap_segmenter", n_segments=2)
+    for passage in PASSAGES:
+        assert masses(nlp(f"Rent is due on the first of each month.\n\n{passage}")) == [1, 6]
 
 
 def test_numpy_runs_the_network_that_torch_trains():

@@ -41,7 +41,7 @@ V2 = Parameters(
     least_network_weight=0.4,
     reliable_terms=2000,
     paragraph=2.0,
-    stray_paragraph=3.0,
+    stray_paragraph=5.0,
     penalty=-1.4,
     few_terms=200,
     short_text_penalty=2.0,
@@ -75,6 +75,7 @@ def weigh(problem: Problem, network: Network, p: Parameters = V2) -> Evidence:
     scores[1:-1] += learned[1:] + p.paragraph * signals["paragraph"][1:]
     # The network says where to cut. How often it would cut is the taste of its training sets.
     scores[1:-1] -= np.log(np.exp(scores[1:-1]).mean())
+    strays = strays[strays < problem.n_units - 1]  # a closing line goes with its text
     scores[strays] = np.maximum(scores[strays], 0) + p.stray_paragraph
     penalty = p.penalty + p.dialogue_penalty * math.sqrt(signals["speaker"].mean())
     penalty += p.short_text_penalty * math.exp(-len(problem.ids) / p.few_terms)
