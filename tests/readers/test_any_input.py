@@ -1,4 +1,4 @@
-"""Whatever a file holds, it gives Docs that fit their structure, or an error that names it."""
+"""Whatever a file holds, it gives segments that cover its text, or an error that names it."""
 
 import io
 import json
@@ -11,6 +11,9 @@ import pytest
 import spacy
 
 from spacy_segment import read_docs, read_gold
+from spacy_segment.output.markdown import to_markdown
+from spacy_segment.output.outline import to_text
+from spacy_segment.output.records import to_json
 from spacy_segment.readers.cuts import read_cuts
 from spacy_segment.structure import get_structure
 from spacy_segment.timing import get_cues
@@ -33,13 +36,14 @@ SAMPLES = {
     ".jsonl": json.dumps(
         {"text": "So.", "segments": [{"start_char": 0, "end_char": 15, "text": "Ann: Bees fly. "}]}
     ),
+    ".tsv": "start\tend\ttext\n0\t1500\tBees fly.\n1500\t3000\tSo.\n",
     ".csv": 'id,text\n1,"Bees, fly."\n2,So.\n',
     ".html": "<meta charset=utf-8><h1>Bees</h1><li>Fly<h2>So</h2><table><tr><td>a<td>b<tr>",
     ".docx": '<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">'
     "<w:body><w:p><w:r><w:t>Bees fly.</w:t></w:r></w:p></w:body></w:document>",
 }
 PIECES = [
-    *(bytes([byte]) for byte in b'\0\xff\n\r ",:<>[]{}'),
+    *(bytes([byte]) for byte in b'\0\x1b\xff\n\r ",:<>[]{}'),
     *(b"\n\n", b"-->", b"9" * 400, b"1e999", b"-1", b"null", b"\\ud83d", b"&#xd800;", b"&#0;"),
     *(b"# ", b"0:07", b"<main>", b"<nav>", b"<pre>", b"<b>", b"<h1>", b"WEBVTT"),
     *map(str.encode, "\ufeff蜂²"),
@@ -80,8 +84,17 @@ def damaged(data, seed):
     return data
 
 
+@pytest.fixture(scope="module")
+def segment():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("layout_sentencizer")
+    nlp.add_pipe("ap_segmenter", config={"max_sentences": 2})
+    return nlp
+
+
+@pytest.mark.filterwarnings("ignore:.*--lang")
 @pytest.mark.parametrize("suffix", [*SAMPLES, ".pdf"])
-def test_damaged_files(nlp, write, suffix):
+def test_damaged_files(nlp, segment, write, suffix):
     errors = []
     for seed in range(N_TRIALS):
         data = damaged(sample(suffix), seed)
@@ -91,6 +104,7 @@ def test_damaged_files(nlp, write, suffix):
         for doc in read_docs(nlp, path, on_error=errors.append):
             ranges = [*(block[1:3] for block in get_structure(doc).blocks), *get_cues(doc)]
             assert all(0 <= start <= end <= len(doc.text) for start, end, *_ in ranges)
+            assert_can_be_written(segment(doc))
         for doc in read_gold(nlp, path, on_error=errors.append):
             assert [t.i for span in doc.spans["segments"] for t in span] == list(range(len(doc)))
     assert_are_ours(errors, path)
@@ -110,6 +124,13 @@ def test_damaged_cuts(write, suffix):
         else:
             assert starts in ([0], [0, 5]) and len(titles) == len(starts)
     assert_are_ours(errors, path)
+
+
+def assert_can_be_written(doc):
+    segments = json.loads(to_json(doc, "segments"))["segments"]
+    assert "".join(segment["text"] for segment in segments) == doc.text
+    assert "\x1b" not in to_text(doc, "segments")
+    assert to_markdown(doc, "segments").endswith("\n")
 
 
 def assert_are_ours(errors, path):

@@ -84,6 +84,7 @@ def test_a_page_gives_its_main_text(read, outline, name):
             "<p>Bees gather pollen all summer.",
             "Bees gather pollen all summer.",
         ),
+        ("<h1>Bees<main>The heading was never closed.</main>", "The heading was never closed."),
         ("", ""),
     ],
 )

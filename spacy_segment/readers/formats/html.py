@@ -91,7 +91,7 @@ def _main_text(root: Any) -> Any:
     drop(main, (element for element in small if _is_clutter(element, sizes, main is not root)))
     # A page's title often stands just outside its main text, or in one box with a menu.
     is_lost = len(titles) == 1 and main is not root and main.find(".//h1") is None
-    if is_lost and sizes.prose(title := titles[0]):
+    if is_lost and sizes.prose(title := titles[0]) and main not in title.iter():
         title.tail, main.text = main.text, None
         main.insert(0, title)
     return main
