@@ -4,9 +4,9 @@
     python benchmarks/files.py DOCUMENTS_FOLDER
 
 Prose is the set `textbooks` joined into one file, with its headings, and speech is `meetings`. A
-page is 500 words and a minute 150. Each file is read once, by a new process that has read a short
-file of its format, so importing and compiling are left out. Memory is the rise in that process's
-peak. The share of the library is the time that it needs to parse the file with none of our code.
+page is 500 words and a minute 150. The fastest of three runs counts. Each is a new process that has
+read a short file of its format, so importing and compiling are left out. Memory is the rise in that
+process's peak. The library's share is the time that it needs to parse the file without our code.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import resource
 import tempfile
 import time
 from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ from sets import print_header, print_row
 from spacy_segment import get_segments, read_docs
 
 GROWTH = 10
+RUNS = 3
 WARM_UP_WORDS = 2_000
 
 
@@ -147,7 +149,12 @@ def main() -> None:
             jobs = list(zip(paths, (args.words, n_words), strict=True))
             for path, size in jobs:
                 write(first_words(parts, size), path)
-            small, large = (pool.apply(measure, (name, warm_up, *job)) for job in jobs)
+            runs = [
+                [pool.apply(measure, (name, warm_up, *job)) for job in jobs] for _ in range(RUNS)
+            ]
+            small, large = (
+                min(costs, key=attrgetter("seconds")) for costs in zip(*runs, strict=True)
+            )
             unit, size = ("minutes", WORDS_A_MINUTE) if is_speech else ("pages", WORDS_A_PAGE)
             times = large.reading, large.library, large.tokenizing, large.segmenting, large.titles
             print_row(

@@ -1,5 +1,8 @@
 """What a reader is shown of a Doc's text."""
 
+from itertools import takewhile
+from math import inf
+
 from spacy.tokens import Doc, Span
 
 from ..structure import Block, is_markdown
@@ -41,7 +44,10 @@ def uninterrupted(sentence: Span | None) -> str:
         if is_hidden(structure.blocks[i])
         for token in range(starts[i], ends[i])
     }
-    return "".join(t.text_with_ws for t in sentence if t.i not in hidden).strip()
+    # A sentence also holds the furniture below it, such as Markdown's link definitions.
+    last = max((t.i for t in sentence if structure.is_content[t.i] and not t.is_space), default=inf)
+    shown = takewhile(lambda token: token.i <= last or token.text.count("\n") < 2, sentence)
+    return "".join(t.text_with_ws for t in shown if t.i not in hidden).strip()
 
 
 def was_markdown(doc: Doc) -> bool:

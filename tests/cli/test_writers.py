@@ -104,6 +104,11 @@ def test_a_sentence_is_shown_without_what_interrupts_it():
     assert sentence_text(doc[:]) == "See the orchard at http://a.b"
 
 
+def test_a_sentence_is_shown_without_the_link_definitions_below_it():
+    doc = NLP("# Bees\n\nSee [the hive][h].\n\n[h]: http://a.b\n")
+    assert sentence_text(doc[3:]) == "See [the hive][h]."
+
+
 def test_front_matter_stays_first():
     doc = segmented("---\na: b\n---\nTea.", ["---"], input_format="markdown")
     assert to_markdown(doc, KEY).startswith("---\na: b\n---\n\n## ")

@@ -66,7 +66,7 @@ def read_cuts(path: str | Path, encoding: str = DEFAULT_ENCODING) -> Cuts:
 
 def _parse(source: Source) -> dict[str | None, Edited]:
     if is_json(source):
-        return _by_name([parse_record(record) for _, record in read_records(source)])
+        return _by_name([_parse_record(record) for _, record in read_records(source)])
     text = source.read_text()
     is_markdown = suffix_of(source.path) in (".md", ".markdown", ".mdx")
     chapters = {} if is_markdown else parse_chapters(text)
@@ -74,7 +74,7 @@ def _parse(source: Source) -> dict[str | None, Edited]:
     return {**chapters} if chapters and "\n## " not in f"\n{text}" else {**parse_markdown(text)}
 
 
-def parse_record(record: dict) -> tuple[str | None, Edited]:
+def _parse_record(record: dict) -> tuple[str | None, Edited]:
     name = record.get("id", record.get("fileName"))
     is_chapters = "chapters" in record and "segments" not in record
     edited = Chapters.from_record(record) if is_chapters else Segments.from_record(record)
