@@ -46,8 +46,8 @@ def find_phrases(words: Wording, grammar: Grammar) -> Phrases:
     is_inside = is_noun | (words.classes == MODIFIER)
     is_inside &= ~is_vague | is_noun | forms["stop"]
     # A stammer says a word twice, or breaks it off.
-    is_broken = [len(a) < 3 and b.startswith(a) for a, b in pairwise([*words.texts, ""])]
-    is_inside &= ~(is_vague & is_broken)
+    is_prefix = [a != b and b.startswith(a) for a, b in pairwise([*words.texts, ""])]
+    is_inside &= ~((is_vague | (words.traits[:, COMMONNESS] == 0)) & is_prefix)
     continues = is_inside & _previous(is_inside) & ~words.opens
     continues &= words.stems != _previous(words.stems)
     if grammar.modifiers_follow:

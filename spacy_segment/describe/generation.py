@@ -150,7 +150,11 @@ def load_model(name: str) -> Generate:
                 chats, tokenize=False, add_generation_prompt=True
             )
         inputs = tokenizer(
-            prompts, return_tensors="pt", padding=True, add_special_tokens=not is_chat
+            prompts,
+            return_tensors="pt",
+            padding=True,
+            add_special_tokens=not is_chat,
+            verbose=False,
         )
         outputs = network.generate(**inputs, max_new_tokens=_MAX_NEW_TOKENS, do_sample=False)
         n_echoed = inputs["input_ids"].shape[1] if is_causal else 0

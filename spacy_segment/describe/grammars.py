@@ -44,7 +44,7 @@ _ENGLISH = Grammar(
         yeah yes yep okay ok oh ah uh um mm hmm huh mhm eh er erm hm alright gonna wanna gotta
         sorta kinda gon na kay cheers voila thingy thingies somethings thanks thank sorry hello hi
         hey bye anybody everybody somebody whatsoever let lets etc e.g. i.e. et al al. fig fig. figs
-        figure figures today tomorrow yesterday slide slides mr mr. mrs mrs. ms. dr. sir"""
+        figure figures today tomorrow yesterday slide slides mr mr. mrs mrs. ms. dr. sir ones"""
     ),
     _words(
         """way ways time times point points fact case cases example examples sense people question
@@ -54,7 +54,7 @@ _ENGLISH = Grammar(
         little big new old able sure only entire general simple easy hard bad better best
         previous following additional multiple single main said huge tiny awesome amazing crazy
         weird useful helpful reasonable exact quick obvious recent necessary extra fine basic
-        usual current existing given overall reasons ones person amounts addition detail details
+        usual current existing given overall reasons person amounts addition detail details
         place places order half hour hours week weeks month months percent beginning january
         february march april june july august september october november december morning afternoon
         evening piece pieces pile dozen dozens hundreds thousands cent past contrary extent problem

@@ -103,7 +103,7 @@ def test_a_plural_is_no_other_title(one, many):
     [
         ("The problem is the problem of the boiler. The meeting has that problem.", "Boiler"),
         ("We bought dozens of pumps on Saturday morning.", "Pumps"),
-        ("That is the garden ho hose. I mean the garden ho hose.", "Garden and hose"),
+        ("That is the deskt desktop. I mean the de desktop.", "Desktop"),
     ],
 )
 def test_a_title_has_no_vague_or_broken_words(text, expected):
