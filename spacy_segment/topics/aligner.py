@@ -16,6 +16,7 @@ from ..core.topic_hmm.parameters import LATEST
 from ..core.topic_hmm.statistics import Statistics
 from ..core.wmi.joint import JointModel
 from .description import describe_topics, with_titles
+from .headings import confine, heading_hints, shared_headings
 from .methods import MAX_TOPICS, Settings
 from .naming import find_names, is_example, name_hints
 from .records import Record, common_words
@@ -37,6 +38,7 @@ class Aligner:
     joint: JointModel | None = None  # assigns the topics if the paper's method found them
     finder: Finder | None = None  # of the named topics
     words: Sequence[str] = field(default_factory=list)  # show whether the stemmer has changed
+    headings: Mapping[str, int] = field(default_factory=dict)  # the topic of each shared one
 
     @classmethod
     def fit(
@@ -84,10 +86,15 @@ class Aligner:
         names = finder.labels if finder else []
         collection = Collection(records, LATEST.vector_centring)
         hints = _hints(finder, records)
+        # A given count may ask for topics that are broader or finer than the headings.
+        headings = {} if settings.n_topics else _topic_headings(records, hints)
+        hints = np.hstack([hints, np.zeros((len(hints), len(headings)), np.float32)])
+        hints += heading_hints(records, headings, hints.shape[1], LATEST)
         counts = [record.n_segments - 1 for record in records if record.n_segments]
         path, joint = settings.search(collection, hints, settings, sum(counts) if counts else None)
+        path = confine(path, records, headings)
 
-        statistics = Statistics.of(collection, path, max(int(path.max()) + 1, len(names)))
+        statistics = Statistics.of(collection, path, max(int(path.max()) + 1, hints.shape[1]))
         order = np.argsort(statistics.usual_places, kind="stable")
         order = order[statistics.presence[order] > 0]
         if lost := [name for topic, name in enumerate(names) if topic not in order]:
@@ -103,7 +110,8 @@ class Aligner:
             )
         joint = joint and replace(joint, table=joint.table[order])
         words = common_words(records, collection)
-        aligner = cls(settings, Model(statistics, LATEST), topics, joint, finder, words)
+        headings = {heading: int(ids[t]) for heading, t in headings.items() if t in order}
+        aligner = cls(settings, Model(statistics, LATEST), topics, joint, finder, words, headings)
         return aligner.with_statistics(statistics)
 
     def assign(self, document: DocumentArrays) -> Ints:
@@ -134,13 +142,14 @@ class Aligner:
         collection = Collection(documents, parameters.vector_centring)
         if self.joint is not None:
             return collection, self.joint.assign(collection)
-        hints = None
+        hints = heading_hints(documents, self.headings, len(self.topics), parameters)
         if self.finder is not None:
             is_named = [[label == t.name for t in self.topics] for label in self.finder.labels]
-            hints = name_hints(self.finder, documents, parameters) @ np.array(is_named, np.float32)
-        return collection, self.model.assign(
+            hints += name_hints(self.finder, documents, parameters) @ np.array(is_named, np.float32)
+        path = self.model.assign(
             collection, hints, weighted=settings.weighted, repeats=settings.repeat_topics
         )
+        return collection, confine(path, documents, self.headings)
 
 
 def add_statistics(parts: Iterable[Statistics | None]) -> Statistics | None:
@@ -169,3 +178,9 @@ def _hints(finder: Finder | None, records: Sequence[Record]) -> Matrix:
     numbers = {name: topic for topic, name in enumerate(finder.labels)}
     labelled = one_hot(np.array([numbers.get(label, UNALIGNED) for label in labels]), len(numbers))
     return LATEST.label_score * labelled + name_hints(finder, records, LATEST)
+
+
+def _topic_headings(records: Sequence[Record], hints: Matrix) -> dict[str, int]:
+    """A topic for each shared heading, after the named ones."""
+    headings = shared_headings(records, np.asarray((hints > 0).any(axis=1)))
+    return dict(zip(headings, range(hints.shape[1], LATEST.most_chosen), strict=False))

@@ -38,6 +38,7 @@ def to_state(aligner: Aligner) -> dict[str, Any]:
         },
         "version": aligner.model.parameters.version,
         "words": aligner.words,
+        "headings": aligner.headings,
     }
     if aligner.finder is not None:
         content["finder"] = aligner.finder.to_state()
@@ -67,7 +68,7 @@ def from_state(state: dict[str, Any], settings: Settings) -> Aligner:
     # Format 1 kept no words but the keywords.
     words = state.get("words", [word for topic in topics for word in topic.keywords])
     finder = Finder.from_state(state["finder"]) if "finder" in state else None
-    return Aligner(settings, model, topics, joint, finder, words)
+    return Aligner(settings, model, topics, joint, finder, words, state.get("headings", {}))
 
 
 def _checksum(content: dict[str, Any]) -> int:

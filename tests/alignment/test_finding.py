@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import spacy
+import srsly
 import Stemmer
 from planted_topics import COMMON_WORDS, passage, words_of
 from spacy.tokens import DocBin
@@ -12,8 +13,8 @@ from spacy.util import ignore_error
 from spacy_segment.components.finder import find_passages
 from spacy_segment.topics.matches import get_best_scores
 
-# Written from the example leaflets, with LEAFLET_QUERIES. Every later version must read it.
-SAVED = Path(__file__).parent / "saved" / "finder-1"
+# Fitted on the example leaflets with LEAFLET_QUERIES. Later versions must give its results.
+SAVED = Path(__file__).parent / "saved" / "finder"
 LEAFLET_QUERIES = {"storage": "store, expiry date", "side effects": "side effects, nausea"}
 QUERY = {"first": " ".join(words_of(0)[:3])}
 
@@ -115,6 +116,15 @@ def test_a_heading_brings_its_whole_section():
     assert found(rows) == [["## Warranty\n\n" + sections["Warranty"]]]
 
 
+def test_a_heading_about_something_else_hides_no_passage():
+    documents, random = plant(), np.random.default_rng(1)
+    texts = texts_of(documents)
+    heading = " ".join(words_of(5)[:8]).title()
+    opening = "\n\n".join(passage(random, words_of(topic), 4) for topic in (1, 2, 3, 4))
+    texts[1] = f"{opening}\n\n## {heading}\n\n{texts[1]}"
+    assert found(find_passages(read(texts), QUERY)) == wanted(documents)
+
+
 def test_words_that_no_document_has_are_reported_and_surely_lacking(leaflets):
     docs = read(leaflets)
     with pytest.warns(UserWarning, match=r"any of the words for \['animal'\]"):
@@ -167,6 +177,14 @@ def test_matches_and_what_was_learned_survive(leaflets, tmp_path):
     stored = list(DocBin().from_bytes(DocBin(docs=docs).to_bytes()).get_docs(pipeline().vocab))
     assert results(stored) == results(docs)
     assert tuple(get_best_scores(stored[0])) == nlp.get_pipe("passage_finder").labels
+
+
+def test_a_saved_finder_keeps_its_results(leaflets):
+    nlp = pipeline()
+    nlp.get_pipe("passage_finder").from_disk(SAVED)
+    matches = [match for own in results(nlp.pipe(leaflets)) for match in own]
+    expected = srsly.read_json(SAVED / "results.json")
+    assert matches == [(*place, pytest.approx(score, abs=0.002)) for *place, score in expected]
 
 
 def test_a_damaged_state_is_refused_and_a_changed_stemmer_noticed(leaflets, monkeypatch):

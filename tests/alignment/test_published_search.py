@@ -136,6 +136,12 @@ def test_fitted_and_saved_topics_give_the_search_s_own_result(config, monkeypatc
     assert metrics.alignment_error(results[0][0].tolist(), np.concatenate(unfitted).tolist()) == 0
 
 
+def test_fitted_topics_agree_with_an_unfitted_pipe_on_real_text(leaflets):
+    nlp = pipeline(n_topics=6, search=SEARCH)
+    unfitted = sentence_topics(nlp.pipe(leaflets))
+    assert sentence_topics(map(fit(nlp, leaflets), leaflets)) == unfitted
+
+
 def test_the_config_file_selects_it():
     config = spacy.util.load_config(Path(__file__).parents[2] / "configs" / "wmi_paper_joint.cfg")
     nlp = spacy.util.load_model_from_config(config)

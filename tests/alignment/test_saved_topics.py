@@ -10,8 +10,11 @@ import srsly
 import Stemmer
 from planted_topics import fit, pipeline, sentence_topics
 
-# Written by version 0.1.0 from the example leaflets. Every later version must read it.
-FORMAT_1 = Path(__file__).parent / "saved" / "format-1"
+from spacy_segment.components.state import STATE_FORMAT
+
+# Each was fitted on the example leaflets, and has its results for them. Later versions must agree.
+SAVED = Path(__file__).parent / "saved"
+FORMAT_1 = SAVED / "format-1"
 
 
 def segmenter(nlp):
@@ -71,15 +74,22 @@ def test_loading_an_unfitted_state_forgets_the_topics(fitted):
     assert segmenter(fitted).from_bytes(segmenter(pipeline()).to_bytes()).topics == []
 
 
-def test_format_1_still_loads(leaflets):
-    nlp = pipeline()
-    topics = segmenter(nlp).from_disk(FORMAT_1).topics
-    doc = nlp(leaflets[0])
+@pytest.mark.parametrize("number", range(1, STATE_FORMAT + 1))
+def test_saved_topics_keep_their_results(leaflets, number):
+    nlp, folder = pipeline(), SAVED / f"format-{number}"
+    state = segmenter(nlp).from_disk(folder).to_bytes()
+    for _ in range(2):  # and once they have been saved again
+        docs = nlp.pipe(leaflets)
+        results = [[[s.start, s._.alignment_id, s.label_] for s in doc._.segments] for doc in docs]
+        assert results == srsly.read_json(folder / "results.json")
+        segmenter(nlp).from_bytes(state)
+
+
+def test_format_1_topics_get_titles():
+    topics = segmenter(pipeline()).from_disk(FORMAT_1).topics
     assert "expiry" in topics[5].keywords
     assert topics[5].title == "storage"
     assert topics[0].title.lower() == ", ".join(topics[0].keywords[:3]).lower()
-    assert doc._.alignment_ids == [0, 1, 3, 2, 4, 5]
-    assert doc._.segments[5].label_ == "storage"
 
 
 @pytest.mark.parametrize(

@@ -235,13 +235,47 @@ def test_topics_are_described(fitted, planted):
         assert topic.share == pytest.approx(np.mean([number in t for t in planted.topics]))
 
 
-def test_topics_take_their_titles_from_names_or_headings():
+def test_example_passages_name_topics_without_becoming_documents(planted, unseen):
+    nlp, random = pipeline(n_topics=4), np.random.default_rng(2)
+    texts = [passage(random, words_of(2), 3) for _ in range(3)] + planted.texts
+    docs = list(nlp.pipe(texts, disable=["wmi_segmenter"]))
+    for doc in docs[:3]:
+        doc.spans["segments"] = [Span(doc, 0, len(doc), "result")]
+    segmenter(nlp).fit(docs)
+    assert [topic.name for topic in segmenter(nlp).topics] == [None, None, "result", None]
+    assert sentence_topics(map(nlp, unseen.texts)) == unseen.topics
+
+
+def manual(random, number, headings):
+    """All its sections draw on the same words, so only the headings tell them apart."""
+    words = words_of(number % 3)
+    return "# Manual\n\n" + "".join(f"## {h}\n\n{passage(random, words, 4)}\n\n" for h in headings)
+
+
+def test_shared_headings_are_topics_whatever_stands_under_them():
+    random, headings = np.random.default_rng(0), ["Synopsis", "Options", "Examples"]
+    nlp = pipeline()
+    nlp.replace_pipe("sentencizer", "layout_sentencizer")
+    state = fit(nlp, [manual(random, i, headings) for i in range(9)]).to_bytes()
+    doc = nlp.from_bytes(state)(
+        manual(random, 0, ["Synopsis", "2. EXAMPLE", "3. Bugs", "4. Options"])
+    )
+    titles = {topic.id: topic.title for topic in segmenter(nlp).topics}
+    found = {titles.get(s._.alignment_id): s.text for s in doc._.segments}
+    sections = doc.text.split("## ")
+    assert set(headings) <= set(titles.values())
+    assert found["Examples"].strip("# \n") == sections[2].strip()
+    assert found["Options"].strip("# \n") == sections[4].strip()
+
+
+@pytest.mark.parametrize("n_topics", [3, None])
+def test_topics_take_their_titles_from_names_or_headings(n_topics):
     headings, random = ["Aim", "Method of work", "Results"], np.random.default_rng(0)
     texts = [
         "".join(f"## {h}\n\n{passage(random, words_of(t), 5)}\n\n" for t, h in enumerate(headings))
         for _ in range(6)
     ]
-    nlp = pipeline(n_topics=3, seed_words={"findings": words_of(2)[:3]})
+    nlp = pipeline(n_topics=n_topics, seed_words={"findings": words_of(2)[:3]})
     nlp.replace_pipe("sentencizer", "layout_sentencizer")
     titles = [topic.title for topic in segmenter(fit(nlp, texts)).topics]
     assert titles == ["Aim", "Method of work", "findings"]

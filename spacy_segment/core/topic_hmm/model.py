@@ -44,7 +44,7 @@ class Model:
         return mean, projection, (sums - np.outer(counts, mean)) @ projection
 
     def assign(
-        self, collection: Collection, hints: Matrix | None, *, weighted: bool, repeats: bool
+        self, collection: Collection, hints: Matrix, *, weighted: bool, repeats: bool
     ) -> Ints:
         """Each unit's topic, or UNALIGNED. `hints` are added to the scores."""
         if not self.statistics.n_topics:
@@ -53,9 +53,7 @@ class Model:
         elsewhere = np.zeros(len(rows))
         elsewhere[rows >= 0] = self.statistics.spread[rows[rows >= 0]]
         foreign = self._familiarity.foreignness(collection, elsewhere)
-        scores = self._scores(collection, rows, weighted)
-        if hints is not None:
-            scores += hints
+        scores = self._scores(collection, rows, weighted) + hints
         lattice = Lattice(scores, self._transitions, collection.cut_scores, collection.offsets)
         return decode(lattice, foreign, self.parameters, repeats=repeats)
 

@@ -29,6 +29,8 @@ class Parameters:
     vectors_needed: int = 2  # for each dimension, to trust their correlations
     vector_prior: float = 5.0  # units at the collection's mean that are added to each topic
     label_score: float = 40.0  # for a unit that the user has labelled
+    heading_score: float = 20.0  # for a topic, under its shared heading; less than a label
+    other_heading_score: float = -2.0  # for that topic anywhere else
     hint_weight: float = 2.0  # of the finder's log odds for a named topic, and their bounds
     hint_range: tuple[float, float] = (-8.0, 12.0)
 

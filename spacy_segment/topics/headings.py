@@ -1,0 +1,84 @@
+"""Shared headings: one that many documents have marks a topic, whatever stands under it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..core.arrays import Bools, Ints, Matrix
+from ..core.text.collection import UNALIGNED, DocumentArrays, one_hot
+from ..core.topic_hmm.parameters import Parameters
+
+_LEAST_SHARE = 0.2  # of the documents
+
+
+def shared_headings(documents: Sequence[DocumentArrays], is_named: Bools) -> list[str]:
+    """The commonest first. `is_named` marks the units that a named topic has a claim to."""
+    counts = Counter(heading for document in documents for heading in _sections(document))
+    least = max(2, _LEAST_SHARE * len(documents))
+    shared = [heading for heading, count in counts.most_common() if count >= least]
+    topics = {heading: number for number, heading in enumerate(shared)}
+    numbers = np.concatenate([_topics_under(document, topics) for document in documents])
+    # One that is always inside another has no units of its own.
+    owned = (is_named[numbers == number] for number in range(len(shared)))
+    return [h for h, own in zip(shared, owned, strict=True) if 2 * own.sum() < len(own)]
+
+
+def heading_hints(
+    documents: Sequence[DocumentArrays],
+    topics: Mapping[str, int],
+    n_topics: int,
+    parameters: Parameters,
+) -> Matrix:
+    """Units by topics. A document without any of these headings is left to its words."""
+    parts = []
+    for document in documents:
+        own = _topics_under(document, topics)
+        parts.append(np.float32(parameters.heading_score) * one_hot(own, n_topics))
+        if parts[-1].any():
+            parts[-1][:, list(topics.values())] += parameters.other_heading_score
+    return np.concatenate(parts)
+
+
+def confine(path: Ints, documents: Sequence[DocumentArrays], topics: Mapping[str, int]) -> Ints:
+    """Where a document has a topic's heading, nothing outside that section has the topic."""
+    parts = np.split(path, np.cumsum([document.n_units for document in documents])[:-1])
+    owns = (_topics_under(document, topics) for document in documents)
+    strays = [np.isin(part, own) & (part != own) for part, own in zip(parts, owns, strict=True)]
+    return np.where(np.concatenate(strays), UNALIGNED, path)
+
+
+def _topics_under(document: DocumentArrays, topics: Mapping[str, int]) -> Ints:
+    """For each unit, the topic of the outermost of these headings over it, or UNALIGNED."""
+    path = np.full(document.n_units, UNALIGNED)
+    for heading, units in reversed(_sections(document).items()):
+        if heading in topics:
+            path[units] = topics[heading]
+    return path
+
+
+def _sections(document: DocumentArrays) -> dict[str, slice]:
+    """From a heading's terms to its units. Neither the title nor a recurring heading counts."""
+    starts = np.flatnonzero(document.heading_depths).tolist()
+    ends, open_starts = dict.fromkeys(starts, document.n_units), list[int]()
+    depths = document.heading_depths
+    for start in starts:
+        while open_starts and depths[open_starts[-1]] >= depths[start]:
+            ends[open_starts.pop()] = start
+        open_starts.append(start)
+    if starts and ends[starts[0]] == document.n_units:
+        del ends[starts[0]]
+    headings = [_terms(document, start) for start in ends]
+    counts = Counter(headings)
+    return {
+        heading: slice(*units)
+        for heading, units in zip(headings, ends.items(), strict=True)
+        if heading and counts[heading] == 1
+    }
+
+
+def _terms(document: DocumentArrays, unit: int) -> str:
+    """Without numbers, so that "2. Methods" is "3. Method"."""
+    ids = document.ids[document.offsets[unit] : document.offsets[unit + 1]]
+    names = (document.names[i] for i in ids.tolist())
+    return " ".join(name for name in names if any(map(str.isalpha, name)))
