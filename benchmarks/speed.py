@@ -1,6 +1,6 @@
 """The tables of docs/speed.md. Times are CPU times; memory is read from /proc, so it needs Linux.
 
-python benchmarks/speed.py GOLD_FOLDER [TABLE]... [--vectors MODEL]
+python benchmarks/speed.py GOLD_FOLDER [TABLE]... [--vectors MODEL] [--documents FOLDER]
 """
 
 import argparse
@@ -12,7 +12,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -20,10 +21,10 @@ from typing import Any
 
 import numpy as np
 import spacy
+from formats import parts_of, read_documents, to_text
 from sets import print_header, print_row, read_set
 from spacy.tokens import Doc
-
-from spacy_segment.core.ap.messages import update_availabilities, update_responsibilities
+from spacy.util import minibatch
 
 FACTORIES = "ap_segmenter", "wmi_segmenter"
 SETS = "clinical", "lectures_ai", "wiki50"
@@ -64,6 +65,31 @@ def pipeline(args: argparse.Namespace) -> None:
             print_row(f"`{factory}`, {label}", *(f"{r:.2f}" for r in [*ratios, np.mean(ratios)]))
 
 
+def textbooks(args: argparse.Namespace) -> None:
+    """What each component adds in `nlp.pipe`, over the time of a warm tokenizer."""
+    texts = [
+        "".join(to_text(parts_of(section, heading=False)) for section in record["sections"])
+        for record in read_documents(args.documents, "textbooks")
+    ]
+    nlp = spacy.blank("en")
+    names = "layout_sentencizer", "ap_segmenter"
+    components = [nlp.add_pipe(name) for name in names]
+    deque(nlp.pipe(texts), maxlen=0)
+
+    def run() -> Iterator[float]:
+        """Batch by batch, so that a change in the machine's speed touches every stage alike."""
+        for batch in minibatch(texts, 20):
+            docs: Any = batch
+            for stage in nlp.tokenizer, *components:
+                start = time.process_time()
+                docs = list(stage.pipe(docs))
+                yield time.process_time() - start
+
+    floor, *added = np.min([np.reshape([*run()], (-1, 3)) for _ in range(3)], axis=0).sum(axis=0)
+    print_header(*(f"`{name}`" for name in names), "together")
+    print_row(*(f"{part / floor:.2f}" for part in [*added, sum(added)]))
+
+
 def long_document(folder: Path, factory: str, config: Any, n_sentences: int) -> tuple[float, float]:
     nlp = spacy.blank("en")
     units = [unit for record in read_set(folder, "clinical") for unit in record["units"]]
@@ -97,18 +123,6 @@ def length(args: argparse.Namespace) -> None:
             settings = ", ".join(f"`{key}={value}`" for key, value in config.items())
             figures = f"{short:.2f}", f"{long:.2f}", f"{long / short:.1f}", round(memory)
             print_row(f"`{factory}`", settings or "defaults", *figures)
-
-
-def messages(args: argparse.Namespace) -> None:
-    def iteration(window: int) -> float:
-        scores = np.random.default_rng(0).normal(size=(10_000, 2 * window + 1))
-        r, a, cut_scores = np.zeros_like(scores), np.zeros_like(scores), np.zeros(len(scores) + 1)
-        responsibilities = seconds(lambda: update_responsibilities(r, scores, a, 0.9))
-        return responsibilities + seconds(lambda: update_availabilities(a, r, cut_scores, 0.9))
-
-    windows = 25, 50, 100, 200, 400
-    print_header("window", *map(str, windows))
-    print_row("ms an iteration", *(round(1000 * iteration(window)) for window in windows))
 
 
 def stream(args: argparse.Namespace) -> None:
@@ -149,13 +163,14 @@ def start(args: argparse.Namespace) -> None:
             )
 
 
-TABLES = {table.__name__: table for table in (pipeline, length, messages, stream, start)}
+TABLES = {f.__name__: f for f in (pipeline, textbooks, length, stream, start)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("gold", type=Path)
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(TABLES)}; by default all")
     parser.add_argument("--vectors", default="en_core_web_md")
+    parser.add_argument("--documents", type=Path, help="the folder of whole documents")
     arguments = parser.parse_args()
-    for table in arguments.tables or TABLES:
+    for table in arguments.tables or [t for t in TABLES if arguments.documents or t != "textbooks"]:
         TABLES[table](arguments)

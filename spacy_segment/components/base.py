@@ -269,7 +269,9 @@ class Segmenter(StatefulPipe):
         ids, labels = ids or [None] * len(cuts.strengths), labels or [""] * len(cuts.strengths)
         levels, finer = [describe_level(features, *cuts, ids, labels)], cuts
         for depth in range(2, self.levels + 1):
-            finer = cutter.subdivide(features.problem, finer, depth < self.levels)
+            finer = cutter.subdivide(
+                features.problem, features.evidence, finer, depth < self.levels
+            )
             tops = cuts.edges.searchsorted(finer.edges[:-1], side="right") - 1
             inherited = [ids[i] for i in tops], [labels[i] for i in tops]
             levels.append(describe_level(features, *finer, *inherited))

@@ -12,7 +12,7 @@ from .boundary.model import BoundaryModel, Evidence
 from .boundary.posterior import CERTAIN_CUT, WIDTH, Posterior
 from .partition.headings import chapter_edges, heading_hints, heading_scores
 from .partition.limits import DECISIVE
-from .partition.problem import MAX_CELLS, Problem
+from .partition.problem import MAX_CELLS, Problem, Tuning
 
 # Under a given count, a segment can be this many times the mean length.
 _HEADROOM = 4
@@ -20,6 +20,8 @@ _HEADROOM = 4
 _EXACT_CELLS = 4_000_000
 # The log odds that a change from one shared topic to another adds to the strength of a cut.
 _TOPIC_CHANGE = 4.0
+# A document's usual cuts make a level if they multiply the count of the one above by this much.
+_LEAST_BRANCHING = 1.5
 
 # Edges, and each segment's exemplar unit if the method has a view on that.
 Solution = tuple[Ints, Ints | None]
@@ -67,7 +69,8 @@ class Cutter:
         elif chapters is not None and is_free and problem.permits(chapters):
             edges, exemplars = chapters, None
         else:
-            edges, exemplars = self._cut_freely(granularity, posterior)
+            share = _upper_level(problem, evidence) if has_lower_levels else 1.0
+            edges, exemplars = self._cut_freely(granularity, posterior, share)
         # A cut that only a size demands is no surer for that.
         return Cuts(edges, unlimited.strengths(edges), exemplars)
 
@@ -103,8 +106,24 @@ class Cutter:
         posterior = Posterior(problem.without_sizes().with_scores(changes), evidence)
         return Cuts(edges, posterior.strengths(edges)), topics
 
-    def subdivide(self, problem: Problem, cuts: Cuts, has_lower_levels: bool) -> Cuts:
-        """The next level: each segment, cut as a document of its own."""
+    def subdivide(
+        self, problem: Problem, evidence: Evidence, cuts: Cuts, has_lower_levels: bool
+    ) -> Cuts:
+        """The next level: the document's usual cuts, or finer ones if `cuts` has most of those."""
+        if _upper_level(problem, evidence) < 1:
+            scores = np.zeros(problem.n_units + 1)
+            scores[cuts.edges[1:-1]] = DECISIVE
+            usual = self.cut(problem.with_scores(scores), evidence)
+            is_old = np.isin(usual.edges[:-1], cuts.edges)
+            if _LEAST_BRANCHING * is_old.sum() <= len(is_old) and is_old.sum() == len(
+                cuts.strengths
+            ):
+                usual.strengths[is_old] = cuts.strengths
+                return usual
+        return self._cut_each(problem, cuts, has_lower_levels)
+
+    def _cut_each(self, problem: Problem, cuts: Cuts, has_lower_levels: bool) -> Cuts:
+        """Each segment, as a document of its own."""
         parts = [problem.part(start, end) for start, end in pairwise(cuts.edges)]
         edges, strengths, exemplars = [], [], []
         for i, evidence in enumerate(self.model(parts)):
@@ -118,16 +137,18 @@ class Cutter:
         own_exemplars = None if cuts.exemplars is None else np.array(exemplars)
         return Cuts(np.array([*edges, problem.n_units]), np.array(strengths), own_exemplars)
 
-    def _cut_freely(self, granularity: float, posterior: Posterior) -> Solution:
+    def _cut_freely(self, granularity: float, posterior: Posterior, share: float) -> Solution:
         problem = posterior.problem
         solution = self._solve(posterior, None)
-        if granularity == 1 and problem.extent is None:
+        if granularity == share == 1 and problem.extent is None:
             return solution
         limits, allowed = problem.limits, problem.allowed
         found, violations = len(solution[0]) - 1, limits.count_violations(solution[0], allowed)
         fewest = min(found, len(limits.fewest_edges()) - 1)
         most = max(found, len(limits.most_edges(allowed)) - 1)
-        usual = found if problem.extent is None else float(problem.extent[-1])
+        usual = max(share * found, min(found, 2))
+        if problem.extent is not None:
+            usual = float(problem.extent[-1])
         wanted = round(min(max(usual * granularity, fewest), most))
         # Granularity and target length are wishes, and yield to the limits.
         while wanted != found:
@@ -192,6 +213,13 @@ class Cutter:
         if exemplars is None or problem.preferences is None:
             return places[edges], None
         return places[edges], best_of_each(problem.preferences, places)[exemplars]
+
+
+def _upper_level(problem: Problem, evidence: Evidence) -> float:
+    """The share of the usual count for a top level, unless something else sets its scale."""
+    has_headings = problem.heading_depths is not None and problem.heading_depths.any()
+    is_steered = problem.preferences is not None or problem.tuning != Tuning()
+    return 1.0 if has_headings or is_steered else evidence.decoding.upper_level
 
 
 def _needed_width(problem: Problem, n_segments: int | None) -> int:

@@ -138,6 +138,15 @@ def test_levels_nest(factory):
     assert "segments_level2" not in pipeline(factory).get_pipe("segmenter")(doc).spans
 
 
+def test_a_level_groups_the_usual_segments_and_cuts_no_finer(factory):
+    doc = pipeline(factory, levels=2)(planted([12] * 6))
+    assert len(masses(doc)) == 3
+    assert masses(doc, "segments_level2") == [12] * 6
+    for segment in doc._.segments:
+        assert segment._.subsegments[0]._.boundary_strength == segment._.boundary_strength
+    assert masses(pipeline(factory, levels=2)(planted([12, 12]))) == [12, 12]
+
+
 def test_paragraphs_as_units(factory):
     text = THREE.replace(" Traders", "\n\nTraders").replace(" Shape", "\n\nShape") + "\n\n"
     nlp = pipeline(factory, units={"@misc": "spacy_segment.Paragraphs.v1"}, n_segments=9)

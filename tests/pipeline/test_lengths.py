@@ -32,7 +32,7 @@ def test_a_target_in_seconds_follows_the_clock(factory):
 
 
 def test_a_target_in_seconds_needs_times(factory):
-    with pytest.raises(ValueError, match="has no times. Give it in tokens"):
+    with pytest.raises(ValueError, match=r"has no times\. Give it in tokens"):
         pipeline(factory, target_seconds=120.0)(CATS)
 
 

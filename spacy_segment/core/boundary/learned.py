@@ -54,6 +54,7 @@ V2 = Parameters(
         strength_slope=0.42,
         strength_bias=-0.1,
         natural_cut=4.0,
+        upper_level=0.5,
     ),
 )
 

@@ -20,6 +20,7 @@ class Decoding(NamedTuple):
     strength_slope: float = 1.0  # from the log odds of a cut nearby to those that it is right
     strength_bias: float = 0.0
     natural_cut: float = 0.0  # under a size limit, the gain of a cut that is certain without one
+    upper_level: float = 1.0  # the share of the usual count for a level that has another below it
 
 
 class Evidence(NamedTuple):
