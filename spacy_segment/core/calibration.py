@@ -17,17 +17,17 @@ from .partition.problem import Problem, Tuning
 
 _FOLDS = 4
 _REGULARISATION = 3.0
-# WindowDiff alone rewards cutting too seldom.
-_F1_SHARE = 0.25
+# The weights of WindowDiff and F1. The first alone rewards cutting too seldom.
+_LOSS = np.array([1.0, -0.5])
 # The candidates: a weight for the words around a cut, and changes to the penalty and threshold.
 _CANDIDATES = list(
     product((0.0, 1.0, 1.6), (0, -0.6, 0.6, -1.2, 1.2, -2, 2, -3, 3, -4.5, 5, -7, 9), (0.0, 0.15))
 )
 # The loss that a candidate must save for each unit of its distance from the default, over the
 # root of the number of documents.
-_DISTANCE_COST = 0.015
+_DISTANCE_COST = 0.04
 # The held-out gain must be this many standard errors.
-_CONFIDENCE = 0.5
+_CONFIDENCE = 1.5
 
 
 class Gold(NamedTuple):
@@ -85,18 +85,19 @@ def learn(golds: Sequence[Gold], model: BoundaryModel) -> tuple[Calibration, Rep
     weights, bias, held_out = _weigh_contexts(golds, evidence)
     right = [np.diff(gold.edges) for gold in golds]
     found = [_try_candidates(*parts) for parts in zip(golds, evidence, held_out, strict=True)]
-    losses = np.array(
-        [[_loss(gold, f) for f in row] for gold, row in zip(right, found, strict=True)]
+    scores = np.array(
+        [[_scores([g], [f]) for f in row] for g, row in zip(right, found, strict=True)]
     )
+    losses = scores @ _LOSS
 
     n = len(golds)
-    others = [np.delete(losses, i, axis=0) if n > 1 else losses for i in range(n)]
+    others = [np.delete(scores, i, axis=0) if n > 1 else scores for i in range(n)]
     choices = list(map(_best_candidate, others))
     gains = losses[:, 0] - losses[np.arange(n), choices]
     before = _scores(right, [row[0] for row in found])
     after = _scores(right, [row[i] for row, i in zip(found, choices, strict=True)])
     is_better = gains.mean() > _CONFIDENCE * gains.std() / np.sqrt(n)
-    best = _best_candidate(losses) if is_better and after.window_diff <= before.window_diff else 0
+    best = _best_candidate(scores) if is_better and after.window_diff <= before.window_diff else 0
 
     context, penalty, threshold = _CANDIDATES[best]
     weights = weights._replace(values=context * weights.values)
@@ -116,14 +117,12 @@ def _try_candidates(gold: Gold, evidence: Evidence, context_scores: Floats) -> l
     return found
 
 
-def _best_candidate(losses: Floats) -> int:
+def _best_candidate(scores: Floats) -> int:
     """Every document has one vote. Pooled, one with very many segments would decide for all."""
     distances = np.sqrt(np.abs(_CANDIDATES)) @ [1.0, 1.0, 2.0]
-    return int((losses.mean(axis=0) + _DISTANCE_COST * distances / np.sqrt(len(losses))).argmin())
-
-
-def _loss(gold: Ints, found: Ints) -> float:
-    return window_diff(gold, found) - _F1_SHARE * boundary_f1([gold], [found]).f1
+    means = scores.mean(axis=0)
+    losses = means @ _LOSS + _DISTANCE_COST * distances / np.sqrt(len(scores))
+    return int(np.where(means[:, 0] <= means[0, 0], losses, np.inf).argmin())
 
 
 def _scores(golds: Sequence[Ints], founds: Sequence[Ints]) -> Scores:
