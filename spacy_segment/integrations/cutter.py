@@ -103,7 +103,7 @@ class Cutter:
             for own in self._join_small(ranges, strengths):
                 first = own[0] if before is None else self._overlap_start(before, own)
                 yield Piece(first, *own, self._table_header(first))
-                before = own
+                before = first, own[1]
 
     def _is_image_data(self, block: Block) -> bool:
         _, start, end, _, name = block

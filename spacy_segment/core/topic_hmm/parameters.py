@@ -71,5 +71,8 @@ class Parameters:
     topic_penalty: float = 0.08  # for each unit of the collection
 
 
-VERSIONS = {1: Parameters(), 2: Parameters(version=2, follows_calibration=True)}
+VERSIONS = {
+    1: Parameters(),
+    2: Parameters(version=2, follows_calibration=True, foreign_weight=0.65),
+}
 LATEST = VERSIONS[max(VERSIONS)]
