@@ -79,6 +79,8 @@ class _Breaks:
         reach = np.array([0, *(_reach(above, line) for above, line in pairwise(lines))])
         is_wrap = is_inner & is_lower & ~follows_stop & (reach <= _LONGEST_WRAPPED_LINE)
         self.is_wrapped = is_wrap.sum() >= max(_WRAPPED_SHARE * is_inner.sum(), _LEAST_WRAPS)
+        # Too few wraps to show a margin still show that a line end is no paragraph's.
+        self.mostly_wraps = is_wrap.sum() >= max(is_inner.sum() / 2, 2)
         fill = reach / _margins(reach, is_wrap) if self.is_wrapped else np.zeros(len(lines))
         self.fill = fill.tolist()
         n_blank, n_ends = (~is_inner).sum() - 1, (is_inner & follows_stop & (fill < 1)).sum()
@@ -121,7 +123,7 @@ class _Breaks:
         if line.gap is Gap.PAGE_TURN or len(above.text) > _LONGEST_WRAPPED_LINE:
             return False
         if follows_stop and not self.is_wrapped and above.text[-1] != ":":
-            return self.has_blank_lines
+            return self.has_blank_lines or self.mostly_wraps
         earlier = self.lines[i - 2 : i - 1] if above.gap is not Gap.BLANK else []
         later = [below for below in self.lines[i + 1 : i + 2] if below.gap is not Gap.BLANK]
         width = min(max(len(other.text) for other in (*earlier, line, *later)), _WIDEST_WRAP)
