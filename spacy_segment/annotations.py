@@ -219,14 +219,14 @@ def _complete_titles(doc: Doc, group: str) -> None:
     titles = [get_own_heading(segment) for segment in segments]
     if not old:
         titles = [title or _keyword_title(s) for title, s in zip(titles, segments, strict=True)]
-    entries = []
+    entries: list[Span] = []
     phrases = phrase_titles(doc, list(map(_BOUNDS, segments)), titles, language)
     for segment, title in zip(segments, phrases, strict=True):
         entry = old.get(_BOUNDS(segment))
-        is_titled = entry is not None and entry.kb_id
-        # An entry with neither a label nor a title is done: its segment has no words.
-        label = language if title else ""
-        entries.append(entry if is_titled else Span(doc, *_BOUNDS(segment), label, kb_id=title))
+        if entry is None or not entry.kb_id:
+            # An entry with neither a label nor a title is done: its segment has no words.
+            entry = Span(doc, *_BOUNDS(segment), language if title else "", kb_id=title)
+        entries.append(entry)
     # The new entries must not vouch for the details of segments that were replaced by hand.
     for suffix in (_EXEMPLARS, _KEYWORDS):
         if group + suffix in doc.spans and list(old) != list(map(_BOUNDS, segments)):

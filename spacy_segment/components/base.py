@@ -17,7 +17,7 @@ from ..checks import check_count, check_number, check_optional_count
 from ..core.arrays import Ints, Matrix
 from ..core.boundary.model import BoundaryModel
 from ..core.partition.problem import SMOOTHING
-from ..describe.titles import apply_titler
+from ..describe.titles import Titler, apply_titler
 from ..features.boundaries import Boundary, check_boundaries
 from ..features.embeddings import Embedder, check_embeddings
 from ..features.extractor import Extractor, Features, Frequencies, Request
@@ -66,7 +66,7 @@ class Segmenter(StatefulPipe):
         boundaries: dict[str, Boundary | None],
         boundary_model: BoundaryModel,
         count_tokens: CountTokens,
-        titler: Callable[[list[Span]], Sequence[str | None]] | None,
+        titler: Titler | None,
         scorer: Callable[..., Any] | None,
     ) -> None:
         self.name = name

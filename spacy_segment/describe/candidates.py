@@ -150,7 +150,7 @@ def find_phrases(words: Wording, grammar: Grammar) -> Phrases:
     kept = kept[np.argsort(firsts[kept], kind="stable")]
     is_person = find_people(words)[lasts]
     columns = firsts, lasts, ids, stems, marks, is_announced, least(words.certainty), is_person
-    return Phrases(words, *(column[kept] for column in columns), counts, np.bincount(words.stems))  # type: ignore[call-arg]
+    return Phrases(words, *(column[kept] for column in columns), counts, np.bincount(words.stems))  # type: ignore[call-arg, arg-type]
 
 
 def phrase_evidence(phrases: Phrases, start: int, end: int) -> tuple[Ints, Matrix]:

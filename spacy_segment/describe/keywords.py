@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..features.words import Terms
 
 N_KEYWORDS = 5
-_HYPHEN = hash_string("-")
+_HYPHEN = get_string_id("-")
 _LONGEST_COMPOUND = 7  # tokens
 _SHORT_STEM = 5
 

@@ -44,12 +44,12 @@ class Option(NamedTuple):
     stems: frozenset[int]
     place: int
     is_name: bool
-    count: int
+    n_occurrences: int
     is_linked: bool
 
     @property
     def can_pair(self) -> bool:
-        return self.count > 1 and not self.is_linked and len(self.stems) <= 2
+        return self.n_occurrences > 1 and not self.is_linked and len(self.stems) <= 2
 
 
 _found: "WeakKeyDictionary[Doc, tuple[Structure, str, Phrases]]" = WeakKeyDictionary()
@@ -201,7 +201,7 @@ def _compose(ranked: list[Option]) -> list[Option]:
     best = ranked[0]
     for other in ranked[1:] if len(best.stems) == 1 else ():
         # A single word is better said by a phrase that usually has it, or that is nearly as good.
-        is_usual = other.count > max(best.count / 2, 1)
+        is_usual = other.n_occurrences > max(best.n_occurrences / 2, 1)
         if best.stems < other.stems and (is_usual or other.score > best.score - _SINGLE):
             return [other]
     margin = _SECOND_MARGINS.get(len(best.stems), 0.0) * best.can_pair

@@ -77,5 +77,5 @@ def context_priors(doc: Doc, keys: Keys, edges: Ints, positions: Ints, ids: Ids)
         is_name = (turns >= _LEAST_TURNS) & (2 * turns > np.bincount(ids))
         # It takes two to talk. One label that keeps returning is the subject.
         if np.count_nonzero(is_name) > 1:
-            priors = priors * ~is_name[ids]
+            priors = np.where(is_name[ids], 0.0, priors)
     return priors

@@ -5,9 +5,9 @@ and otherwise a number for each unit: inf forces a cut, -inf forbids one.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from spacy.attrs import IDX
@@ -27,7 +27,8 @@ MAX_WEIGHT = 100
 _WEIGHTS = {"paragraphs": 5.0, "headings": 6.0, "speakers": 1.0, "openers": 1.0}
 
 
-class BuiltIn(NamedTuple):
+@dataclass(frozen=True)
+class BuiltIn:
     """A score whose evidence a learned model weighs by itself, unless `weight` was changed."""
 
     kind: str

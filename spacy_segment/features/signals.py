@@ -59,12 +59,12 @@ class Layout:
     def scores(self, boundary: BuiltIn, doc: Doc, edges: Ints) -> Floats | None:
         """A built-in boundary score at the user's weight, from this structure."""
         if boundary.kind == "paragraphs":
-            return without_bias(boundary.weight * self.paragraphs())
+            return without_bias(np.where(self.paragraphs(), boundary.weight, 0.0))
         if boundary.kind == "speakers":
-            return without_bias(boundary.weight * self.speaker_changes())
+            return without_bias(np.where(self.speaker_changes(), boundary.weight, 0.0))
         if boundary.kind == "headings":
             depths = self.heading_depths()
-            return None if depths is None else boundary.weight * (depths[:-1] > 0)
+            return None if depths is None else np.where(depths[:-1] > 0, boundary.weight, 0.0)
         return boundary(doc, edges)
 
     def paragraphs(self) -> Bools:

@@ -102,7 +102,7 @@ class TopicNodeParser(NodeParser):
             node.metadata = chunk.metadata_beside(source.metadata)
             # Models see only what room was kept for, or the node would outgrow chunk_size.
             hidden = [
-                k for k, v in node.metadata.items() if k != TABLE_HEADER or not header_size(v)
+                k for k, v in node.metadata.items() if k != TABLE_HEADER or not header_size(str(v))
             ]
             node.excluded_embed_metadata_keys = [*node.excluded_embed_metadata_keys, *hidden]
             node.excluded_llm_metadata_keys = [*node.excluded_llm_metadata_keys, *hidden]

@@ -72,7 +72,7 @@ def to_doc(nlp: Language, sections: Sequence[Section], captions: bool = False) -
 def samples(records: Sequence[Record], source: str, random: Generator) -> Iterator[Sample]:
     """Each record as it is and in other forms, and documents joined from different records."""
     nlp = spacy.blank(records[0].get("lang", "en"))
-    nlp.tokenizer.max_cache_size = _CACHED_WORDS  # type: ignore[attr-defined]
+    nlp.tokenizer.max_cache_size = _CACHED_WORDS  # type: ignore[union-attr]
     sentencizer = nlp.add_pipe("layout_sentencizer")
     segmenter: Any = nlp.add_pipe("ap_segmenter")
     extractor = replace(segmenter.extractor, model=_Untrained())

@@ -104,10 +104,8 @@ def train(samples: Sequence[Sample], seed: int, n_steps: int = N_STEPS) -> dict[
         network, multi_avg_fn=torch.optim.swa_utils.get_ema_multi_avg_fn(0.98)
     )
     others = [weights for weights in network.parameters() if weights is not network.words.weight]
-    optimizer = torch.optim.AdamW(
-        [{"params": others}, {"params": [network.words.weight], "weight_decay": 0}],
-        weight_decay=0.5,
-    )
+    groups: list[dict] = [{"params": others}, {"params": [network.words.weight], "weight_decay": 0}]
+    optimizer = torch.optim.AdamW(groups, weight_decay=0.5)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=n_steps)
     for batch in random.choice(len(samples), (n_steps, _BATCH_SIZE), p=_shares(samples)):
         cases = [_case(samples[i], vocabulary, random) for i in batch]

@@ -41,4 +41,4 @@ def chapter_edges(depths: Ints) -> Ints | None:
 
 def heading_hints(depths: Ints | None) -> Floats | float:
     """Milder scores, for an aligner, which may find that two sections share a topic."""
-    return 0.0 if depths is None else _HINT * (depths > 0)
+    return 0.0 if depths is None else np.where(depths > 0, _HINT, 0.0)
