@@ -115,9 +115,8 @@ class Cutter:
             scores[cuts.edges[1:-1]] = DECISIVE
             usual = self.cut(problem.with_scores(scores), evidence)
             is_old = np.isin(usual.edges[:-1], cuts.edges)
-            if _LEAST_BRANCHING * is_old.sum() <= len(is_old) and is_old.sum() == len(
-                cuts.strengths
-            ):
+            n_above = len(cuts.strengths)
+            if is_old.sum() == n_above and len(is_old) >= _LEAST_BRANCHING * n_above:
                 usual.strengths[is_old] = cuts.strengths
                 return usual
         return self._cut_each(problem, cuts, has_lower_levels)
@@ -146,7 +145,8 @@ class Cutter:
         found, violations = len(solution[0]) - 1, limits.count_violations(solution[0], allowed)
         fewest = min(found, len(limits.fewest_edges()) - 1)
         most = max(found, len(limits.most_edges(allowed)) - 1)
-        usual = max(share * found, min(found, 2))
+        # So few segments that they would not fill two groups stay as they are.
+        usual = share * found if share * found >= 2 else found
         if problem.extent is not None:
             usual = float(problem.extent[-1])
         wanted = round(min(max(usual * granularity, fewest), most))
