@@ -75,6 +75,7 @@ def test_the_cuts_of_another_text_are_an_error():
 
 
 def test_one_folder_of_many_kinds_is_gold():
+    pytest.importorskip("lxml")
     Path("mine").mkdir()
     first, second = " ".join(BREAD), " ".join(STARS)
     Path("mine/a.md").write_text(f"# Bread\n\n{first}\n\n# Stars\n\n{second}\n")
