@@ -20,6 +20,14 @@ CONTENTS_HEADING = re.compile(
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f]")
 
 
+class LeftOut(NamedTuple):
+    """Visible text that a reader dropped. A repeated line is listed once."""
+
+    text: str
+    reason: str
+    count: int = 1  # type: ignore[assignment]
+
+
 class Document(NamedTuple):
     """A text stays a string, so that whichever process segments it also tokenizes it.
 
@@ -32,12 +40,15 @@ class Document(NamedTuple):
     blocks: Sequence[Block] = ()
     cues: Sequence[Cue] = ()
     input_format: str | None = None
+    left_out: Sequence[LeftOut] = ()
 
     def to_doc(self, nlp: Language) -> Doc:
         doc = tokenize(nlp, self.content) if isinstance(self.content, str) else self.content
         doc.user_data.update(id=self.id, fields=dict(self.fields))
         if self.input_format:
             doc.user_data["input_format"] = self.input_format
+        if self.left_out:
+            doc.user_data["left_out"] = [entry._asdict() for entry in self.left_out]
         is_marked = (self.cues or self.blocks) and isinstance(self.content, str)
         if is_marked and doc_text(doc) != self.content:
             raise ValueError(
