@@ -13,7 +13,8 @@ from ..annotations import check_spans_key
 from ..checks import check_number
 from ..features.embeddings import Embedder, check_embeddings
 from ..features.units import Units
-from ..topics.matches import MATCHES_KEY, THRESHOLD, write_candidates
+from ..structure import get_structure
+from ..topics.matches import MATCHES_KEY, THRESHOLD, Query, write_candidates
 from ..topics.reading import ArrayReader, check_doc
 from ..topics.stems import frequent_words, known_words, warn_of_changes
 from .running import check_later_components
@@ -49,6 +50,7 @@ class PassageFinder(StatefulPipe):
         self._reader = ArrayReader(units, words, check_embeddings(embeddings))
         self._nlp = nlp
         self._finder: Finder | None = None
+        self._queries: dict[str, Query] = {}
         self._words: list[str] = []  # show whether the stemmer has changed
 
     @property
@@ -83,6 +85,10 @@ class PassageFinder(StatefulPipe):
                 stacklevel=2,
             )
         self._finder = finder
+        self._queries = {
+            label: Query(", ".join(texts[0].get(label, ())), len(texts[1].get(label, ())))
+            for label in finder.labels
+        }
         self._words = known_words(frequent_words(kept), terms, self._reader.words, self._nlp.vocab)
 
     def initialize(
@@ -124,8 +130,12 @@ class PassageFinder(StatefulPipe):
         found = zip((edges for edges, _ in read), candidates, strict=True)
         for doc in docs:
             edges, own = next(found) if len(doc) else ((), ())
-            tokens = [(int(edges[m.start]), int(edges[m.end]), m.label, m.score) for m in own]
-            write_candidates(doc, self.spans_key, tokens, self.labels, self.threshold)
+            tokens = [
+                (*_trim(doc, int(edges[m.start]), int(edges[m.end])), self.labels[m.label], m.score)
+                for m in own
+            ]
+            queries = {label: self._queries.get(label, Query()) for label in self.labels}
+            write_candidates(doc, self.spans_key, tokens, queries, self.threshold)
         return docs
 
     def _each(
@@ -202,6 +212,15 @@ def find_passages(
         {label: [m for m in doc.spans[spans_key] if m.label_ == label] for label in finder.labels}
         for doc in finder.pipe(docs)
     ]
+
+
+def _trim(doc: Doc, start: int, end: int) -> tuple[int, int]:
+    is_content = get_structure(doc).is_content
+    while end - start > 1 and (doc[end - 1].is_space or not is_content[end - 1]):
+        end -= 1
+    while end - start > 1 and doc[start].is_space:
+        start += 1
+    return start, end
 
 
 def _check_texts(name: str, given: Any) -> dict[str, list[str]]:
