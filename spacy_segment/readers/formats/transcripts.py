@@ -67,7 +67,7 @@ def read_transcript(source: Source) -> Iterator[Document]:
     yield document
 
 
-def find_transcript(text: str, is_sure: bool = False) -> Document | None:
+def find_transcript(text: str, is_sure: bool = False, is_markdown: bool = False) -> Document | None:
     """The text with its cues and turns, if it is a transcript with times."""
     if not re.search(r":\d|\ds -", text):
         return None
