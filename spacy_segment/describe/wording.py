@@ -14,6 +14,7 @@ from spacy.util import get_lang_class
 
 from ..core.arrays import Bools, Floats, Ints, Matrix
 from ..features.ngrams import UNSPACED
+from ..features.priors import is_word
 from ..features.words import MAX_CACHED_FORMS, stemmer
 from ..structure import Structure
 from ..structure.storage import covered
@@ -21,7 +22,6 @@ from ..structure.tokens import HYPHENS
 from . import english
 from .english import MODIFIER, NAME, NOUN, OTHER, VERB
 from .grammars import grammar_of
-from .priors import is_word
 
 CLASS_OF_TAG = {"NOUN": NOUN, "PROPN": NAME, "ADJ": MODIFIER, "VERB": VERB}
 _LETTER = re.compile(r"[^\W\d_]")
