@@ -141,8 +141,10 @@ import tempfile, numpy, numba
 def refuse(*args, **kwargs):
     raise PermissionError("read-only file system")
 tempfile.TemporaryFile = refuse  # how numba tries out each cache folder
+from spacy_segment.core import jit
 from spacy_segment.core.text import bags
+jit.Kernel.allowance = 0
 counts = bags.make_bags(numpy.array([0, 2]), numpy.zeros(2, "int32"), 1).counts
-print(counts, bags._link.stats.cache_path)
+print(counts, bags._link.compiled.stats.cache_path)
 """
     assert run_python(["-c", code]) == "[2.] None\n"
