@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property, partial, update_wrapper
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 
@@ -25,6 +25,8 @@ class Kernel:
 
     # The array elements that this process may still hand to uncompiled kernels.
     allowance = 400_000
+    # Called once, before numba is imported, so that a command can announce the wait.
+    before_compiling: ClassVar[Callable[[], None] | None] = None
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         self.function, self.options = function, options
@@ -45,6 +47,9 @@ class Kernel:
     @cached_property
     def compiled(self) -> Callable[..., Any]:
         """Its machine code is kept on disk where that is possible."""
+        announce, Kernel.before_compiling = Kernel.before_compiling, None
+        if announce is not None:
+            announce()
         import numba
 
         njit = partial(numba.njit, self._with_callees("compiled"), nogil=True, **self.options)
