@@ -1,6 +1,7 @@
 """What a format makes of a file: a text, and what the file knows about it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -26,6 +27,12 @@ class LeftOut(NamedTuple):
     text: str
     reason: str
     count: int = 1  # type: ignore[assignment]
+
+
+def count_left_out(dropped: Iterable[tuple[str, str]]) -> list[LeftOut]:
+    """Each distinct (text, reason) with its count, in the order of first appearance."""
+    counts = Counter((" ".join(text.split()), reason) for text, reason in dropped)
+    return [LeftOut(text, reason, count) for (text, reason), count in counts.items() if text]
 
 
 class Document(NamedTuple):
@@ -68,6 +75,7 @@ class Part(NamedTuple):
     kind: str
     text: str
     depth: int = 0
+    name: str = ""
 
 
 def heads_nothing(parts: Sequence[Part], i: int) -> bool:
@@ -79,9 +87,9 @@ def heads_nothing(parts: Sequence[Part], i: int) -> bool:
 def join_parts(parts: Iterable[Part]) -> Document:
     """The parts with a blank line between them, as they would be typed."""
     texts, blocks, start = [], [], 0
-    for kind, text, depth in parts:
+    for kind, text, depth, name in parts:
         texts.append(text)
-        blocks.append(Block(kind, start, start + len(text), depth))
+        blocks.append(Block(kind, start, start + len(text), depth, name))
         start += len(text) + 2
     return Document("\n\n".join(texts), blocks=blocks)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from ..checks import check_choice
 from . import files
@@ -21,7 +22,7 @@ from .registry import format_of, formats
 _OFFICE_SUFFIXES = (".doc", ".odt", ".rtf", ".epub", ".pptx")
 # These would decode, and their markup would be segmented as if it were prose.
 _MARKUP_SUFFIXES = (".xml", ".ass", ".ssa", ".ttml")
-OWN_OUTPUT = re.compile(
+_OWN_OUTPUT = re.compile(
     r'"segments": \[\s*\{\s*"start_char"|\Aid,segment,'
     r'|<meta name="generator" content="spacy-segment"'
 )
@@ -39,11 +40,12 @@ _OPENINGS = {
 class Reader:
     """How to read files; the settings are those of `read_docs`."""
 
-    input_format: str | None
-    encoding: str
-    text_field: str
-    id_field: str | None
-    on_error: ErrorHandler
+    input_format: str | None = None
+    encoding: str = DEFAULT_ENCODING
+    text_field: str = DEFAULT_TEXT_FIELD
+    id_field: str | None = None
+    on_error: ErrorHandler = raise_error
+    on_skip: files.SkipHandler = files.warn_skipped
 
     def __post_init__(self) -> None:
         files.check_encoding(self.encoding)
@@ -51,36 +53,46 @@ class Reader:
             check_choice("input_format", self.input_format, tuple(formats.get_all()))
 
     def find(self, paths: Paths) -> list[Path]:
-        return list(dict.fromkeys(files.find_files(paths, self._is_wanted, self.on_error)))
+        found = files.find_files(paths, self._why_skip, self.on_error, self.on_skip)
+        return list(dict.fromkeys(found))
 
-    def read(self, nlp: Language, paths: Iterable[Path]) -> Iterator[Document]:
+    def documents(self, paths: Iterable[Path], vocab: Vocab | None = None) -> Iterator[Document]:
         settings = self.encoding, self.text_field, self.id_field, self.on_error
         for path in paths:
             with files.blame(path, self.on_error):
-                yield from read_source(Source(path, nlp.vocab, *settings), self.input_format)
+                yield from read_source(Source(path, vocab, *settings), self.input_format)
 
-    def _is_wanted(self, path: Path) -> bool:
-        """Whether to read a file of a folder, where settings and results lie beside the texts."""
+    def read(self, nlp: Language, paths: Iterable[Path]) -> Iterator[Document]:
+        return self.documents(paths, nlp.vocab)
+
+    def _why_skip(self, path: Path) -> str | None:
+        """In a folder, settings and results lie beside the texts."""
         name = format_of(path)
+        if name is None and files.suffix_of(path) not in (*_OFFICE_SUFFIXES, ""):
+            return "not a format that is read"
         if name not in ("json", "csv", "tsv", "html") or name == self.input_format:
-            return name is not None or files.suffix_of(path) in (*_OFFICE_SUFFIXES, "")
+            return None
         field = re.escape(self.text_field)
         column = rf'(?im)(^|[,;\t|])"? *{field} *"?([,;\t|]|$)'
-        sign = {"json": rf'"{field}"\s*:|(?s:"startTime".*"body")', "html": ""}.get(name, column)
-        # A file that cannot be opened is wanted, so that it is reported.
+        key = rf'"(?:{field}|transcripts?)"\s*:|(?s:"startTime".*"body")'
+        # A file that cannot be opened is not skipped, so that it is reported.
         with suppress(*files.READ_ERRORS):
             opening = Source(path, encoding=self.encoding).read_opening().replace("\0", "")
-            return bool(re.search(sign, opening)) and not OWN_OUTPUT.search(opening)
-        return True
+            if _OWN_OUTPUT.search(opening):
+                return "this program's own output"
+            if name != "html" and not re.search(key if name == "json" else column, opening):
+                return f"no field {self.text_field!r}"
+        return None
 
 
 def read_source(source: Source, input_format: str | None = None) -> Iterator[Document]:
     name = input_format or format_of(source.path) or _recognize(source)
-    # Transcripts are pasted into plain text files.
-    is_plain = name == "text" and not input_format
+    # Transcripts are pasted into plain text and Markdown.
+    may_be_timed = name in ("text", "markdown") and input_format != "text"
     for document in formats.get(name).read(source):
-        if is_plain and (timed := find_transcript(str(document.content))):
-            document, name = timed, "transcript"
+        text, is_markdown = document.content, name == "markdown"
+        if may_be_timed and (timed := find_transcript(str(text), is_markdown=is_markdown)):
+            document, name = timed, name if is_markdown else "transcript"
         if document.blocks or document.cues:
             document = document._replace(input_format=name)
         yield document._replace(id=str(source.path)) if document.id is None else document
@@ -111,9 +123,10 @@ def read_docs(
 
     Each has its name in `user_data["id"]`, and a record's other fields in `user_data["fields"]`.
     `on_error` gets a ValueError for each bad file or line; if it returns, reading goes on.
+    A warning names each file of a folder that is skipped.
     """
     reader = Reader(input_format, encoding, text_field, id_field, on_error)
-    return _tokenize(nlp, reader.read(nlp, reader.find(paths)), on_error)
+    return _tokenize(nlp, reader.documents(reader.find(paths), nlp.vocab), on_error)
 
 
 def _tokenize(

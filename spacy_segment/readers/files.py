@@ -6,6 +6,7 @@ import io
 import os
 import re
 import sys
+import warnings
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ OPENING_LENGTH = 65_536
 
 Paths = str | Path | Iterable[str | Path]
 ErrorHandler = Callable[[ValueError], None]
+SkipHandler = Callable[[Path, str], None]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # No decoder gives half of a character, so one can stand for bytes that do not decode.
@@ -53,34 +55,48 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def warn_skipped(path: Path, reason: str) -> None:
+    warnings.warn(f"{path} was skipped: {reason}.", stacklevel=2)
+
+
 def find_files(
-    paths: Paths, is_wanted: Callable[[Path], bool], on_error: ErrorHandler
+    paths: Paths,
+    why_skip: Callable[[Path], str | None],
+    on_error: ErrorHandler,
+    on_skip: SkipHandler = warn_skipped,
 ) -> list[Path]:
-    """The named files, and the visible ones under each folder that are wanted."""
+    """The named files, and those under each folder for which `why_skip` has no reason."""
     files = []
     for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
         with blame(path, on_error):
             if path == STDIN or not path.is_dir():
                 files.append(path)
                 continue
-            found = sorted(_walk(path, on_error), key=_natural_order)
-            wanted = list(filter(is_wanted, found))
-            if not wanted:
+            n_before = len(files)
+            for file in sorted(_walk(path, on_error), key=_natural_order):
+                if reason := "a link, or a program's folder" if file.is_dir() else why_skip(file):
+                    on_skip(file, reason)
+                else:
+                    files.append(file)
+            if len(files) == n_before:
                 raise ValueError(
                     "no file in this folder has a suffix that is read, such as .txt or .jsonl."
                 )
-            files += wanted
     return files
 
 
 def _walk(folder: Path, on_error: ErrorHandler) -> Iterator[Path]:
+    """The files that are not hidden, and the folders that are not entered."""
+
     def report(error: OSError) -> None:
         on_error(ValueError(f"{error.filename}: {error.strerror}"))
 
     for parent, folders, names in os.walk(folder, onerror=report):
         # A browser saves a page's images and frames in a folder beside it.
-        beside = {f"{Path(name).stem}_files" for name in names if name.endswith((".html", ".htm"))}
-        folders[:] = [n for n in folders if not n.startswith((".", "__")) and n not in beside]
+        closed = {f"{Path(name).stem}_files" for name in names if name.endswith((".html", ".htm"))}
+        closed |= {n for n in folders if n.startswith((".", "__")) or Path(parent, n).is_symlink()}
+        names += closed.intersection(folders)
+        folders[:] = [name for name in folders if name not in closed]
         yield from (Path(parent, name) for name in names if not name.startswith((".", "~$")))
 
 

@@ -3,6 +3,7 @@ import io
 import json
 import sys
 import zipfile
+from pathlib import Path
 
 import catalogue
 import pytest
@@ -170,7 +171,7 @@ def test_a_bad_word_file_says_what_is_wrong(read, word):
 )
 def test_without_the_extra_the_error_gives_its_command(read, monkeypatch, name, module):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ValueError, match=r'pip install "spacy-segment\[documents\]"'):
+    with pytest.raises(ValueError, match=f"pip install {module}"):
         read(name, "")
 
 
@@ -208,7 +209,12 @@ def test_a_folders_settings_and_results_are_passed_over(nlp, write, tmp_path):
     write("out.csv", "\ufeffid,segment,level,title,text\na,1,1,A,A")
     write("out.html", '<meta name="generator" content="spacy-segment">')
     write("out_files/frame.txt", "An advertisement")
-    assert [doc.text for doc in read_docs(nlp, tmp_path)] == ["A", "B"]
+    write("notes.xlsx", "")
+    (tmp_path / "link").symlink_to(tmp_path / "out_files")
+    with pytest.warns(UserWarning) as warned:
+        assert [doc.text for doc in read_docs(nlp, tmp_path)] == ["A", "B"]
+    named = " ".join(Path(str(w.message).split(" was skipped")[0]).name for w in warned)
+    assert named == "labels.csv link notes.xlsx out.csv out.html out.json out_files settings.json"
 
 
 def test_a_user_can_add_a_format(nlp, write, tmp_path, outline, monkeypatch):

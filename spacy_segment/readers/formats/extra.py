@@ -8,6 +8,7 @@ def import_extra(module: str, what: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
+        library = module.partition(".")[0]
         raise ValueError(
-            f'reading {what} needs an extra: pip install "spacy-segment[documents]"'
+            f"reading {what} needs the library {library}. Run `pip install {library}`."
         ) from None

@@ -50,7 +50,7 @@ def read_gold_by_language(
     """`read_gold`, with a pipeline chosen by each record's "lang"."""
     files.check_encoding(encoding)
     reader = _GoldReader(pipeline_for, spans_key, encoding, on_error, Folders(encoding))
-    for path in files.find_files(paths, reader.is_wanted, on_error):
+    for path in files.find_files(paths, reader.why_skip, on_error):
         with files.blame(path, on_error):
             yield from reader.read(path)
 
@@ -64,7 +64,10 @@ class _GoldReader:
     folders: Folders
     paired: set[Path] = field(default_factory=set)
 
-    def is_wanted(self, path: Path) -> bool:
+    def why_skip(self, path: Path) -> str | None:
+        return None if self._is_wanted(path) else "no gold segmentation"
+
+    def _is_wanted(self, path: Path) -> bool:
         suffix, name = files.suffix_of(path), format_of(path)
         if suffix in (*_JSON_SUFFIXES, *_CHOI_SUFFIXES, ".txt", ".spacy"):
             return True
