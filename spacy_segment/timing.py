@@ -9,6 +9,9 @@ from spacy.tokens import Doc, Span
 
 from .annotations import register_getter
 
+# A longer cue is a whole turn, whose start says little about the words far inside it.
+LONGEST_CAPTION_SECONDS = 7
+
 _CUES_KEY = "spacy_segment.cues"
 # `Span.as_doc` copies the cues as they are, but shifts the offset in a key of this form. So the key
 # tells where in the cues' text the new Doc begins.
@@ -60,21 +63,33 @@ def get_cues(doc: Doc) -> list[Cue]:
 
 
 def get_start_time(span: Span) -> float | None:
-    """When the first cue that a span touches begins."""
+    """When the first cue that a span touches begins, or the span's place in a long cue."""
     rows, origin = _stored_cues(span.doc)
     if not rows:
         return None
-    first = bisect_right(rows, origin + span.start_char, key=_end_char)
-    return Cue(*rows[min(first, len(rows) - 1)]).start_time
+    char = origin + span.start_char
+    cue = Cue(*rows[min(bisect_right(rows, char, key=_end_char), len(rows) - 1)])
+    return _time_at(cue, char) if _is_long(cue) else cue.start_time
 
 
 def get_end_time(span: Span) -> float | None:
-    """When the last cue that a span touches ends."""
+    """When the last cue that a span touches ends, or the span's place in a long cue."""
     rows, origin = _stored_cues(span.doc)
     if not rows:
         return None
-    last = bisect_left(rows, origin + span.end_char, key=_start_char) - 1
-    return Cue(*rows[max(last, 0)]).end_time
+    char = origin + span.end_char
+    cue = Cue(*rows[max(bisect_left(rows, char, key=_start_char) - 1, 0)])
+    return _time_at(cue, char) if _is_long(cue) else cue.end_time
+
+
+def _is_long(cue: Cue) -> bool:
+    return cue.end_time - cue.start_time > LONGEST_CAPTION_SECONDS
+
+
+def _time_at(cue: Cue, char: int) -> float:
+    """When a character is spoken, if the cue is spoken at an even pace."""
+    share = min(max((char - cue.start_char) / max(cue.end_char - cue.start_char, 1), 0), 1)
+    return round(cue.start_time + share * (cue.end_time - cue.start_time), 3)
 
 
 def _stored_cues(doc: Doc) -> tuple[Sequence[tuple], int]:

@@ -2,7 +2,9 @@
 
 import re
 import warnings
+from copy import copy
 from itertools import pairwise
+from typing import Any
 
 from spacy.tokens import Doc, Span
 
@@ -11,9 +13,34 @@ from ..timing import format_time, get_cues, get_start_time
 from .records import dump_line
 from .strings import printable
 
+# Publishers' chapters last about three to five minutes.
+CHAPTER_SECONDS = 240
 # YouTube ignores a list with a shorter chapter, or with fewer.
 SHORTEST_CHAPTER_SECONDS = 10
 FEWEST_CHAPTERS = 3
+
+
+def chapter_settings(doc: Doc, segmenter: Any) -> dict[str, float]:
+    """The settings for one call by which a segmenter cuts a transcript into chapters.
+
+    There are none for a Doc without times, or a segmenter that was given a count or a length.
+    """
+    cues = get_cues(doc)
+    given = segmenter.n_segments, segmenter.target_seconds, segmenter.target_tokens
+    if not cues or any(given):
+        return {}
+    duration = max(cue.end_time for cue in cues) - cues[0].start_time
+    seconds = min(CHAPTER_SECONDS, duration / FEWEST_CHAPTERS)
+    return {"target_seconds": max(seconds, SHORTEST_CHAPTER_SECONDS)}
+
+
+def chapter_starts(doc: Doc, segmenter: Any) -> list[int]:
+    """The first token of each chapter that `split` would give. The Doc keeps its own segments."""
+    if settings := chapter_settings(doc, segmenter):
+        segmenter = copy(segmenter)
+        segmenter.titler = None
+        doc = segmenter(doc.copy(), **settings)
+    return [segment.start for segment in get_segments(doc, segmenter.spans_key)]
 
 
 def to_chapters(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
@@ -44,14 +71,18 @@ def to_podcast(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
         {"startTime": start, "endTime": end, "title": get_title(segment)}
         for start, end, segment in _timed(doc, spans_key)
     ]
-    name = {"fileName": str(doc.user_data["id"])} if titled else {}
+    # Not in the format's `fileName`, which players take for the name of the audio file.
+    name = {"id": str(doc.user_data["id"])} if titled else {}
     return dump_line({"version": "1.2.0", **name, "chapters": chapters})
 
 
 def _timed(doc: Doc, spans_key: str) -> list[tuple[float, float, Span]]:
-    """Each segment lasts until the next begins, and the first begins with the recording."""
+    """Each chapter's start, end and segment. They ascend, and the first begins the recording."""
     cues, segments = get_cues(doc), get_segments(doc, spans_key)
     if not cues or not segments:
         raise ValueError("chapters need times. Give captions or a transcript with time stamps.")
-    times = [0.0, *(get_start_time(s) or 0.0 for s in segments[1:]), cues[-1].end_time]
-    return [(*bounds, segment) for bounds, segment in zip(pairwise(times), segments, strict=True)]
+    starts, end = {0.0: segments[0]}, max(cue.end_time for cue in cues)
+    for segment in segments[1:]:
+        if next(reversed(starts)) < (start := get_start_time(segment) or 0.0) < end:
+            starts[start] = segment
+    return [(start, end, starts[start]) for start, end in pairwise([*starts, end])]
