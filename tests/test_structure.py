@@ -349,7 +349,6 @@ def test_set_structure_is_read_as_tokens(doc):
     assert (structure.headings.tolist(), structure.depths.tolist()) == ([[0, 1]], [2])
     assert (structure.turns.tolist(), structure.speakers) == ([[2, 9]], ["Ann"])
     assert [token.text for token in doc if not structure.is_content[token.i]] == ["Ann", ":"]
-    assert get_structure(doc) is structure
 
 
 def test_structure_survives_spacys_formats(doc):

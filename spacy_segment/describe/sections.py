@@ -1,12 +1,11 @@
 """Where a Span stands among the headings and pages of its document."""
 
 import re
-from itertools import takewhile
+from collections.abc import Iterable
 
 from spacy.tokens import Span
 
-from ..structure import Structure, heading_title
-from ..structure.storage import recall_structure
+from ..structure import Structure, heading_title, indexed_structure
 
 _BACK_MATTER = re.compile(
     r"(?:[\d.]+ )?(?:references|bibliography|works cited|acknowledge?ments?|literatur"
@@ -22,13 +21,13 @@ def is_back_matter(span: Span) -> bool:
 
 def opening_headings(span: Span) -> list[str]:
     """The headings that come before any other content of a Span."""
-    structure = recall_structure(span.doc)
+    structure = indexed_structure(span.doc)
     return list(filter(None, (_text(span, structure, i) for i in _opening(span, structure))))
 
 
 def headings_at(span: Span) -> list[str]:
     """The headings in force at a Span's first content, outermost first."""
-    structure = recall_structure(span.doc)
+    structure = indexed_structure(span.doc)
     n_before = max(
         structure.headings[:, 0].searchsorted(span.start, side="right"),
         _opening(span, structure).stop,
@@ -43,20 +42,17 @@ def headings_at(span: Span) -> list[str]:
 
 def page_at(span: Span) -> int | None:
     """The page of a Span's first content, from 1."""
-    structure = recall_structure(span.doc)
-    if not len(structure.pages):
-        return None
-    first = _first_content(span, structure, span.start)
-    position = first if first < span.end else span.start
-    page = max(int(structure.pages[:, 0].searchsorted(position, side="right")), 1)
-    # A page without text has no block, so only the name counts it.
-    name = structure.page_names[page - 1]
-    return int(name) if name.isdecimal() else page
+    return _page(span, range(span.start, span.end))
+
+
+def end_page_at(span: Span) -> int | None:
+    """The page of a Span's last content, from 1."""
+    return _page(span, reversed(range(span.start, span.end)))
 
 
 def is_prose(span: Span) -> bool:
     """Whether a Span has content, and is not mostly code, a table or a heading."""
-    structure = recall_structure(span.doc)
+    structure = indexed_structure(span.doc)
     first = _first_content(span, structure, span.start)
     for ranges in (structure.code, structure.tables, structure.headings):
         last = ranges[:, 0].searchsorted(first, side="right") - 1
@@ -76,12 +72,27 @@ def _opening(span: Span, structure: Structure) -> range:
     return range(first, last)
 
 
+def _page(span: Span, tokens: Iterable[int]) -> int | None:
+    structure = indexed_structure(span.doc)
+    if not len(structure.pages):
+        return None
+    position = next((i for i in tokens if _is_word(structure, i)), span.start)
+    page = max(int(structure.pages[:, 0].searchsorted(position, side="right")), 1)
+    # A page without text has no block, so only the name counts it.
+    name = structure.page_names[page - 1]
+    return int(name) if name.isdecimal() else page
+
+
 def _first_content(span: Span, structure: Structure, position: int) -> int:
-    skipped = takewhile(
-        lambda token: token.is_space or token.is_punct or not structure.is_content[token.i],
-        span.doc[position : span.end],
-    )
-    return position + sum(1 for _ in skipped)
+    words = (i for i in range(position, span.end) if _is_word(structure, i))
+    return next(words, max(position, span.end))
+
+
+def _is_word(structure: Structure, i: int) -> bool:
+    """It searches the furniture, since a mask of the whole Doc for each Span would be quadratic."""
+    token, furniture = structure.doc[i], structure.furniture
+    last = furniture[:, 0].searchsorted(i, side="right") - 1
+    return not (token.is_space or token.is_punct or (last >= 0 and i < furniture[last, 1]))
 
 
 def _text(span: Span, structure: Structure, heading: int) -> str:

@@ -8,7 +8,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..core.arrays import Ints
-from ..structure.storage import peek_structure
+from ..structure import indexed_structure
 from ..structure.tokens import HYPHENS
 
 _HYPHEN = get_string_id("-")
@@ -25,7 +25,7 @@ class Divided(NamedTuple):
 
 def divided_words(doc: Doc, hyphens: Ints) -> list[Divided]:
     """Of the tokens that end a line with a hyphen, those where the word is written without one."""
-    is_visible = peek_structure(doc).is_content & (doc.to_array(IS_SPACE) == 0)
+    is_visible = indexed_structure(doc).is_content & (doc.to_array(IS_SPACE) == 0)
     visible = is_visible.nonzero()[0]
     hyphens = hyphens[is_visible[hyphens] & (hyphens < visible.max(initial=0))]
     tails = visible[visible.searchsorted(hyphens, side="right")]

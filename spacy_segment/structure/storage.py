@@ -1,15 +1,15 @@
 """How a Doc carries its structure.
 
 It is one span group. A span's label is its kind, and its `kb_id` is the depth of a heading or list
-item, or else the name: these are what survives all of spaCy's formats.
+item, or else the name: these are what survives all of spaCy's formats. The group's `attrs` hold an
+index of the same blocks, which is read as arrays, and is rebuilt from the spans where it was lost.
 """
 
+import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import srsly
@@ -17,47 +17,86 @@ from spacy.attrs import IDX, SPACY
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..core.arrays import Bools, Ints
-from ..timing import Cue, get_cues
+from ..timing import Cue, get_cues, get_start_time
 from .blocks import KINDS, Block
 from .docling import docling_blocks
 from .inference import find_blocks
-from .tokens import doc_text
 
 STRUCTURE_KEY = "spacy_segment.structure"
 
 _RANKS = {kind: rank for rank, kind in enumerate(KINDS)}
 _NESTED = ("heading", "list_item")
+# The columns of the index, whose rows are sorted by kind and then by start.
+_KIND, _TOKENS, _CHARS, _DEPTH = 0, slice(1, 3), slice(3, 5), 5
+_INDEX_TYPE = np.dtype(("<i8", 6))
 # A span in `SpanGroup.to_bytes`. Only there do its characters outlast retokenizing.
 _STORED_SPAN = np.dtype([("strings", ">u8", 3), ("tokens", ">i4", 2), ("chars", ">i4", 2)])
 
 
-@dataclass(frozen=True)
 class Structure:
     """The blocks of a Doc. Each kind is an array of (start, end) tokens, in the text's order."""
 
-    blocks: list[Block]  # all kinds, in characters
-    bounds: Ints  # the (start, end) tokens of each of `blocks`
-    pages: Ints
-    turns: Ints
-    headings: Ints
-    paragraphs: Ints
-    list_items: Ints
-    code: Ints
-    tables: Ints
-    furniture: Ints
-    depths: Ints  # of each heading, from 1
-    speakers: list[str]  # of each turn
-    page_names: list[str]  # of each page
-    is_content: Bools  # of each token: whether it is outside all furniture
-    offsets: Ints  # of each token: its first character
+    def __init__(self, doc: Doc) -> None:
+        index = doc.spans[STRUCTURE_KEY].attrs
+        self.doc = doc
+        self._rows = rows = np.frombuffer(index["rows"], _INDEX_TYPE)
+        self._names: list[str] = index["names"]
+        edges = rows[:, _KIND].searchsorted(np.arange(len(KINDS) + 1)).tolist()
+        self._of_kind = dict(zip(KINDS, map(slice, edges, edges[1:]), strict=True))
+        tokens = {kind: rows[part, _TOKENS] for kind, part in self._of_kind.items()}
+        self.pages: Ints = tokens["page"]
+        self.turns: Ints = tokens["turn"]
+        self.headings: Ints = tokens["heading"]
+        self.paragraphs: Ints = tokens["paragraph"]
+        self.list_items: Ints = tokens["list_item"]
+        self.code: Ints = tokens["code"]
+        self.tables: Ints = tokens["table"]
+        self.furniture: Ints = tokens["furniture"]
+        self.depths: Ints = rows[self._of_kind["heading"], _DEPTH]  # of each heading, from 1
 
+    def characters(self, kind: str) -> Ints:
+        """The (start, end) characters of each block of one kind."""
+        return self._rows[self._of_kind[kind], _CHARS]
 
-class _Found(NamedTuple):
-    structure: Structure
-    group: SpanGroup | None  # where it is stored, if it is
+    def names(self, kind: str) -> list[str]:
+        """The name of each block of one kind."""
+        return self._names[self._of_kind[kind]]
 
+    @cached_property
+    def speakers(self) -> list[str]:
+        return self.names("turn")
 
-_found: "WeakKeyDictionary[Doc, _Found]" = WeakKeyDictionary()
+    @cached_property
+    def page_names(self) -> list[str]:
+        return self.names("page")
+
+    @cached_property
+    def is_content(self) -> Bools:
+        """Of each token: whether it is outside all furniture."""
+        return ~covered(self.furniture, len(self.doc))
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """Of each token: its first character."""
+        return _offsets(self.doc)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """All kinds, in characters and in the text's order, with outer ones first."""
+        rows = zip(self._order.tolist(), self._rows[self._order].tolist(), strict=True)
+        return [
+            Block(KINDS[kind], start, end, depth, self._names[i])
+            for i, (kind, _, _, start, end, depth) in rows
+        ]
+
+    @cached_property
+    def bounds(self) -> Ints:
+        """The (start, end) tokens of each of `blocks`."""
+        return self._rows[self._order, _TOKENS]
+
+    @cached_property
+    def _order(self) -> Ints:
+        return self._rows[:, _TOKENS.start].argsort(kind="stable")
 
 
 def set_structure(doc: Doc, blocks: Iterable[Block]) -> None:
@@ -71,57 +110,61 @@ def set_structure(doc: Doc, blocks: Iterable[Block]) -> None:
                 f"{block} lies outside the {length} characters of the text. Give offsets into "
                 "doc.text."
             )
-    _write(doc, _align(doc, blocks, _offsets(doc)))
-    _found.pop(doc, None)
+    _write_index(doc, blocks)
+    _write_spans(doc)
 
 
 def get_structure(doc: Doc) -> Structure:
     """The structure of a Doc. If it has none, that is inferred from the text and stored."""
-    found = _find(doc)
-    if found.group is None:
-        _found[doc] = found._replace(group=_write(doc, found.structure))
-    return found.structure
+    group = doc.spans.get(STRUCTURE_KEY)
+    if group is None or not _is_indexed(doc) or group.attrs["checksum"] != _checksum(doc):
+        _write_index(doc, _read(doc, group) if group else _infer(doc, doc.text))
+    if not doc.spans[STRUCTURE_KEY]:
+        _write_spans(doc)
+    return Structure(doc)
 
 
-def recall_structure(doc: Doc) -> Structure:
-    """`get_structure` in constant time, for getters: it notices only a change in length."""
-    found = _found.get(doc)
-    is_known = found and found.group is doc.spans.get(STRUCTURE_KEY)
-    return (
-        found.structure
-        if found and is_known and len(found.structure.offsets) == len(doc)
-        else peek_structure(doc)
-    )
+def indexed_structure(doc: Doc, text: str | None = None) -> Structure:
+    """`get_structure` from the index alone, which takes constant time once there is one.
+
+    It misses an edit that keeps the numbers of tokens and of blocks. An inferred structure gets no
+    spans yet, since a Doc that has spans cannot be saved after it is retokenized. `text` is
+    `doc.text`, if that is at hand.
+    """
+    if not _is_indexed(doc):
+        if doc.spans.get(STRUCTURE_KEY):
+            return get_structure(doc)
+        _write_index(doc, _infer(doc, doc.text if text is None else text))
+    return Structure(doc)
 
 
-def peek_structure(doc: Doc, text: str | None = None) -> Structure:
-    """`get_structure` for early components: a Doc retokenized with span groups cannot be saved."""
-    return _find(doc, text).structure
+def covered(ranges: Ints, length: int) -> Bools:
+    """A mask of the positions that lie in any of these [start, end) ranges."""
+    if not len(ranges):
+        return np.zeros(length, dtype=bool)
+    opened, closed = (np.bincount(edges, minlength=length + 1) for edges in ranges.T)
+    return np.cumsum(opened - closed)[:length] > 0
 
 
-def _find(doc: Doc, text: str | None = None) -> _Found:
-    offsets, group = _offsets(doc), doc.spans.get(STRUCTURE_KEY)
-    found = _found.get(doc)
-    if (
-        found is not None
-        and found.group is group
-        and (group is None or len(group) == len(found.structure.blocks))
-        and found.structure.offsets.tobytes() == offsets.tobytes()
-    ):
-        return found
-    cues = get_cues(doc)
-    blocks = _infer(doc, text, cues) if group is None else _read(doc, group)
-    if cues and not any(block.kind == "turn" for block in blocks):
-        blocks += _turns(cues)
-    structure = _align(doc, blocks, offsets)
-    # Written again, since retokenizing leaves a group on the wrong tokens.
-    group = None if group is None else _write(doc, structure)
-    found = _found[doc] = _Found(structure, group)
-    return found
+def _is_indexed(doc: Doc) -> bool:
+    group = doc.spans.get(STRUCTURE_KEY)
+    return group is not None and tuple(group.attrs.get("sizes", ())) == _sizes(doc)
 
 
-def _infer(doc: Doc, text: str | None, cues: list[Cue]) -> list[Block]:
-    blocks = docling_blocks(doc) or find_blocks(doc_text(doc) if text is None else text)
+def _sizes(doc: Doc) -> tuple[int, int, bool]:
+    return len(doc), len(doc.spans[STRUCTURE_KEY]), get_start_time(doc[:0]) is not None
+
+
+def _checksum(doc: Doc) -> int:
+    return zlib.crc32(_offsets(doc), zlib.crc32(_packed(doc.spans[STRUCTURE_KEY])))
+
+
+def _packed(group: SpanGroup) -> bytes:
+    return b"".join(srsly.msgpack_loads(group.to_bytes())["spans"]) if group else b""
+
+
+def _infer(doc: Doc, text: str) -> list[Block]:
+    blocks, cues = docling_blocks(doc) or find_blocks(text), get_cues(doc)
     if any(cue.speaker for cue in cues):
         blocks = [block for block in blocks if block.kind != "turn"]
     if cues:  # Speech has no headings, whatever its lines look like.
@@ -142,65 +185,40 @@ def _offsets(doc: Doc) -> Ints:
     return doc.to_array(IDX).view(np.int64)
 
 
-def _align(doc: Doc, blocks: list[Block], offsets: Ints) -> Structure:
-    """Move blocks onto tokens, and drop those that have none."""
+def _write_index(doc: Doc, blocks: list[Block]) -> None:
+    """Move blocks onto tokens, drop those that have none, and store a group without spans."""
+    if not any(block.kind == "turn" for block in blocks):
+        blocks = blocks + _turns(get_cues(doc))
+    offsets = _offsets(doc)
     ends = np.append(offsets[1:], _length(doc))[: len(doc)] - doc.to_array(SPACY).view(np.int64)
-    chars = np.array([block[1:3] for block in blocks], dtype=np.int64).reshape(-1, 2)
-    ranks = np.array([_RANKS[block.kind] for block in blocks], dtype=np.int64)
-    present = set(ranks.tolist())
+    rows = np.zeros(len(blocks), _INDEX_TYPE)
+    rows[:, _KIND] = [_RANKS[block.kind] for block in blocks]
+    rows[:, _DEPTH] = [max(block.depth, 1) if block.kind in _NESTED else 0 for block in blocks]
+    tokens, chars = rows[:, _TOKENS], rows[:, _CHARS]
+    chars.T[:] = [block.start_char for block in blocks], [block.end_char for block in blocks]
     # A token is in the blocks that hold its middle, but is furniture only if all of it is.
-    bounds = ((offsets + ends - 1) >> 1).searchsorted(chars)
-    if _RANKS["furniture"] in present:
-        is_furniture = ranks == _RANKS["furniture"]
-        bounds[is_furniture, 0] = offsets.searchsorted(chars[is_furniture, 0])
-        bounds[is_furniture, 1] = ends.searchsorted(chars[is_furniture, 1], "right")
-    order = np.lexsort((ranks, bounds[:, 0]))
-    order = order[(bounds[:, 0] < bounds[:, 1])[order]]
-    bounds, ranks = bounds[order], ranks[order]
-    blocks = [
-        Block(kind, start, end, max(int(depth), 1))
-        if kind in _NESTED
-        else Block(kind, start, end, 0, name)
-        for (kind, _, _, depth, name), start, end in zip(
-            map(blocks.__getitem__, order.tolist()),
-            offsets[bounds[:, 0]].tolist(),
-            ends[bounds[:, 1] - 1].tolist(),
-            strict=True,
-        )
-    ]
-    pages, turns, headings, paragraphs, list_items, code, tables, furniture = (
-        bounds[ranks == rank] if rank in present else bounds[:0] for rank in _RANKS.values()
-    )
-    return Structure(
-        *(blocks, bounds, pages, turns, headings, paragraphs, list_items, code, tables, furniture),
-        depths=np.array([b.depth for b in blocks if b.kind == "heading"], dtype=np.int64),
-        speakers=[block.name for block in blocks if block.kind == "turn"],
-        page_names=[block.name for block in blocks if block.kind == "page"],
-        is_content=~covered(furniture, len(offsets)),
-        offsets=offsets,
-    )
+    tokens[:] = ((offsets + ends - 1) >> 1).searchsorted(chars)
+    if (is_furniture := rows[:, _KIND] == _RANKS["furniture"]).any():
+        tokens[is_furniture, 0] = offsets.searchsorted(chars[is_furniture, 0])
+        tokens[is_furniture, 1] = ends.searchsorted(chars[is_furniture, 1], "right")
+    order = np.lexsort((tokens[:, 0], rows[:, _KIND]))
+    order = order[(tokens[:, 0] < tokens[:, 1])[order]]
+    chars[order, 0], chars[order, 1] = offsets[tokens[order, 0]], ends[tokens[order, 1] - 1]
+    names = ["" if block.kind in _NESTED else block.name for block in blocks]
+    index = {"rows": rows[order].tobytes(), "names": [names[i] for i in order.tolist()]}
+    doc.spans[STRUCTURE_KEY] = group = SpanGroup(doc, name=STRUCTURE_KEY, attrs=index)
+    group.attrs.update(sizes=_sizes(doc), checksum=_checksum(doc))
 
 
-def covered(ranges: Ints, length: int) -> Bools:
-    """A mask of the positions that lie in any of these [start, end) ranges."""
-    if not len(ranges):
-        return np.zeros(length, dtype=bool)
-    opened, closed = (np.bincount(edges, minlength=length + 1) for edges in ranges.T)
-    return np.cumsum(opened - closed)[:length] > 0
-
-
-def _write(doc: Doc, structure: Structure) -> SpanGroup:
-    doc.spans[STRUCTURE_KEY] = [
-        Span(doc, start, end, label=kind, kb_id=str(depth) if depth else name)
-        for (kind, _, _, depth, name), (start, end) in zip(
-            structure.blocks, structure.bounds.tolist(), strict=True
-        )
-    ]
-    return doc.spans[STRUCTURE_KEY]
+def _write_spans(doc: Doc) -> None:
+    structure, group = Structure(doc), doc.spans[STRUCTURE_KEY]
+    for block, (start, end) in zip(structure.blocks, structure.bounds.tolist(), strict=True):
+        group.append(Span(doc, start, end, block.kind, kb_id=str(block.depth or block.name)))
+    group.attrs.update(sizes=_sizes(doc), checksum=_checksum(doc))
 
 
 def _read(doc: Doc, group: SpanGroup) -> list[Block]:
-    stored = np.frombuffer(b"".join(srsly.msgpack_loads(group.to_bytes())["spans"]), _STORED_SPAN)
+    stored = np.frombuffer(_packed(group), _STORED_SPAN)
     strings, blocks = doc.vocab.strings, []
     for (_, kb_id, label), (start, end) in zip(
         stored["strings"].tolist(), stored["chars"].tolist(), strict=True
@@ -213,3 +231,6 @@ def _read(doc: Doc, group: SpanGroup) -> list[Block]:
             )
         blocks.append(Block(kind, start, end, int(detail) if detail.isdecimal() else 0, detail))
     return blocks
+
+
+peek_structure = recall_structure = indexed_structure  # until their callers have moved

@@ -3,38 +3,16 @@
 import re
 from collections.abc import Iterable
 
-import numpy as np
-from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc
 
 from .blocks import Block
-from .memo import Memo
 
 HYPHENS = "-\xad\u2010¬"
 _DIVISION = re.compile(rf"(?<=[^\W\d_])[{HYPHENS}][ \t]*[\r\n\f]\s*(?=[^\W\d_])")
 
-# A token's UTF-8 is padded with zeros to this width, and the last byte is for the space after it.
-_WIDTH = 16
-_DOES_NOT_FIT = b"\xff"  # which is in no UTF-8
-_spellings = Memo(f"S{_WIDTH}")
 
-
-def doc_text(doc: Doc) -> str:
-    """`doc.text`, which visits every token in Python, from a visit to only the new or long ones."""
-    orths, spaces = doc.to_array([ORTH, SPACY]).T
-    strings = doc.vocab.strings
-
-    def spell(new: list[int]) -> np.ndarray:
-        words = (strings[key].encode() for key in new)
-        return np.array([w if len(w) < _WIDTH and 0 not in w else _DOES_NOT_FIT for w in words])
-
-    rows = _spellings.get(orths, spell).view(np.uint8).reshape(-1, _WIDTH)
-    rows[:, -1] = spaces * ord(" ")
-    text = rows.tobytes().translate(None, b"\0")
-    if _DOES_NOT_FIT in text:
-        long = [strings[key].encode() for key in orths[rows[:, 0] == ord(_DOES_NOT_FIT)].tolist()]
-        text = text.replace(b"%", b"%%").replace(_DOES_NOT_FIT, b"%b") % tuple(long)
-    return text.decode()
+def doc_text(doc: Doc) -> str:  # until its callers have moved
+    return doc.text
 
 
 def unify_line_ends(text: str) -> str:

@@ -1,0 +1,260 @@
+"""Sentence boundaries for text as it comes: wrapped, marked up, or without punctuation."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from spacy.attrs import IS_PUNCT, IS_SPACE, SENT_START, SPACY
+from spacy.pipeline import Sentencizer
+from spacy.tokens import Doc
+
+from ..timing import get_cues
+from .paragraphs import BULLET, LABEL
+from .storage import Structure, covered, indexed_structure
+from .tokens import blank_out, unify_line_ends
+
+# All in words. A text with fewer sentence ends than this counts as unpunctuated.
+UNPUNCTUATED_TEXT = 100
+# So does a sentence this long with hardly a comma, or one longer than any that people write.
+UNPUNCTUATED_SENTENCE = 80
+WORDS_PER_COMMA = 40
+LONGEST_SENTENCE = 250
+# Unpunctuated text is cut into pieces of about this size where its cues or lines are too long.
+RUN = 20
+SHORTEST_PIECE = 3
+GATHERED_CUES = 14
+SHORTEST_THAI_SENTENCE = 15  # characters
+
+_PASSED_OVER = ("page", "furniture")
+_VISIBLE = re.compile(r"\S")
+_MARK = re.compile(f"[> ]*(?:{BULLET.pattern}|{LABEL.pattern}\n)", re.VERBOSE)
+# Not beside the marks for repetition and abbreviation, which are always spaced.
+_THAI_SPACE = re.compile(r"(?<=[ก-ฮะ-ๅ็-๎])[ \xa0]+(?=[ก-ฮเ-ไ](?:[ก-๎]|(?<=ๆ) ){7})")
+
+_UNSPACED_STOPS = "。｡！？"
+_STOPS = "".join(Sentencizer.default_punct_chars) + "…"
+_CLOSERS = r"""(?:["'”’“«)\]*_」』）】》]|[ \xa0\u202f]?»|\[\d{1,3}\]){0,8}"""
+_GAP = r"\s+(?:>[> ]*\n\s*)*"  # with the blank lines of a block quote
+_IS_STOP = np.bincount([ord(stop) for stop in _STOPS], minlength=ord(max(_STOPS)) + 2) > 0
+# Matched at a stop.
+_SENTENCE_END = re.compile(
+    rf".(?![{_STOPS}]| \.(?![^\s.]))"
+    rf"(?:(?P<closers>{_CLOSERS}){_GAP}|(?<=[{_UNSPACED_STOPS}])[”’」』）】》]*)(?=\S)"
+)
+# A period that points to a number, and that tokenizers split off: "Fig. 2", "et al. (2001)".
+_BEFORE_NUMBER = "fig figs eq eqs no nos nr vol pp ref refs ch sec art tab al approx ca abb"
+_NUMBER_GOES_ON = re.compile(
+    "(?i:" + "|".join(rf"(?<=\b{word})" for word in _BEFORE_NUMBER.split()) + r"|(?<=\. ))"
+    r"\.\s+[(\[]?\d"
+)
+
+
+def set_sentence_starts(doc: Doc) -> Doc:
+    """Set sentence starts from punctuation, layout and cues, where none are set yet."""
+    # Signed values in an unsigned array: 1 starts a sentence, -1 does not, 0 is undecided.
+    flags = doc.to_array(SENT_START).view(np.int64)
+    if not flags.all():
+        predicted = np.where(_sentence_starts(doc), 1, -1)
+        merged: Any = np.where(flags, flags, predicted).astype(np.uint64)
+        doc.from_array([SENT_START], merged)
+    return doc
+
+
+def _sentence_starts(doc: Doc) -> np.ndarray:
+    """For each token, whether it starts a sentence."""
+    text = doc.text
+    structure = indexed_structure(doc, text)
+    tokens = _Tokens(doc, text, structure)
+    block_starts, free = _blocks(tokens, structure)
+    after_stop = tokens.at(_after_stops(tokens)) & free
+    starts = after_stop | (tokens.at(block_starts) & free)
+
+    unpunctuated = _unpunctuated(tokens, starts, after_stop, free)
+    if unpunctuated is not None:
+        pauses, shortest = _pauses(doc, tokens, structure)
+        _cut_at_pauses(tokens, starts, pauses & unpunctuated, shortest)
+        _cut_into_runs(tokens, starts, unpunctuated)
+
+    # Whitespace and furniture that open the document belong to the first sentence.
+    starts &= ~tokens.at([len(tokens.text) - len(tokens.text.lstrip())])
+    if len(structure.furniture):
+        _take_in_furniture(tokens, starts, structure)
+    starts[:1] = True
+    return starts
+
+
+class _Tokens:
+    """What sentence rules read of a Doc, with furniture as whitespace. Prose needs little of it."""
+
+    def __init__(self, doc: Doc, text: str, structure: Structure) -> None:
+        self.doc, self.is_content, self.offsets = doc, structure.is_content, structure.offsets
+        furniture = [block for block in structure.blocks if block.kind == "furniture"]
+        self.text = blank_out(unify_line_ends(text), furniture)
+
+    @cached_property
+    def is_visible(self) -> np.ndarray:
+        return (self.doc.to_array(IS_SPACE) == 0) & self.is_content
+
+    @cached_property
+    def is_word(self) -> np.ndarray:
+        return (self.doc.to_array(IS_PUNCT) == 0) & self.is_visible
+
+    @cached_property
+    def words_before(self) -> np.ndarray:
+        return np.concatenate([[0], np.cumsum(self.is_word)])
+
+    @cached_property
+    def follows_space(self) -> np.ndarray:
+        return np.append(True, self.doc.to_array([SPACY, IS_SPACE])[:-1].any(axis=1))
+
+    def at(self, positions: list[int] | np.ndarray) -> np.ndarray:
+        """A mask of the first token at or after each character position."""
+        mask = np.zeros(len(self.offsets) + 1, dtype=bool)
+        mask[self.offsets.searchsorted(positions)] = True
+        return mask[:-1]
+
+    def following(self, positions: list[int]) -> np.ndarray:
+        """The same for the first visible token."""
+        visible = np.append(self.is_visible.nonzero()[0], len(self.offsets))
+        found = visible[visible.searchsorted(self.offsets.searchsorted(positions))]
+        return np.bincount(found, minlength=len(self.offsets) + 1)[:-1] > 0
+
+    def begin_at(self, positions: np.ndarray) -> np.ndarray:
+        """For each character position, whether a token begins there."""
+        return self.offsets.take(self.offsets.searchsorted(positions), mode="clip") == positions
+
+
+def _blocks(tokens: _Tokens, structure: Structure) -> tuple[list[int], np.ndarray]:
+    """Where each block's content begins, and a mask of the tokens that may start a sentence.
+
+    None may inside a heading, code or a table, or directly after a bullet or number.
+    """
+    starts, sealed = [], []
+    for kind, start, end, _, _ in structure.blocks:
+        if kind not in _PASSED_OVER and (first := _VISIBLE.search(tokens.text, start, end)):
+            starts.append(start := first.start())
+            if kind in ("heading", "code", "table"):
+                sealed.append((start + 1, end))
+            elif kind != "turn" and (mark := _MARK.match(tokens.text, start, end)):
+                sealed.append((start + 1, min(mark.end() + 1, end)))
+    ranges = tokens.offsets.searchsorted(sealed) if sealed else np.zeros((0, 2), dtype=np.int64)
+    return starts, ~covered(ranges, len(tokens.offsets))
+
+
+def _after_stops(tokens: _Tokens) -> np.ndarray:
+    """The character positions at which a sentence follows a full stop or its like."""
+    text = tokens.text
+    codes = np.frombuffer(f"{text}\0\0".encode("utf-32-le"), dtype=np.uint32)
+    stops = _IS_STOP.take(codes, mode="clip").nonzero()[0]
+    # Most have one space and a capital after them, and need no closer look.
+    is_plain = (codes[stops + 1] == ord(" ")) & (codes[stops + 2] - ord("A") < 26)
+    ends = list(filter(None, (_SENTENCE_END.match(text, i) for i in stops[~is_plain].tolist())))
+    # A small letter continues the sentence, unless this writer starts sentences with them.
+    n_small = sum(text[end.end()].islower() for end in ends)
+    capitalizes = 2 * n_small < len(ends) + int(np.count_nonzero(is_plain))
+    pairs = [end.span() for end in ends if not _goes_on(end, capitalizes)]
+    stops = stops[is_plain]
+    stops, starts = np.hstack([(stops, stops + 2), np.array(pairs, np.int64).reshape(-1, 2).T])
+    is_start = tokens.begin_at(starts)
+    # The tokenizer knows its language's abbreviations, and leaves the period on them.
+    for i in (~tokens.begin_at(stops)).nonzero()[0].tolist():
+        is_start[i] &= not _may_abbreviate(text, stops[i])
+    return np.append(starts[is_start], _thai_starts(text)) if "า" in text else starts[is_start]
+
+
+def _goes_on(end: re.Match[str], capitalizes: bool) -> bool:
+    """Whether what follows a stop belongs to the same sentence."""
+    text, following = end.string, end.string[end.end()]
+    if following.islower():
+        is_ellipsis = text.endswith(("..", ". .", "…"), 0, end.start() + 1)
+        return bool(capitalizes or is_ellipsis or end["closers"])
+    return not following.isupper() and _NUMBER_GOES_ON.match(text, end.start()) is not None
+
+
+def _may_abbreviate(text: str, period: int) -> bool:
+    """The tokenizer also leaves a period on letters that it does not know in this form."""
+    before = text[period - 1]
+    is_unknown = "\u0300" <= before <= "\u036f" or "\ufb00" <= before <= "\ufefc"
+    return text[period] == "." and before != "." and text[period + 1] != "[" and not is_unknown
+
+
+def _thai_starts(text: str) -> np.ndarray:
+    """Thai has no full stop, and a space between sentences. Short phrases are spaced too."""
+    starts = [0]
+    for space in _THAI_SPACE.finditer(text):
+        if space.start() - starts[-1] >= SHORTEST_THAI_SENTENCE:
+            starts.append(space.end())
+    return np.array(starts[1:], dtype=int)
+
+
+def _take_in_furniture(tokens: _Tokens, starts: np.ndarray, structure: Structure) -> None:
+    """Move each start back over the labels, stamps and tags that open its block or line."""
+    openings = np.array(
+        [
+            start
+            for block, (start, _) in zip(structure.blocks, structure.bounds.tolist(), strict=True)
+            if block.kind not in _PASSED_OVER or block.name in ("label", "time")
+        ]
+        + [len(starts)]
+    )
+    found = starts.nonzero()[0]
+    visible = np.append(-1, tokens.is_visible.nonzero()[0])
+    previous = visible[visible.searchsorted(found) - 1]
+    starts[found] = False
+    starts[np.minimum(openings[openings.searchsorted(previous, side="right")], found)] = True
+
+
+def _edges(starts: np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.flatnonzero(starts[1:]) + 1, [len(starts)]])
+
+
+def _unpunctuated(
+    tokens: _Tokens, starts: np.ndarray, after_stop: np.ndarray, free: np.ndarray
+) -> np.ndarray | None:
+    """A mask of the tokens in stretches that punctuation does not divide, if there are any."""
+    n_stops = after_stop.sum() + any(char in _STOPS for char in tokens.text.rstrip()[-3:])
+    most = UNPUNCTUATED_TEXT * (n_stops + 1)
+    if not n_stops or (len(free) > most and (tokens.is_word & free).sum() > most):
+        return free
+    edges = _edges(starts)
+    if (edges[1:] - edges[:-1]).max() <= UNPUNCTUATED_SENTENCE:
+        return None
+    words = np.diff(tokens.words_before[edges])
+    marks = np.add.reduceat(tokens.is_visible & ~tokens.is_word, edges[:-1], dtype=int)
+    run_on = (words > UNPUNCTUATED_SENTENCE) & (marks <= words / WORDS_PER_COMMA)
+    run_on |= words > LONGEST_SENTENCE
+    return free & np.repeat(run_on, np.diff(edges)) if run_on.any() else None
+
+
+def _pauses(doc: Doc, tokens: _Tokens, structure: Structure) -> tuple[np.ndarray, int]:
+    """The tokens that open a cue or else a line, and the fewest words to put between two cuts."""
+    cues = [cue.start_char for cue in get_cues(doc)] or [
+        block.start_char for block in structure.blocks if block.name == "time"
+    ]
+    if not cues:
+        lines = [line_end.end() for line_end in re.finditer("\n", tokens.text)]
+        return tokens.following(lines), SHORTEST_PIECE
+    # A cue holds a word or twenty, as its program chose, so cues are gathered to a steady size.
+    is_long = tokens.words_before[-1] > UNPUNCTUATED_TEXT
+    return tokens.following(cues), GATHERED_CUES if is_long else SHORTEST_PIECE
+
+
+def _cut_at_pauses(tokens: _Tokens, starts: np.ndarray, pauses: np.ndarray, shortest: int) -> None:
+    last = 0
+    for i in np.flatnonzero(starts | pauses).tolist():
+        if starts[i] or tokens.words_before[i] - tokens.words_before[last] >= shortest:
+            starts[i] = True
+            last = i
+
+
+def _cut_into_runs(tokens: _Tokens, starts: np.ndarray, unpunctuated: np.ndarray) -> None:
+    edges = _edges(starts)
+    for piece in np.flatnonzero(np.diff(tokens.words_before[edges]) > 2 * RUN):
+        start, end = edges[piece : piece + 2]
+        allowed = unpunctuated[start:end] & tokens.is_word[start:end]
+        # Where words are spaced, a cut must not part "do" from "n't".
+        spaced = allowed & tokens.follows_space[start:end]
+        places = start + np.flatnonzero(spaced if 2 * spaced.sum() > allowed.sum() else allowed)
+        n_runs = round(len(places) / RUN)
+        starts[places[np.arange(1, n_runs) * len(places) // max(n_runs, 1)]] = True
