@@ -28,6 +28,7 @@ SHORTEST_THAI_SENTENCE = 15  # characters
 
 _PASSED_OVER = ("page", "furniture")
 _VISIBLE = re.compile(r"\S")
+_ROW = re.compile(r"[\r\n][ \t]*(?![ \t])(?=[^\w\r\n]*\w)")
 _MARK = re.compile(f"[> ]*(?:{BULLET.pattern}|{LABEL.pattern}\n)", re.VERBOSE)
 # Not beside the marks for repetition and abbreviation, which are always spaced.
 _THAI_SPACE = re.compile(r"(?<=[ก-ฮะ-ๅ็-๎])[ \xa0]+(?=[ก-ฮเ-ไ](?:[ก-๎]|(?<=ๆ) ){7})")
@@ -258,3 +259,12 @@ def _cut_into_runs(tokens: _Tokens, starts: np.ndarray, unpunctuated: np.ndarray
         places = start + np.flatnonzero(spaced if 2 * spaced.sum() > allowed.sum() else allowed)
         n_runs = round(len(places) / RUN)
         starts[places[np.arange(1, n_runs) * len(places) // max(n_runs, 1)]] = True
+
+
+def row_starts(structure: Structure) -> np.ndarray:
+    """The tokens at which a table or code can be cut, if it is too long to stay one sentence."""
+    ranges = np.vstack([structure.characters("table"), structure.characters("code")]).tolist()
+    text = structure.doc.text if ranges else ""
+    # The first row stays with the header or fence above it.
+    rows = [row.end() for pair in sorted(ranges) for row in list(_ROW.finditer(text, *pair))[1:]]
+    return structure.offsets.searchsorted(rows)
