@@ -1,4 +1,3 @@
-import sys
 import unicodedata
 import warnings
 
@@ -92,13 +91,6 @@ def test_a_little_of_another_script_brings_none(lang, text):
         assert terms(text, lang)
 
 
-@pytest.mark.parametrize(("lang", "module"), [("ja", "sudachipy"), ("th", "pythainlp.tokenize")])
-def test_a_missing_tokenizer_gives_its_install_command(monkeypatch, lang, module):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ValueError, match=f"pip install {module.partition('.')[0]}"):
-        blank(lang)
-
-
 def test_an_unknown_language_is_named():
     with pytest.raises(ValueError, match="no language 'klingon'"):
         blank("klingon")
@@ -116,3 +108,11 @@ def test_long_japanese_is_tokenized_in_pieces():
     assert doc.text == JAPANESE * 210
     assert doc[-2].lemma_ == "す"
     assert not doc.has_annotation("SENT_START")
+
+
+@pytest.mark.parametrize("mark", "=-*(._─")
+@pytest.mark.parametrize("text", ["One. {} Two.", "{}", "One.\n{}\n"])
+def test_a_long_row_of_marks_is_one_token(mark, text):
+    doc = tokenize(spacy.blank("xx"), text := text.format(mark * 10_000))
+    assert doc.text == text
+    assert len(doc) < 8

@@ -6,10 +6,10 @@ from typing import Annotated, Literal, get_args
 import typer
 
 from ..output.outline import topics_to_text
-from .console import note
 from .formats import choose_format, segment_writer
 from .job import Job
 from .options import (
+    EndpointUrl,
     InputOptions,
     OutputOptions,
     PipelineOptions,
@@ -19,7 +19,6 @@ from .options import (
     format_flag,
 )
 from .pipeline import load_pipeline, titler_setting
-from .saving import check_save_folder, save_pipeline
 from .split import Format as SplitFormat
 
 Format = Literal[SplitFormat, "table"]
@@ -37,6 +36,7 @@ def align(
     published: Published = False,
     format: Annotated[Format | None, format_flag(Format)] = None,
     titles: Titles = None,
+    endpoint: EndpointUrl = None,
     target: OutputOptions,
 ) -> None:
     """Find the topics that documents share, and each one's place in every document.
@@ -46,25 +46,15 @@ def align(
     chosen = choose_format(format, target.output, get_args(Format))
     if published and topics is None:
         raise ValueError("The paper's method cannot choose how many topics. Give --topics.")
-    if save is not None:
-        check_save_folder(save)
-    with Job(source, target, options) as job:
-        pipeline = load_pipeline(
-            options,
-            "wmi",
-            published=published,
-            n_topics=topics,
-            align=True,
-            **titler_setting(titles),
-        )
+    with Job(source, target, options, save=save) as job:
+        settings = titler_setting(titles, endpoint) | {"n_topics": topics, "align": True}
+        options = job.in_main_language(options)
+        pipeline = load_pipeline(options, "wmi", published=published, **settings)
         nlp, segmenter = pipeline
         documents = job.read(nlp)
         if topics is not None or not pipeline.is_fitted:
             if not job.has_several:
                 raise ValueError("Aligning takes at least two documents. For one, use split.")
             documents = job.fit(nlp, segmenter, documents)
-        if save is not None:
-            save_pipeline(nlp, save)
-            note(f"Saved the topics. Use them with --model {save}")
         legend = topics_to_text(segmenter.topics) + "\n"
         job.write(nlp, documents, segment_writer(chosen, pipeline, job.has_several, legend))

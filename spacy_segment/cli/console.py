@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import wraps
@@ -15,6 +15,8 @@ from typing import Any, TypeVar
 import typer
 from tqdm import tqdm
 
+from ..core.jit import Kernel
+from ..languages import LanguageWarning
 from ..output.strings import one_line
 
 Item = TypeVar("Item")
@@ -23,6 +25,7 @@ Item = TypeVar("Item")
 SIGNAL_STATUS = 128
 CLOSED_PIPE_STATUS = SIGNAL_STATUS + 13
 REPEATS_SHOWN = 5
+NAMES_SHOWN = 30
 
 
 def note(message: object) -> None:
@@ -40,13 +43,15 @@ def waiting(what: str) -> AbstractContextManager[Any]:
 
 
 @contextmanager
-def caught_warnings() -> Iterator[list[str]]:
-    """A list that collects the block's distinct warnings, in place of showing them."""
+def caught_warnings(show: Callable[[str], None] = lambda message: None) -> Iterator[list[str]]:
+    """A list that collects the block's distinct warnings, which go to `show` as they come."""
     messages: list[str] = []
 
     def keep(message: object, *details: object, **more: object) -> None:
-        if str(message) not in messages:
+        # A command names the documents that are in another language itself.
+        if str(message) not in messages and not isinstance(message, LanguageWarning):
             messages.append(str(message))
+            show(str(message))
 
     with warnings.catch_warnings():
         warnings.showwarning = keep
@@ -61,6 +66,7 @@ class Problems:
         self._counts: Counter[tuple[str, str]] = Counter()
         self._warned: set[tuple[str, str]] = set()
         self._unnamed: list[str] = []
+        self._lists: defaultdict[str, list[str]] = defaultdict(list)
 
     def fail(self, error: object) -> None:
         self.n_errors += 1
@@ -76,8 +82,20 @@ class Problems:
                 self._warned.add(key)
                 self._report("Warning", message, f"{name}: {message}")
 
-    def conclude(self) -> None:
+    def list_under(self, heading: str, name: object) -> None:
+        """One warning at the end names everything under a heading."""
+        self._lists[heading].append(str(name))
+
+    def skip(self, path: object, reason: str) -> None:
+        self.list_under(f"Skipped ({reason})", path)
+
+    def conclude(self, *, is_empty: bool = False) -> None:
         """Say what is left to say, and end the command if anything failed."""
+        if is_empty and not self.n_errors:
+            self.fail("The input holds no documents.")
+        for heading, names in self._lists.items():
+            more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
+            note(one_line(f"Warning: {heading}: {', '.join(names[:NAMES_SHOWN])}{more}"))
         for message in self._unnamed:
             if not self._counts["Warning", message]:
                 self._report("Warning", message, message)
@@ -99,7 +117,8 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(**values: Any) -> None:
         try:
-            with _showing_warnings(), _announcing_compilation(), _exiting_on_signals():
+            shown = caught_warnings(lambda message: note(f"Warning: {message}"))
+            with shown, _announcing_compilation(), _exiting_on_signals():
                 command(**values)
         except BrokenPipeError:
             # Python flushes standard output again on exit, and would complain there.
@@ -110,20 +129,6 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
             raise typer.Exit(1) from None
 
     return run
-
-
-@contextmanager
-def _showing_warnings() -> Iterator[None]:
-    shown = set()
-
-    def show(message: object, *details: object, **more: object) -> None:
-        if str(message) not in shown:
-            shown.add(str(message))
-            note(f"Warning: {message}")
-
-    with warnings.catch_warnings():
-        warnings.showwarning = show
-        yield
 
 
 @contextmanager
@@ -144,18 +149,25 @@ def _exiting_on_signals() -> Iterator[None]:
 
 @contextmanager
 def _announcing_compilation() -> Iterator[None]:
-    from numba.core import event
+    """Only a large input imports numba, and only the first such run compiles."""
 
-    class Announcer(event.Listener):
-        has_spoken = False
+    def listen() -> None:
+        from numba.core import event
 
-        def on_start(self, _: event.Event) -> None:
-            if not self.has_spoken:
-                note("Compiling for this computer. This takes some seconds, on first use only.")
-            self.has_spoken = True
+        class Announcer(event.Listener):
+            has_spoken = False
 
-        def on_end(self, _: event.Event) -> None:
-            pass
+            def on_start(self, _: event.Event) -> None:
+                if not self.has_spoken:
+                    note("Compiling for this computer. This takes some seconds, on first use only.")
+                self.has_spoken = True
 
-    with event.install_listener("numba:compile", Announcer()):
+            def on_end(self, _: event.Event) -> None:
+                pass
+
+        stack.enter_context(event.install_listener("numba:compile", Announcer()))
+
+    with ExitStack() as stack:
+        Kernel.before_compiling = listen
+        stack.callback(setattr, Kernel, "before_compiling", None)
         yield

@@ -11,7 +11,8 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..describe.titles import store_titles
-from ..output.chapters import to_chapters, to_podcast
+from ..languages import Tokenizers
+from ..output.chapters import chapter_settings, to_chapters, to_podcast
 from ..output.markdown import to_markdown
 from ..output.outline import to_text
 from ..output.records import to_json
@@ -22,6 +23,8 @@ from .pipeline import Pipeline
 from .saving import STDOUT
 
 Finish = Callable[[Doc], Any]
+# Gives the `component_cfg` for one Doc.
+Configure = Callable[[Doc], dict[str, dict[str, Any]]]
 
 _SUFFIXES = {
     **dict.fromkeys(["", ".txt", ".text"], "text"),
@@ -39,6 +42,7 @@ class Writer(NamedTuple):
     finish: Finish
     join: Callable[[Iterable[Any]], Iterable[str | bytes]]
     is_csv: bool = False
+    configure: Configure | None = None
 
 
 def choose_format(format: str | None, output: Path | None, allowed: Collection[str]) -> str:
@@ -78,6 +82,15 @@ def segment_writer(format: str, pipeline: Pipeline, titled: bool, heading: str =
     }[format]
 
 
+def in_chapters(writer: Writer, segmenter: Any) -> Writer:
+    """Cut each recording at the length that publishers use."""
+    return writer._replace(configure=partial(_chapter_config, segmenter))
+
+
+def _chapter_config(segmenter: Any, doc: Doc) -> dict[str, dict[str, Any]]:
+    return {segmenter.name: chapter_settings(doc, segmenter)}
+
+
 def lines(finish: Callable[[Doc], str], between: str = "", heading: str = "") -> Writer:
     """Each document's text, written as soon as it is ready."""
 
@@ -95,8 +108,13 @@ def csv_writer(columns: Sequence[str], rows_of: Callable[[Doc], list[Row]]) -> W
 def whole(vocab: Vocab, render: Callable[[list[Doc]], str]) -> Writer:
     """One text, made from all the Docs at once."""
 
-    def join(results: Iterable[_Held | bytes]) -> Iterator[str]:
-        yield render([r.doc if isinstance(r, _Held) else Doc(vocab).from_bytes(r) for r in results])
+    def join(results: Iterable[Any]) -> Iterator[str]:
+        blanks = Tokenizers()
+
+        def restore(lang: str, data: bytes) -> Doc:
+            return Doc(vocab if lang == vocab.lang else blanks[lang].vocab).from_bytes(data)
+
+        yield render([r.doc if isinstance(r, _Held) else restore(*r) for r in results])
 
     return Writer(_Held, join)
 
@@ -107,7 +125,7 @@ class _Held(NamedTuple):
     doc: Doc
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return bytes, (self.doc.to_bytes(exclude=["tensor"]),)
+        return tuple, ([self.doc.lang_, self.doc.to_bytes(exclude=["tensor"])],)
 
 
 def _csv_lines(columns: Sequence[str], rows_of: Callable[[Doc], list[Row]], doc: Doc) -> str:

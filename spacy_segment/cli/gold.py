@@ -9,10 +9,11 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..languages import DEFAULT_LANG, identify_language
 from ..readers.gold import read_gold_by_language
 from .console import Problems, progress
 from .options import PipelineOptions
-from .pipeline import DEFAULT_LANG, Pipeline, import_code, load_pipeline
+from .pipeline import Pipeline, import_code, load_pipeline, sets_language
 
 Gold = Annotated[
     list[Path],
@@ -32,14 +33,14 @@ def read_groups(
     encoding: str,
     problems: Problems,
 ) -> list[tuple[Pipeline, list[Doc]]]:
-    """The gold Docs by language and "group". Records choose the language if no flag does."""
+    """The gold Docs by language and "group". A flag, a record or else the text tells which."""
     import_code(options.code)
     first = load_pipeline(options, method, **settings)
     pipelines = {first.nlp.lang: first}
-    is_chosen = options.lang or options.model or options.config
+    is_chosen = sets_language(options)
 
-    def nlp_for(lang: str | None) -> Language:
-        lang = first.nlp.lang if is_chosen else lang or DEFAULT_LANG
+    def nlp_for(lang: str | None, text: str = "") -> Language:
+        lang = first.nlp.lang if is_chosen else lang or identify_language(text) or DEFAULT_LANG
         if lang not in pipelines:
             try:
                 pipelines[lang] = load_pipeline(replace(options, lang=lang), method, **settings)
@@ -54,9 +55,7 @@ def read_groups(
     for doc in progress(docs, "Reading"):
         if len(doc):
             groups[id(doc.vocab), str(doc.user_data.get("group"))].append(doc)
-    if not groups and not problems.n_errors:
-        problems.fail("The input holds no documents.")
     if not groups:
-        problems.conclude()
+        problems.conclude(is_empty=True)
     by_vocab = {id(pipeline.nlp.vocab): pipeline for pipeline in pipelines.values()}
     return [(by_vocab[vocab], docs) for (vocab, _), docs in groups.items()]

@@ -32,9 +32,11 @@ Published = Annotated[
 ]
 Titles = Annotated[
     str | None,
-    _flag(
-        "Output", "A local language model writes the titles: google/flan-t5-base.", metavar="MODEL"
-    ),
+    _flag("Output", "A language model, local or of --endpoint, writes titles.", metavar="MODEL"),
+]
+EndpointUrl = Annotated[
+    str | None,
+    _flag("Output", "An OpenAI-compatible server, to which the text is sent.", metavar="URL"),
 ]
 Method = Annotated[
     Literal["ap", "wmi"] | None,
@@ -58,7 +60,7 @@ class ModelOptions:
     ] = None
     lang: Annotated[
         str | None,
-        _flag("Pipeline", "The language, as de or zh. By default, English.", metavar="CODE"),
+        _flag("Pipeline", "The language, as de or zh. By default, identified.", metavar="CODE"),
     ] = None
     config: Annotated[
         Path | None,

@@ -1,5 +1,6 @@
 """From a command's flags to a pipeline with a segmenter."""
 
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,15 +19,16 @@ from spacy.util import (
 )
 from thinc.api import Config
 
-from ..describe.generation import load_model
-from ..languages import blank
+from ..describe.endpoint import Endpoint, EndpointWarning
+from ..describe.language_model import load_model
+from ..languages import DEFAULT_LANG, blank
 from ..published import PUBLISHED
 from .console import waiting
 from .lengths import length_settings
 from .options import ModelOptions, PipelineOptions
 
-DEFAULT_LANG = "en"
 _FACTORIES = {"ap": "ap_segmenter", "wmi": "wmi_segmenter"}
+_OTHER_FACTORIES = ("layout_sentencizer", "sentencizer", "passage_finder")
 _UNITS = {"sentences": "spacy_segment.Sentences.v1", "paragraphs": "spacy_segment.Paragraphs.v1"}
 # They cost most of a trained pipeline's time and memory, and a segmenter uses none of their output.
 _UNUSED_FACTORIES = ("parser", "senter", "ner")
@@ -64,6 +66,21 @@ def skipping_bad_documents(component: Any) -> Iterator[None]:
         yield
     finally:
         component.set_error_handler(handler)
+
+
+def sets_language(options: ModelOptions) -> bool:
+    """Whether the flags leave no choice. A config does if it holds more than segmenters."""
+    if options.lang or options.model or options.config is None:
+        return bool(options.lang or options.model)
+    with _blaming("--config", options.config):
+        config = load_config(options.config)
+        factories = {block.get("factory") for block in config.get("components", {}).values()}
+    return "nlp" in config or not factories <= {*_FACTORIES.values(), *_OTHER_FACTORIES}
+
+
+def has_own_titler(nlp: Language) -> bool:
+    titlers = (block.get("titler") for block in nlp.config["components"].values())
+    return any(titler and "PhraseTitler" not in str(titler) for titler in titlers)
 
 
 def load_nlp(options: ModelOptions, method: str | None = None) -> Language:
@@ -194,13 +211,22 @@ def encoder_setting(options: ModelOptions) -> dict[str, Any]:
     return {} if options.encoder is None else {"embeddings": encoder}
 
 
-def titler_setting(model: str | None) -> dict[str, Any]:
+def titler_setting(model: str | None, endpoint: str | None = None) -> dict[str, Any]:
     if model is None:
+        if endpoint is not None:
+            raise ValueError("--endpoint needs one of its models, as in --titles qwen3.")
         return {}
-    # Now, or a wrong name would fail every document in turn.
-    with _blaming("--titles", model), waiting("Loading the language model"):
-        load_model(model)
-    return {"titler": {"@misc": "spacy_segment.LanguageModelTitler.v1", "model": model}}
+    setting: Any = model
+    if endpoint is None:
+        # Now, or a wrong name would fail every document in turn.
+        with _blaming("--titles", model), waiting("Loading the language model"):
+            load_model(model)
+    else:
+        url = Endpoint(endpoint, model).url
+        # Whoever has just typed the address knows where the text goes.
+        warnings.filterwarnings("ignore", f".* to {re.escape(url)},", EndpointWarning)
+        setting = {"@misc": "spacy_segment.Endpoint.v1", "url": url, "name": model}
+    return {"titler": {"@misc": "spacy_segment.LanguageModelTitler.v1", "model": setting}}
 
 
 def _flag_settings(options: PipelineOptions, settings: dict[str, Any]) -> dict[str, Any]:

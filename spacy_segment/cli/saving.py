@@ -6,7 +6,7 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +15,7 @@ from typing import IO, Any
 from spacy.language import Language
 
 from ..readers.files import STDIN
+from .console import note
 
 STDOUT = Path("-")
 _DRAFT_PREFIX = ".saving-"
@@ -88,6 +89,38 @@ def check_save_folder(folder: Path) -> None:
         raise ValueError(f"--save {folder} is in use. Name a new or empty folder.")
 
 
+@contextmanager
+def saving_pipeline(folder: Path | None) -> Iterator[Callable[[Language], None]]:
+    """A function that writes a pipeline aside. It moves into `folder` if the block ends well.
+
+    The user's other files there stay. Without a folder, the function does nothing.
+    """
+    if folder is None:
+        yield lambda nlp: None
+        return
+    check_save_folder(folder)
+    # On the same disk as the folder, so that moving in cannot run out of room.
+    nearest = next(path for path in (folder, *folder.resolve().parents) if path.exists())
+    with _blaming_save(folder):
+        scratch = TemporaryDirectory(prefix=_DRAFT_PREFIX, dir=nearest)
+    with scratch:
+        new, old = Path(scratch.name, "new"), Path(scratch.name, "old")
+        yield _blaming_save(folder)(lambda nlp: nlp.to_disk(new))
+        with _blaming_save(folder):
+            _swap(new, folder, old)
+    note(f"Saved the pipeline. Use it with --model {folder}")
+
+
+@contextmanager
+def _blaming_save(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ValueError(
+            f"--save {folder}: {error.strerror or error}. Whatever was there is unchanged."
+        ) from None
+
+
 def save_pipeline(nlp: Language, folder: Path) -> None:
     """Write the whole pipeline aside, then move it in. The user's other files there stay."""
     try:
@@ -105,6 +138,7 @@ def _swap(new: Path, folder: Path, old: Path) -> None:
     """Move the entries of `new` into `folder` and those they replace into `old`: all, or none."""
     names = [path.name for path in new.iterdir()]
     old.mkdir()
+    folder.mkdir(parents=True, exist_ok=True)
     try:
         for name in names:
             if os.path.lexists(folder / name):

@@ -6,9 +6,10 @@ from typing import Annotated, Literal, get_args
 import typer
 
 from .corrections import with_cuts
-from .formats import choose_format, segment_writer
+from .formats import choose_format, in_chapters, segment_writer
 from .job import Job
 from .options import (
+    EndpointUrl,
     InputOptions,
     Method,
     OutputOptions,
@@ -37,6 +38,7 @@ def split(
     published: Published = False,
     format: Annotated[Format | None, format_flag(Format)] = None,
     titles: Titles = None,
+    endpoint: EndpointUrl = None,
     target: OutputOptions,
 ) -> None:
     """Cut each document where its topic changes.
@@ -45,10 +47,14 @@ def split(
     """
     chosen = choose_format(format, target.output, get_args(Format))
     with Job(source, target, options, reads=[cuts]) as job:
-        pipeline = load_pipeline(options, method, published=published, **titler_setting(titles))
+        pipeline = load_pipeline(
+            options, method, published=published, **titler_setting(titles, endpoint)
+        )
         pipeline.segment_alone()
         documents = job.read(pipeline.nlp)
         writer = segment_writer(chosen, pipeline, job.has_several)
         if cuts is not None:
             writer = with_cuts(writer, cuts, pipeline.segmenter)
+        elif chosen in ("chapters", "podcast") and not published:
+            writer = in_chapters(writer, pipeline.segmenter)
         job.write(pipeline.nlp, documents, writer)

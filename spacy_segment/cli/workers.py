@@ -11,7 +11,8 @@ import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from itertools import chain, islice
+from itertools import chain, groupby, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,13 +20,19 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..languages import Tokenizers
 from ..readers.documents import Document
 from .console import caught_warnings
-from .formats import Finish
-from .pipeline import import_code
+from .formats import Configure, Finish
+from .pipeline import has_own_titler, import_code
 
 BATCH_DOCUMENTS = 64
 BATCH_LENGTH = 200_000
+
+
+class Input(NamedTuple):
+    document: Document
+    lang: str | None
 
 
 class Outcome(NamedTuple):
@@ -38,27 +45,35 @@ class Outcome(NamedTuple):
 
 
 class Task(NamedTuple):
-    """What is done with each document: `finish` of its Doc, after the pipeline has run."""
+    """What is done with each document: `finish` of its Doc, after the pipeline has run.
+
+    One pipeline serves all languages, since its components go by each Doc's vocabulary.
+    """
 
     nlp: Language
+    tokenizers: Tokenizers
     finish: Finish
     disable: Sequence[str] = ()
+    configure: Configure | None = None
 
-    def run(self, batch: list[Document]) -> list[Outcome]:
+    def run(self, batch: list[Input]) -> list[Outcome]:
         """A batch that fails or warns runs again singly, to find the documents to blame."""
+        with caught_warnings():  # the parent has shown them
+            tokenizer = self.tokenizers[str(batch[0].lang)]
         try:
             with caught_warnings() as said:
-                unread = (document.to_doc(self.nlp) for document in batch)
-                docs = list(self.nlp.pipe(unread, disable=self.disable))
+                docs = [_unpack(document, tokenizer).to_doc(tokenizer) for document, _ in batch]
+                config = self.configure(docs[0]) if self.configure else None
+                docs = list(self.nlp.pipe(docs, disable=self.disable, component_cfg=config))
         except (ImportError, OSError):
             raise  # a missing library or model fails every document alike
         except Exception as error:
             if len(batch) == 1:
-                return [Outcome(batch[0].id, error=_describe(error))]
+                return [Outcome(batch[0].document.id, error=_describe(error))]
         else:
             if len(batch) == 1 or not said:
                 return [self._finish(doc, said) for doc in docs]
-        return [outcome for document in batch for outcome in self.run([document])]
+        return [outcome for one in batch for outcome in self.run([one])]
 
     def _finish(self, doc: Doc, earlier: list[str]) -> Outcome:
         try:
@@ -75,10 +90,12 @@ _task: Task
 
 
 def process(
-    task: Task, documents: Iterable[Document], n_process: int = 1, code: Path | None = None
+    task: Task, documents: Iterable[Input], n_process: int = 1, code: Path | None = None
 ) -> Generator[Outcome, None, None]:
     """The outcome of each document, in order."""
-    batches = _batches(documents)
+    # A language model's answers cost too much to be asked for again, as a batch's may be.
+    is_singly = task.configure or has_own_titler(task.nlp)
+    batches = _batches(documents, 1 if is_singly else BATCH_DOCUMENTS)
     # The first batch always runs here, so that kernels are compiled once and small jobs start none.
     for batch in islice(batches, None if n_process == 1 else 1):
         yield from task.run(batch)
@@ -87,7 +104,7 @@ def process(
 
 
 def _share(
-    task: Task, batches: Iterable[list[Document]], n_process: int, code: Path | None
+    task: Task, batches: Iterable[list[Input]], n_process: int, code: Path | None
 ) -> Iterator[Outcome]:
     # A forked copy of an encoder that has already run can hang.
     context = multiprocessing.get_context("spawn")
@@ -97,7 +114,7 @@ def _share(
     pending: deque[Future] = deque()
     try:
         for batch in batches:
-            pending.append(pool.submit(_work, [_pack(document) for document in batch]))
+            pending.append(pool.submit(_work, batch))
             if len(pending) > 2 * n_process:
                 yield from pending.popleft().result()
         for future in pending:
@@ -115,26 +132,34 @@ def _share(
         pool.shutdown(cancel_futures=True)
 
 
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch, length = [], 0
-    for document in documents:
-        batch.append(document)
-        length += len(document.content)
-        if len(batch) == BATCH_DOCUMENTS or length >= BATCH_LENGTH:
+def _batches(documents: Iterable[Input], size: int) -> Iterator[list[Input]]:
+    """Each in one language."""
+    for lang, group in groupby(documents, key=attrgetter("lang")):
+        batch, length = [], 0
+        for document, _ in group:
+            batch.append(Input(_pack(document), lang))
+            length += len(document.content)
+            if len(batch) == size or length >= BATCH_LENGTH:
+                yield batch
+                batch, length = [], 0
+        if batch:
             yield batch
-            batch, length = [], 0
-    if batch:
-        yield batch
 
 
 def _describe(error: Exception) -> str:
     return str(error) or type(error).__name__
 
 
-def _pack(document: Document) -> tuple[Any, ...]:
-    """A pickled Doc would take its whole vocabulary along."""
-    content = document.content
-    return (content if isinstance(content, str) else content.to_bytes(), *document[1:])
+def _pack(document: Document) -> Document:
+    """A DocBin's Doc as bytes, free of the vocabulary in which it was read."""
+    content: Any = document.content
+    return document._replace(content=content.to_bytes()) if isinstance(content, Doc) else document
+
+
+def _unpack(document: Document, nlp: Language) -> Document:
+    if not isinstance(document.content, bytes):
+        return document
+    return document._replace(content=Doc(nlp.vocab).from_bytes(document.content))
 
 
 def _start(code: Path | None, task: bytes) -> None:
@@ -152,10 +177,5 @@ def _end_with(parent: multiprocessing.Process) -> None:
     os._exit(1)
 
 
-def _work(packed: list[tuple[Any, ...]]) -> list[Outcome]:
-    vocab = _task.nlp.vocab
-    batch = [
-        Document(data if isinstance(data, str) else Doc(vocab).from_bytes(data), *rest)
-        for data, *rest in packed
-    ]
+def _work(batch: list[Input]) -> list[Outcome]:
     return _task.run(batch)

@@ -8,7 +8,6 @@ from spacy.attrs import IDX, IS_STOP, LENGTH
 from spacy.tokens import Doc
 
 from ..core.arrays import Bools, Floats, Ints
-from ..structure.tokens import doc_text
 
 _HIRAGANA = (0x3041, 0x309F)
 _RANGES = (
@@ -39,7 +38,7 @@ class Ngrams(NamedTuple):
 
 def character_ngrams(doc: Doc) -> Ngrams:
     """Every single character and every pair of neighbours, whatever the tokenizer made of them."""
-    codes = np.frombuffer(doc_text(doc).encode("utf-32-le"), dtype=np.uint32).astype(np.int64)
+    codes = np.frombuffer(doc.text.encode("utf-32-le"), dtype=np.uint32).astype(np.int64)
     in_script = np.searchsorted(_RANGE_EDGES, codes, side="right") % 2 == 1
     singles = np.flatnonzero(in_script)
     pairs = np.flatnonzero(in_script[:-1] & in_script[1:])

@@ -16,16 +16,16 @@ from spacy.tokens import Doc, Span
 
 from .. import annotations, timing
 from ..components.base import Segmenter
-from ..components.sentencizer import LayoutSentencizer
+from ..describe.sections import end_page_at
 from ..features.units import has_sentences
-from ..languages import blank, tokenize
-from ..readers import read_docs
-from ..readers.files import Paths, without_surrogates
+from ..languages import DEFAULT_LANG, Tokenizers, identify_language
+from ..readers.documents import Document, Reader
+from ..readers.files import Paths, blame, without_surrogates
 from ..readers.formats.transcripts import find_transcript
 from ..structure import get_structure
+from ..structure.sentences import set_sentence_starts
 from .cutter import Cutter, Sizes
 
-DEFAULT_MODEL = "blank:en"
 HALF_CHARACTER = "has half of a character (a lone surrogate), which is read as U+FFFD."
 TABLE_HEADER = "table_header"
 # Left out of the chunks, so it must not press the segmenter to cut.
@@ -53,14 +53,19 @@ class Chunk(NamedTuple):
 class Chunker:
     """Holds only settings until it is used, so that it pickles without its pipeline."""
 
-    model: str
+    model: str | None
     measure: Callable[[str], int]
+
+    @cached_property
+    def _tokenizers(self) -> Tokenizers:
+        return Tokenizers()
 
     @cached_property
     def _pipeline(self) -> tuple[Language, Any]:
         """The pipeline and its segmenter."""
-        lang = str(self.model).removeprefix("blank:")
-        nlp = spacy.load(self.model) if lang == str(self.model) else blank(lang)
+        name = str(self.model or f"blank:{DEFAULT_LANG}")
+        lang = name.removeprefix("blank:")
+        nlp = spacy.load(name) if lang == name else self._tokenizers[lang]
         segmenters: list[Any] = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Segmenter)]
         if not segmenters:
             # Only sentences, words and vectors matter, so skip the slow trained components.
@@ -74,12 +79,14 @@ class Chunker:
         return nlp, segmenters[-1]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_pipeline"}
+        return {"model": self.model, "measure": self.measure}
 
     def read(self, paths: Paths, **settings: Any) -> Iterator[tuple[Doc, dict[str, Any]]]:
         """The Docs in files, each with its metadata."""
-        for doc in read_docs(self._pipeline[0], paths, **settings):
-            yield doc, {"source": doc.user_data["id"], **doc.user_data["fields"]}
+        reader = Reader(**settings)
+        for document in reader.documents(reader.find(paths), self._pipeline[0].vocab):
+            with blame(document.id, reader.on_error):
+                yield self._to_doc(document), {"source": document.id, **document.fields}
 
     def split(
         self,
@@ -97,7 +104,11 @@ class Chunker:
         label = f"Document {name!r}" if name is not None else f"The text {text[:40]!r}"
         if text != given:
             warnings.warn(f"{label} {HALF_CHARACTER}", stacklevel=3)
-        doc = self._to_doc(text) if isinstance(source, str) else source
+        doc = (
+            source
+            if isinstance(source, Doc)
+            else self._to_doc(find_transcript(text) or Document(text))
+        )
         settings: dict[str, float] = {"max_tokens": sizes.most - sizes.overlap}
         if granularity is not None:
             settings["granularity"] = granularity
@@ -125,9 +136,9 @@ class Chunker:
                 metadata[TABLE_HEADER] = header
             yield Chunk(text[start:end], start, end, metadata)
 
-    def _to_doc(self, text: str) -> Doc:
-        nlp, transcript = self._pipeline[0], find_transcript(text)
-        return transcript.to_doc(nlp) if transcript else tokenize(nlp, text)
+    def _to_doc(self, document: Document) -> Doc:
+        lang = None if self.model else identify_language(str(document.content))
+        return document.to_doc(self._tokenizers[lang] if lang else self._pipeline[0])
 
     def _segment(
         self, doc: Doc, length: int, settings: dict[str, float], label: str
@@ -143,9 +154,9 @@ class Chunker:
             # If this fails too, the fault is in the settings or the pipeline, and is raised.
             nlp("One sentence.", component_cfg=config)
             warnings.warn(f"{label} is cut by layout and size, not by topic. {error}", stacklevel=4)
-            return LayoutSentencizer()(doc), []
+            return set_sentence_starts(doc), []
         segments = annotations.get_segments(doc, segmenter.spans_key)
-        return doc if has_sentences(doc) else LayoutSentencizer()(doc), segments
+        return doc if has_sentences(doc) else set_sentence_starts(doc), segments
 
     def _measure_units(self, units: list[Span]) -> list[int]:
         return [self.measure(_IMAGE_DATA.sub("", unit.text_with_ws)) for unit in units]
@@ -166,6 +177,7 @@ def _locate(span: Span, *, continues_table: bool) -> Metadata:
         title=headings[-1] if continues_table and headings else annotations.get_own_heading(span),
         headings=" > ".join(headings),
         page=annotations.get_page(span),
+        end_page=end_page_at(span),
         start_time=timing.get_start_time(span),
         end_time=timing.get_end_time(span),
     )

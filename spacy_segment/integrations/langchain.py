@@ -15,7 +15,7 @@ except ModuleNotFoundError as error:
     ) from error
 
 from ..readers.files import Paths
-from .chunker import DEFAULT_MODEL, Chunk, Chunker
+from .chunker import Chunk, Chunker
 from .cutter import Sizes
 
 __all__ = ["TopicTextSplitter"]
@@ -25,6 +25,7 @@ class TopicTextSplitter(TextSplitter):
     """Split text into topic segments no longer than `chunk_size` by `length_function`.
 
     model: The name or path of a spaCy pipeline. Its segmenter is used if it has one.
+        By default, each text is read in its own language.
     granularity: Replaces the segmenter's own; above 1 gives more chunks.
     min_chunk_size: A smaller chunk is joined to a neighbour.
     keep_separator: Which chunk gets the whitespace that `strip_whitespace=False` keeps.
@@ -33,7 +34,7 @@ class TopicTextSplitter(TextSplitter):
     def __init__(
         self,
         *,
-        model: str = DEFAULT_MODEL,
+        model: str | None = None,
         granularity: float | None = None,
         chunk_size: int = 4000,
         chunk_overlap: int = 0,

@@ -18,7 +18,7 @@ except ModuleNotFoundError as error:
     ) from error
 
 from ..readers.files import Paths, without_surrogates
-from .chunker import DEFAULT_MODEL, TABLE_HEADER, Chunker
+from .chunker import TABLE_HEADER, Chunker
 from .cutter import Sizes
 
 __all__ = ["TopicNodeParser"]
@@ -29,10 +29,10 @@ Tokenizer = Callable[[str], Sized]
 class TopicNodeParser(NodeParser):
     """Parse documents into a node for each topic segment."""
 
-    model: str = Field(
-        default=DEFAULT_MODEL,
+    model: str | None = Field(
+        default=None,
         frozen=True,
-        description="The name or path of a spaCy pipeline. Its segmenter is used if it has one.",
+        description="A spaCy pipeline. By default, each document is read in its own language.",
     )
     granularity: float | None = Field(
         default=None, gt=0, description="Replaces the segmenter's own; above 1 gives more nodes."

@@ -17,7 +17,7 @@ from ..annotations import (
     get_subsegments,
     get_title,
 )
-from ..structure.tokens import doc_text
+from ..describe.sections import end_page_at
 from ..timing import get_end_time, get_start_time
 from .prose import uninterrupted
 
@@ -26,17 +26,26 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def to_json(doc: Doc, spans_key: str) -> str:
-    text = doc_text(doc)
-    return json_line(doc, "segments", [_nested(s, text) for s in get_segments(doc, spans_key)])
+    text = doc.text
+    segments = [_nested(segment, text) for segment in get_segments(doc, spans_key)]
+    return document_line(doc, {"segments": segments})
 
 
 def json_line(doc: Doc, name: str, results: list[dict[str, Any]]) -> str:
-    """The id, the other fields of the input record, and `results` under `name`."""
+    return document_line(doc, {name: results})
+
+
+def document_line(doc: Doc, results: dict[str, Any]) -> str:
+    """The id, the other fields of the input record, how the document was read, and `results`."""
     record = {"id": doc.user_data["id"]}
+    own = record | document_fields(doc) | results
     for field, value in doc.user_data["fields"].items():
-        is_taken = field == name or (field == "id" and value != record["id"])
-        record[f"input_{field}" if is_taken else field] = value
-    return dump_line(record | {name: results})
+        record[f"input_{field}" if own.get(field, value) != value else field] = value
+    return dump_line(record | own)
+
+
+def document_fields(doc: Doc) -> dict[str, Any]:
+    return {"lang": doc.lang_, "left_out": list(doc.user_data.get("left_out", ()))}
 
 
 def dump_line(record: dict[str, Any]) -> str:
@@ -62,6 +71,7 @@ def segment_fields(segment: Span, text: str) -> dict[str, Any]:
     optional = {
         "label": segment.label_ or None,
         "page": get_page(segment),
+        "end_page": end_page_at(segment),
         "start_time": get_start_time(segment),
         "end_time": get_end_time(segment),
     }

@@ -6,7 +6,6 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..annotations import DEFAULT_SPANS_KEY, get_alignment_id, get_segments
-from ..structure.tokens import doc_text
 from .levels import numbered
 from .records import segment_fields
 
@@ -15,7 +14,7 @@ Row = dict[str, Any]
 SEGMENT_COLUMNS = (
     *("id", "segment", "level", "title", "headings", "page", "start_time", "end_time"),
     *("start_char", "end_char", "alignment_id", "label", "boundary_strength", "keywords"),
-    *("exemplar", "text"),
+    *("exemplar", "text", "end_page"),
 )
 
 
@@ -23,7 +22,7 @@ def segment_rows(docs: Doc | Iterable[Doc], *, spans_key: str = DEFAULT_SPANS_KE
     """A row for each segment, as `--format csv` has them and `pandas.DataFrame` takes them."""
     rows = []
     for name, doc in _named(docs, spans_key):
-        text = doc_text(doc)
+        text = doc.text
         for numbers, segment in numbered(get_segments(doc, spans_key)):
             fields = segment_fields(segment, text)
             fields |= {

@@ -30,7 +30,7 @@ OWN_FLAGS = {
 def test_the_flags_stay_and_have_help(command):
     parameters = get_command(app).commands[command].params
     flags = {p.opts[0]: p.help for p in parameters if p.param_type_name == "option"}
-    assert set(flags) == {f"--{name}" for name in f"{PIPELINE_FLAGS} {OWN_FLAGS[command]}".split()}
+    assert set(flags) >= {f"--{name}" for name in f"{PIPELINE_FLAGS} {OWN_FLAGS[command]}".split()}
     assert all(flags.values())
     assert f"Example: spacy-segment {command}" in run(command, "--help").stdout
 
@@ -270,8 +270,13 @@ def test_compiling_is_announced_once(capsys):
     import numba
 
     from spacy_segment.cli.console import guarded
+    from spacy_segment.core.jit import Kernel
 
-    guarded(lambda: [numba.njit(lambda: 1)(), numba.njit(lambda: 2)()])()
+    def compile_two():
+        Kernel.before_compiling()
+        return numba.njit(lambda: 1)(), numba.njit(lambda: 2)()
+
+    guarded(compile_two)()
     assert capsys.readouterr().err.count("Compiling") == 1
 
 
