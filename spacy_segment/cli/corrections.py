@@ -7,24 +7,28 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..describe.editing import set_segments
+from ..describe.editing import set_levels
 from ..describe.titles import Titler, apply_titler
-from ..readers.cuts import Cuts, read_cuts
+from ..readers.cuts import CutsFile, read_cuts
 from .formats import Finish, Writer
 
 
-def with_cuts(writer: Writer, path: Path, segmenter: Any) -> Writer:
+def with_cuts(writer: Writer, cuts: CutsFile | Path, segmenter: Any) -> Writer:
     """The segmenter still runs: its cuts choose among the sentences of a chapter's second."""
-    cuts = read_cuts(path)  # an output, so in UTF-8 whatever the documents are in
+    cuts = read_cuts(cuts) if isinstance(cuts, Path) else cuts
     if segmenter.levels > 1:
-        warnings.warn("--cuts gives one level of segments, so --levels is unused.", stacklevel=2)
+        warnings.warn(
+            "--cuts gives the levels that its file has, so --levels is unused.", stacklevel=2
+        )
     # Or a language model would title segments that are about to be replaced.
     titler, segmenter.titler = segmenter.titler, None
     finish = partial(_correct, cuts, segmenter.spans_key, titler, writer.finish)
     return writer._replace(finish=finish)
 
 
-def _correct(cuts: Cuts, spans_key: str, titler: Titler | None, finish: Finish, doc: Doc) -> Any:
-    set_segments(doc, *cuts.place(doc, spans_key), spans_key=spans_key)
+def _correct(
+    cuts: CutsFile, spans_key: str, titler: Titler | None, finish: Finish, doc: Doc
+) -> Any:
+    set_levels(doc, cuts.place_levels(doc, spans_key), spans_key)
     apply_titler(titler, doc, spans_key)
     return finish(doc)

@@ -1,6 +1,7 @@
 """Segments that the user chooses."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from numbers import Integral
 
@@ -13,6 +14,7 @@ from ..annotations import (
     check_spans_key,
     get_alignment_id,
     get_given_title,
+    level_keys,
     set_title,
     write_levels,
 )
@@ -21,6 +23,7 @@ from ..features.words import Words
 from .levels import describe_segments
 
 _WORDS = Words(stem=True, stop_words=True)
+_IS_GIVEN = "is_given"
 
 
 def set_segments(
@@ -45,21 +48,48 @@ def set_segments(
     titles = _check_titles(titles, len(given), has_first=starts[:1] == [0] or not len(doc))
     if len(doc) and starts[:1] != [0]:
         given, starts = [0, *given], [0, *starts]
-    level = Level([], [], [], [], [], [])
-    if len(doc):
-        edges = np.array([*starts, len(doc)])
-        sentences = np.union1d(edges, sentence_starts(doc)) if has_sentences(doc) else edges
-        level = Level(
-            edges.tolist(),
-            *describe_segments(doc, _WORDS(doc, sentences), sentences, edges),
-            strengths=[1.0] * len(starts),
-            alignment_ids=[get_alignment_id(s) if isinstance(s, Span) else None for s in given],
-            labels=[s.label_ if isinstance(s, Span) else "" for s in given],
-        )
-    write_levels(doc, spans_key, [level])
-    for segment, title in zip(doc.spans[spans_key], titles, strict=True):
-        set_title(segment, title)
+    level = replace(
+        _describe(doc, starts),
+        alignment_ids=[get_alignment_id(s) if isinstance(s, Span) else None for s in given],
+        labels=[s.label_ if isinstance(s, Span) else "" for s in given],
+    )
+    _write(doc, spans_key, [level], [titles])
     return list(doc.spans[spans_key])
+
+
+def set_levels(
+    doc: Doc, levels: Sequence[tuple[list[int], list[str | None]]], spans_key: str
+) -> None:
+    """As `set_segments`, from the starts and titles of nested levels, the outermost first."""
+    described = [_describe(doc, starts) for starts, _ in levels]
+    _write(doc, spans_key, described, [titles for _, titles in levels])
+
+
+def has_given_cuts(doc: Doc, spans_key: str) -> bool:
+    """Whether the user chose the segments, and not a segmenter."""
+    return bool(doc.spans[spans_key].attrs.get(_IS_GIVEN))
+
+
+def _describe(doc: Doc, starts: list[int]) -> Level:
+    if not len(doc):
+        return Level([], [], [], [], [], [])
+    edges = np.array([*starts, len(doc)])
+    sentences = np.union1d(edges, sentence_starts(doc)) if has_sentences(doc) else edges
+    return Level(
+        edges.tolist(),
+        *describe_segments(doc, _WORDS(doc, sentences), sentences, edges),
+        strengths=[1.0] * len(starts),
+        alignment_ids=[None] * len(starts),
+        labels=[""] * len(starts),
+    )
+
+
+def _write(doc: Doc, spans_key: str, levels: list[Level], titles: list[list[str | None]]) -> None:
+    write_levels(doc, spans_key, levels)
+    doc.spans[spans_key].attrs[_IS_GIVEN] = True
+    for group, own_titles in zip(level_keys(doc, spans_key), titles, strict=True):
+        for segment, title in zip(doc.spans[group], own_titles, strict=True):
+            set_title(segment, title)
 
 
 def _start_of(segment: int | Span, doc: Doc) -> int:

@@ -6,7 +6,7 @@ import pytest
 import spacy
 
 from spacy_segment import read_docs, read_gold
-from spacy_segment.describe.editing import set_segments
+from spacy_segment.describe.editing import set_levels, set_segments
 from spacy_segment.output.chapters import to_chapters, to_podcast
 from spacy_segment.output.markdown import to_markdown
 from spacy_segment.output.records import to_json
@@ -154,6 +154,43 @@ def test_cuts_of_another_text_say_where_it_differs(segmented, place, writer, oth
 def test_bad_cuts_are_named(segmented, place, name, content, cuts, message):
     with pytest.raises(ValueError, match=f"cuts: .*{message}"):
         place(segmented(name, content), cuts)
+
+
+def test_inner_levels_come_back_and_follow_a_moved_cut(segmented, write):
+    doc = segmented()
+    starts = [sentence.start for sentence in doc.sents]
+    levels = [(starts[::3], ["A", "B"]), ([*starts[:2], *starts[3::2]], ["a", "b", "c", "d"])]
+    set_levels(doc, levels, "segments")
+    record = json.loads(to_json(doc, "segments"))
+    assert read_cuts(write("cuts", json.dumps(record))).place_levels(doc) == levels
+    record["segments"][1]["start_char"] = TEXT.index(SENTENCES[2])
+    outer, inner = read_cuts(write("cuts", json.dumps(record))).place_levels(doc)
+    assert (outer[0], inner) == (starts[:3:2], ([*starts[:3], starts[5]], levels[1][1]))
+
+
+def test_a_written_cut_stays_where_no_sentence_starts_any_more(segmented, write):
+    doc = segmented()
+    set_segments(doc, [0, 2])
+    assert read_cuts(write("cuts", to_json(doc, "segments"))).place(segmented())[0] == [0, 2]
+
+
+@pytest.mark.parametrize("writer", [to_json, to_markdown])
+def test_cuts_outlast_a_reader_that_reads_the_file_a_little_differently(segmented, place, writer):
+    def captions(text):
+        return segmented("a.srt", text)
+
+    output = writer(captions(CAPTIONS), "segments")
+    with pytest.warns(UserWarning, match="placed by the words around it"):
+        found = place(captions(CAPTIONS.replace("Trains leave", "Most trains leave")), output)
+    assert found == ([0, 2, 4], TITLES)
+    with pytest.raises(ValueError, match="does not belong"):
+        place(captions(CAPTIONS.replace("e", "a")), output)
+
+
+def test_only_an_output_s_own_language_is_used(segmented, write):
+    record = {"id": "talks/a.txt", "lang": "ja", "segments": []}
+    assert read_cuts(write("cuts", json.dumps(record | {"left_out": []}))).language("a.txt") == "ja"
+    assert read_cuts(write("cuts", json.dumps(record))).language("a.txt") is None
 
 
 def gold_of(doc):

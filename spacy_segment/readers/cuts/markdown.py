@@ -7,15 +7,14 @@ import html
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from ...structure import Block, get_structure
+from ...structure import Block
 from ...structure.markup import front_matter
-from ...timing import get_cues
-from .places import Places, common_length
+from .places import PlacedCut, Places, TextMismatch, common_length
 
 NOT_A_CUT = re.compile(r"<!--\s*not a cut\s*-->")
 # After this many letters in a row have matched, the two texts are certainly in step.
@@ -43,31 +42,35 @@ class _Letters:
         return int(np.searchsorted(self.chars, char))
 
 
-class _Heading(NamedTuple):
+class _HeadingMark(NamedTuple):
+    char: int
     letter: int
     title: str
     is_cut: bool
     is_name: bool  # whether it could be the name of a document
 
 
-class _File(NamedTuple):
+class _MarkdownFile(NamedTuple):
     text: str
     body: _Letters
-    headings: list[_Heading]
+    headings: list[_HeadingMark]
     heading_letters: set[int]
     marks: list[int]  # the letter at which each NOT_A_CUT stands
 
 
-class Markdown(NamedTuple):
+class MarkdownCuts(NamedTuple):
     """The part of a file below one of its headings, or all of it."""
 
-    file: _File
+    file: _MarkdownFile
     name: int = -1
 
-    def place(self, places: Places) -> Iterator[tuple[int, str | None]]:
-        own = [block for block in get_structure(places.doc).blocks if block.kind == "heading"]
-        ours, theirs = self._align(places)
-        is_timed = bool(get_cues(places.doc))
+    def place(self, places: Places) -> Iterator[PlacedCut]:
+        own = [block for block in places.blocks if block.kind == "heading"]
+        try:
+            ours, theirs = self._align(places)
+        except TextMismatch as mismatch:
+            yield from self._carry_over(places, mismatch)
+            return
         last = -1
         for heading in self._headings():
             if heading.letter > theirs[-1] or (heading.letter == theirs[-1] and len(ours) > 1):
@@ -75,17 +78,25 @@ class Markdown(NamedTuple):
             after = bisect_left(theirs, heading.letter)
             # A heading directly under another goes with it.
             if after != last and (heading.is_cut or after == 0):
-                title = _TIME.sub("", heading.title) if is_timed else heading.title
-                yield _start_before(places, own, ours, after), title
+                yield PlacedCut(_start_before(places, own, ours, after), _title(heading, places))
             last = after
         yield from self._typed_headings(places, own, ours, theirs)
 
-    def _headings(self) -> Iterator[_Heading]:
+    def _carry_over(self, places: Places, mismatch: TextMismatch) -> Iterator[PlacedCut]:
+        headings = list(takewhile(lambda h: self.name < 0 or not h.is_name, self._headings()))
+        following = self.file.headings[self.name + 1 + len(headings) :]
+        start = self.file.headings[self.name].char if self.name >= 0 else 0
+        text = self.file.text[start : following[0].char if following else None]
+        cuts = [heading for heading in headings if heading.is_cut]
+        tokens = places.carry_over(text, [cut.char - start for cut in cuts], mismatch)
+        return (PlacedCut(t, _title(cut, places)) for t, cut in zip(tokens, cuts, strict=True))
+
+    def _headings(self) -> Iterator[_HeadingMark]:
         return (self.file.headings[i] for i in range(self.name + 1, len(self.file.headings)))
 
     def _typed_headings(
         self, places: Places, own: list[Block], ours: list[int], theirs: list[int]
-    ) -> Iterator[tuple[int, None]]:
+    ) -> Iterator[PlacedCut]:
         """The source's headings that are none in CommonMark, such as bold lines, and are there."""
         for block in own:
             after = bisect_left(ours, block.start_char)
@@ -99,14 +110,14 @@ class Markdown(NamedTuple):
                 and start not in self.file.heading_letters
                 and after + 1 < len(ours)
             ):
-                yield _start_before(places, own, ours, after), None
+                yield PlacedCut(_start_before(places, own, ours, after), None)
 
     def _align(self, places: Places) -> tuple[list[int], list[int]]:
         """For each letter of the Doc's content and for its end: its character, and its letter here.
 
         Headings, labels and other furniture may be missing here, or be written differently.
         """
-        blocks = get_structure(places.doc).blocks
+        blocks = places.blocks
         optional = [block[1:3] for block in blocks if block.kind in ("heading", "furniture")]
         content, letters = _Letters(places.text, optional), self.file.body.letters
         slack = {0: 0}
@@ -136,7 +147,7 @@ class Markdown(NamedTuple):
 
     def _mismatch(
         self, places: Places, content: _Letters, start: int, position: int, room: int
-    ) -> ValueError:
+    ) -> TextMismatch:
         body, ours = self.file.body, content.letters[start:]
         tries = range(position, min(position + min(room, 1000), len(body.letters)) + 1)
         best = max(
@@ -151,6 +162,10 @@ class Markdown(NamedTuple):
             )
         )
         return places.mismatch(char, html.unescape(self.file.text[other:]))
+
+
+def _title(heading: _HeadingMark, places: Places) -> str:
+    return _TIME.sub("", heading.title) if places.is_timed else heading.title
 
 
 def _word_start(text: str, char: int) -> int:
@@ -169,7 +184,7 @@ def _start_before(places: Places, own: list[Block], ours: list[int], letter: int
     return places.nearest(chars[0])
 
 
-def parse_markdown(text: str) -> dict[str | None, Markdown]:
+def parse_markdown(text: str) -> dict[str | None, MarkdownCuts]:
     """The whole text, and its parts under each heading that could be a document's name."""
     from markdown_it import MarkdownIt
 
@@ -190,17 +205,17 @@ def parse_markdown(text: str) -> dict[str | None, Markdown]:
     body = _Letters(text, [heading[:2] for heading in found] + [mark.span() for mark in marks])
     marked = {_SPACE.match(text, mark.end()).end() for mark in marks}  # type: ignore[union-attr]
     headings = [
-        _Heading(body.count(start), title, start not in marked, tag == "h1")
+        _HeadingMark(start, body.count(start), title, start not in marked, tag == "h1")
         for start, _, title, tag in found
     ]
-    file = _File(
+    file = _MarkdownFile(
         text,
         body,
         headings,
         {h.letter for h in headings},
         [body.count(mark.start()) for mark in marks],
     )
-    parts: dict[str | None, Markdown] = {
-        h.title: Markdown(file, i) for i, h in enumerate(headings) if h.is_name
+    parts: dict[str | None, MarkdownCuts] = {
+        h.title: MarkdownCuts(file, i) for i, h in enumerate(headings) if h.is_name
     }
-    return {**parts, None: Markdown(file)} if text.strip() else {}
+    return {**parts, None: MarkdownCuts(file)} if text.strip() else {}

@@ -1,21 +1,40 @@
 """Where a Doc can be cut, and how to say that a file is about another text."""
 
+import re
+import warnings
 from bisect import bisect_left
 from collections.abc import Iterable
-from typing import Protocol
+from difflib import SequenceMatcher
+from typing import NamedTuple, Protocol
 
 from spacy.tokens import Doc
 
-from ...structure.tokens import doc_text
+from ...structure import get_structure
+from ...timing import get_cues
 
 EXCERPT_LENGTH = 40
+# Of two readings of one file, the longer has at least this share of the other's words, in order.
+SHARED_WORDS = 0.8
+
+_WORD = re.compile(r"[^\W_]+")
+
+
+class PlacedCut(NamedTuple):
+    token: int
+    title: str | None
+    level: int = 0
+
+
+class TextMismatch(ValueError):
+    """The text in a file of cuts is not the Doc's."""
 
 
 class Places:
     """The starts of a Doc's sentences, in characters and in tokens."""
 
     def __init__(self, doc: Doc, spans_key: str) -> None:
-        self.doc, self.text = doc, doc_text(doc)
+        self.doc, self.text = doc, doc.text
+        self.blocks, self.is_timed = get_structure(doc).blocks, bool(get_cues(doc))
         segments = list(doc.spans.get(spans_key, ()))
         self.current = {segment.start_char for segment in segments}
         # Segments made of other units than sentences must come back too.
@@ -29,11 +48,47 @@ class Places:
         near = range(max(after - 1, 0), min(after + 1, len(self.chars)))
         return self.tokens[min(near, key=lambda i: abs(self.chars[i] - char))]
 
+    def exactly(self, char: int) -> int:
+        """The token at a character where a segment did start, even if no sentence does now."""
+        nearest = self.nearest(char)
+        first, last = sorted([char, self.doc[nearest].idx])
+        token = bisect_left(self.doc, char, key=lambda token: token.idx)
+        is_token = token < len(self.doc) and self.doc[token].idx == char
+        return token if is_token and self.text[first:last].strip() else nearest
+
     def between(self, start: int, end: int) -> list[int]:
         """The characters from `start` to `end`, inclusive, at which sentences start."""
         return self.chars[bisect_left(self.chars, start) : bisect_left(self.chars, end + 1)]
 
-    def mismatch(self, char: int, theirs: str) -> ValueError:
+    def carry_over(self, theirs: str, chars: list[int], mismatch: TextMismatch) -> list[int]:
+        """The tokens for cuts at these characters of another reading of the Doc's file.
+
+        The text of a PDF, a Word file or captions changes a little with the reader's version.
+        Plain text does not, so there any difference means another file.
+        """
+        if self.doc.user_data.get("input_format") in (None, "text", "markdown"):
+            raise mismatch
+        old, new = (list(_WORD.finditer(text)) for text in (theirs, self.text))
+        matcher = SequenceMatcher(None, [word[0] for word in old], [word[0] for word in new])
+        runs = matcher.get_matching_blocks()
+        shared = [(old[i + k].start(), new[j + k]) for i, j, n in runs for k in range(n)]
+        if len(shared) < max(SHARED_WORDS * min(len(old), len(new)), max(len(old), len(new)) / 2):
+            raise mismatch
+        warnings.warn(
+            f"The text of {self.doc.user_data.get('id')} is not quite the one that the cuts were "
+            "written for. Each cut was placed by the words around it.",
+            stacklevel=2,
+        )
+        tokens = []
+        for char in chars:
+            after = bisect_left(shared, char, key=lambda pair: pair[0])
+            start = shared[after - 1][1].end() if after else 0
+            end = shared[after][1].start() if after < len(shared) else len(self.text)
+            # What is new between the two words, such as a number or a heading, leads up to the cut.
+            tokens.append(self.nearest([*self.between(start, end), end][0]))
+        return tokens
+
+    def mismatch(self, char: int, theirs: str) -> TextMismatch:
         line = self.text.count("\n", 0, char) + 1
         ours, theirs = (
             repr(" ".join(text[: EXCERPT_LENGTH * 4].split())[:EXCERPT_LENGTH])
@@ -41,7 +96,7 @@ class Places:
             else "nothing more"
             for text in (self.text[char:], theirs)
         )
-        return ValueError(
+        return TextMismatch(
             f"it does not belong to {self.doc.user_data.get('id', 'this text')}: at line {line} "
             f"(character {char:,}) the text has {ours}, and the cuts have {theirs}. "
             "Edit only the cuts and titles."
@@ -54,6 +109,5 @@ def common_length(one: str, other: str) -> int:
     return next(differences, min(len(one), len(other)))
 
 
-class Edited(Protocol):
-    def place(self, places: Places) -> Iterable[tuple[int, str | None]]:
-        """The token at which each segment starts, and its title."""
+class DocumentCuts(Protocol):
+    def place(self, places: Places) -> Iterable[PlacedCut]: ...
