@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 from ...annotations import get_alignment_id, get_headings, get_keywords
 from ...describe.titles import topic_title
 from ...topics.matches import get_best_scores, get_match_score, is_doubtful
-from .segments import describe_extent, describe_segment
+from .segments import describe_bounds, describe_segment, visible_segments
 from .text import describe_text
 
 N_KEYWORDS = 4
@@ -21,14 +21,14 @@ NO_TOPIC = "none"
 
 
 def describe_segmented(
-    docs: list[Doc], segments: list[list[Span]], names: list[str], fitted_topics: Sequence[Any]
+    docs: list[Doc], spans_key: str, names: list[str], fitted_topics: Sequence[Any]
 ) -> dict[str, Any]:
-    """`segments` holds a list for each document; `fitted_topics` may be empty."""
+    """`fitted_topics` may be empty."""
     members: defaultdict[int | None, list[Span]] = defaultdict(list)
     documents = []
-    for doc, spans, name in zip(docs, segments, names, strict=True):
+    for doc, name in zip(docs, names, strict=True):
         passages = []
-        for span in spans:
+        for span in visible_segments(doc, spans_key):
             members[topic := get_alignment_id(span)].append(span)
             passages.append(
                 describe_segment(span) | {"topic": NO_TOPIC if topic is None else str(topic)}
@@ -84,7 +84,7 @@ def describe_found(docs: list[Doc], spans_key: str, names: list[str]) -> dict[st
 def _describe_match(match: Span) -> dict[str, Any]:
     score = get_match_score(match)
     # A match that the user has added has no score, and is sure.
-    found = describe_extent(match) | _describe_score(match.label_, 1.0 if score is None else score)
+    found = describe_bounds(match) | _describe_score(match.label_, 1.0 if score is None else score)
     headings = get_headings(match)
     return found | {"title": headings[-1]} if headings else found
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from spacy.tokens import Doc
 from spacy.util import is_in_jupyter
 
-from ...annotations import DEFAULT_SPANS_KEY, get_segments
+from ...annotations import DEFAULT_SPANS_KEY
 from ...topics.matches import get_best_scores
 from .collection import describe_found, describe_segmented
 from .document import describe_document
@@ -40,15 +40,16 @@ def render(
             "them first, or pass the `spans_key` it uses."
         )
     folder, names = _name(docs, titles)
-    segments = [[span for span in get_segments(doc, spans_key) if len(span)] for doc in docs]
     if any(get_best_scores(doc, spans_key) for doc in docs):
-        page = _fill("collection.html", folder=folder, data=describe_found(docs, spans_key, names))
+        page = fill_page(
+            "collection.html", folder=folder, data=describe_found(docs, spans_key, names)
+        )
     elif len(docs) == 1:
-        values = describe_document(docs[0], segments[0], names[0], segmenter)
-        page = _fill("document.html", **values)
+        values = describe_document(docs[0], spans_key, names[0], segmenter)
+        page = fill_page("document.html", **values)
     else:
-        data = describe_segmented(docs, segments, names, getattr(segmenter, "topics", None) or [])
-        page = _fill("collection.html", folder=folder, data=data)
+        data = describe_segmented(docs, spans_key, names, getattr(segmenter, "topics", None) or [])
+        page = fill_page("collection.html", folder=folder, data=data)
     return _display(page) if jupyter or (jupyter is None and is_in_jupyter()) else page
 
 
@@ -88,7 +89,7 @@ def _templates() -> Environment:
     return templates
 
 
-def _fill(template: str, **values: Any) -> str:
+def fill_page(template: str, **values: Any) -> str:
     page = _templates().get_template(template).render(values)
     # A file's name can hold lone surrogates, which could not be saved.
     return page.encode(errors="replace").decode()

@@ -1,20 +1,33 @@
-"""A segment as plain values for either page. Offsets are characters."""
+"""A segment as plain values for any page. Offsets are characters."""
 
+from hashlib import sha256
 from typing import Any
 
-from spacy.tokens import Span
+import srsly
+from spacy.tokens import Doc, Span
 
 from ...annotations import (
     get_boundary_strength,
     get_exemplar,
     get_keywords,
     get_page,
+    get_segments,
     get_subsegments,
     get_title,
 )
+from ...describe.sections import end_page_at
 from ...timing import get_end_time, get_start_time
 
 UNTITLED = "Untitled"
+
+
+def visible_segments(doc: Doc, spans_key: str) -> list[Span]:
+    return [span for span in get_segments(doc, spans_key) if len(span)]
+
+
+def digest(values: Any) -> str:
+    """A name under which a browser can keep what a reader has made of these values."""
+    return sha256(srsly.msgpack_dumps(values)).hexdigest()
 
 
 def describe_segment(span: Span) -> dict[str, Any]:
@@ -24,7 +37,7 @@ def describe_segment(span: Span) -> dict[str, Any]:
     while len(children) == 1:
         children = get_subsegments(children[0])
     exemplar = get_exemplar(span)
-    values = describe_extent(span) | {
+    values = describe_bounds(span) | {
         "title": get_title(span) or UNTITLED,
         "label": span.label_ or None,
         "keywords": ", ".join(get_keywords(span)) or None,
@@ -39,12 +52,12 @@ def _visible_end(span: Span) -> int:
     return span.start_char + len(span.text.rstrip())
 
 
-def describe_extent(span: Span) -> dict[str, Any]:
+def describe_bounds(span: Span) -> dict[str, Any]:
     """Where a span is. It has the space after it, so that segments add up to the text."""
     end = span.end_char + len(span[-1].whitespace_)
-    extent: dict[str, Any] = {"start": span.start_char, "end": end}
+    bounds: dict[str, Any] = {"start": span.start_char, "end": end}
     if (time := get_start_time(span)) is not None:
-        extent["times"] = time, get_end_time(span)
+        bounds["times"] = time, get_end_time(span)
     if (page := get_page(span)) is not None:
-        extent["page"] = page
-    return extent
+        bounds["pages"] = page, end_page_at(span)
+    return bounds

@@ -10,7 +10,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ...structure import Block, Structure, get_structure, is_markdown
-from ...structure.tokens import doc_text, unify_line_ends
+from ...structure.tokens import unify_line_ends
 from ..prose import speaker_name
 from .markup import Markdown, Run, hide, split_table
 
@@ -29,7 +29,7 @@ _HYPHENATION = re.compile(r"(?<=[^\W\d])- ?\n(?=[a-zà-ÿа-я])")
 
 def describe_text(doc: Doc) -> dict[str, Any]:
     """The text, and blocks that hold all of it that is visible."""
-    text = doc_text(doc)
+    text = doc.text
     blocks = list(_Typesetter(text, get_structure(doc)).blocks())
     return {"text": text, "lang": doc.lang_, "blocks": blocks}
 

@@ -1,19 +1,20 @@
-import shutil
-
 import pytest
 
-from .browsing import DESKTOP, PHONE
+from .browsing import DESKTOP, PHONE, PROGRAMS, find_programs, open_browser
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-OFFLINE += ["--disable-gpu", "--disable-quic", "--no-first-run"]
+
+@pytest.fixture(scope="package", params=list(PROGRAMS))
+def browser_name(request):
+    pytest.importorskip("selenium")
+    if not all(find_programs(request.param)):
+        pytest.skip(f"needs {request.param} and {PROGRAMS[request.param][1]} on PATH")
+    return request.param
 
 
 @pytest.fixture(scope="package")
-def browser():
-    sync_api = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+def browser(browser_name, tmp_path_factory):
+    with open_browser(browser_name, tmp_path_factory.mktemp(browser_name)) as page:
+        yield page
 
 
 @pytest.fixture(params=[DESKTOP, PHONE], ids=["desktop", "phone"])
@@ -21,37 +22,21 @@ def screen(request):
     return request.param
 
 
-@pytest.fixture(scope="package")
-def tab(browser):
-    return browser.new_page()
-
-
 @pytest.fixture
-def visit(tab, tmp_path):
-    """Open a page from a file. It must raise no error and request nothing else."""
-    files, problems = [], []
-    listeners = {
-        "pageerror": lambda error: problems.append(error),
-        "console": lambda message: message.type == "error" and problems.append(message.text),
-        "request": lambda request: request.url in files or problems.append(request.url),
-    }
+def visit(browser, tmp_path):
+    """Open a page from a file, which a later page replaces. It must raise no error."""
+    path = tmp_path / "page.html"
 
     def open_page(html, screen=DESKTOP, address=""):
-        path = tmp_path / f"page{len(files)}.html"
         path.write_text(html, encoding="utf8")
-        files.append(path.as_uri())
-        tab.set_viewport_size(screen)
-        tab.goto(path.as_uri() + address)
-        return tab
+        return browser.open(path, screen, address)
 
-    for event, listener in listeners.items():
-        tab.on(event, listener)
+    browser.errors.clear()
     yield open_page
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    if files:
-        tab.evaluate("localStorage.clear()")
-    assert problems == []
+    if path.exists():
+        browser.driver.switch_to.default_content()
+        browser.value("localStorage.clear()")
+    assert browser.errors == []
 
 
 @pytest.fixture(scope="package")

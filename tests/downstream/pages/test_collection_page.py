@@ -5,7 +5,7 @@ from spacy_segment import render
 from spacy_segment.output.pages.names import number_repeats, shorten_ids
 from spacy_segment.topics.matches import write_matches
 
-from .browsing import MARKUP, PHONE, fits_the_width, is_on_screen, press, texts
+from .browsing import MARKUP, PHONE, texts
 
 FILLER = [f"Sentence {i} only fills the page with some more words." for i in range(20)]
 
@@ -41,12 +41,12 @@ def search(page, field, words):
 
 def test_a_topic_shows_its_passages_side_by_side(visit, few):
     page = visit(few)
-    assert texts(page, ".share") == ["3/3", "2/3", "1/3"]
+    assert page.texts(".share") == ["3/3", "2/3", "1/3"]
     page.click('nav [href="#topic=1"]')
-    assert texts(page, "article h3") == ["a", "b & c"]
-    assert texts(page, "article mark") == ["Keep cool.", "Never freeze."]
+    assert page.texts("article h3") == ["a", "b & c"]
+    assert page.texts("article mark") == ["Keep cool.", "Never freeze."]
     assert len({card.bounding_box()["y"] for card in page.locator("article").all()}) == 1
-    assert texts(page, ".lacking summary, .lacking li") == ["1 document lacks it", "d"]
+    assert page.texts(".lacking summary, .lacking li") == ["1 document lacks it", "d"]
 
 
 def test_views_have_addresses(visit, few, screen):
@@ -54,66 +54,66 @@ def test_views_have_addresses(visit, few, screen):
     page.click('nav [href="#topic=0"]')
     page.click("article >> text=b & c")
     page.reload()
-    assert texts(page, "section .text") == ["Never freeze.", "Take two.", "Printed in 🐈 Zürich."]
-    assert texts(page, ".target .text") == ["Take two."]
-    page.go_back()
+    assert page.texts("section .text") == ["Never freeze.", "Take two.", "Printed in 🐈 Zürich."]
+    assert page.texts(".target .text") == ["Take two."]
+    page.back()
     page.reload()
-    assert texts(page, "article .text") == ["Open it. Take one.", "Take two.", "Take three."]
-    page.go_back()
-    assert texts(page, ".strips .name") == ["a", "b & c", "d"]
+    assert page.texts("article .text") == ["Open it. Take one.", "Take two.", "Take three."]
+    page.back()
+    assert page.texts(".strips .name") == ["a", "b & c", "d"]
     page = visit(few, screen, "#topic=99&document=gone&at=%22]")
-    assert texts(page, "main h2") == ["All documents"]
+    assert page.texts("main h2") == ["All documents"]
 
 
 def test_a_search_reads_every_document(visit, few):
     page = visit(few)
     search(page, "#search", "TAKE t")
-    assert texts(page, "article .name") == ["b & c", "d"]
+    assert page.texts("article .name") == ["b & c", "d"]
     search(page, "#search", "three take")
-    assert texts(page, ".hit") == ["Take", "three"]
+    assert page.texts(".hit") == ["Take", "three"]
     search(page, "#search", "a.(")
-    assert texts(page, ".view .note") == ["In 0 of 3 documents"]
+    assert page.texts(".view .note") == ["In 0 of 3 documents"]
     search(page, "#search", "printed in 🐈 zu\u0308rich")
     page.click(".snippet")
-    assert " ".join(texts(page, "section .hit")) == "Printed in 🐈 Zürich"
-    page.go_back()
-    page.go_back()
+    assert " ".join(page.texts("section .hit")) == "Printed in 🐈 Zürich"
+    page.back()
+    page.back()
     assert page.input_value("#search") == ""
 
 
 def test_names_are_whole_and_can_be_filtered(visit, many, screen):
     page = visit(many, screen)
-    assert page.title() == "150 documents in policies"
-    assert texts(page, ".name")[7] == "a rather long name of policy 007"
+    assert page.driver.title == "150 documents in policies"
+    assert page.texts(".name")[7] == "a rather long name of policy 007"
     assert page.locator(".name").evaluate_all("n => n.every(e => e.scrollWidth <= e.clientWidth)")
-    assert fits_the_width(page)
+    assert page.fits_the_width()
     search(page, "#names", "00 POLICY")
-    assert page.locator(".name").count() == 11
+    assert page.count(".name") == 11
     page.click('nav [href^="#topic=1"]')
-    assert texts(page, ".lacking summary") == ["4 documents lack it"]
+    assert page.texts(".lacking summary") == ["4 documents lack it"]
 
 
 def test_a_strip_leads_to_its_own_passage_and_back(visit, many, screen):
     page = visit(many, screen)
     page.locator(".strips li").nth(100).locator(".strip a").last.click()
-    assert texts(page, ".target mark") == ["Exemplar 100 ends it."]
-    assert is_on_screen(page, ".target h3")
-    assert is_on_screen(page, ".target mark")
-    assert fits_the_width(page)
-    page.go_back()
+    assert page.texts(".target mark") == ["Exemplar 100 ends it."]
+    assert page.is_on_screen(".target h3")
+    assert page.is_on_screen(".target mark")
+    assert page.fits_the_width()
+    page.back()
     page.wait_for_function("() => scrollY > 0 && !!document.querySelector('.strips')")
-    assert is_on_screen(page, ".strips li:nth-child(101) .strip")
+    assert page.is_on_screen(".strips li:nth-child(101) .strip")
 
 
 def test_a_chosen_topic_opens_on_the_screen_and_near_the_keyboard(visit, many, screen):
     page = visit(many, screen)
-    press(page, *["Tab"] * (4 if screen is PHONE else 5), "Enter")
-    assert texts(page, ".lacking summary") == ["50 documents lack it"]
-    assert is_on_screen(page, "article mark")
-    press(page, "Tab", "Tab", "Tab", "Enter")
-    assert texts(page, "article .text")[0] == " ".join([*FILLER, "Exemplar 1 ends it."])
-    press(page, "Shift+Tab", "Enter")
-    assert texts(page, "main h2") == ["a rather long name of policy 001"]
+    page.press(*["Tab"] * (4 if screen is PHONE else 5), "Enter")
+    assert page.texts(".lacking summary") == ["50 documents lack it"]
+    assert page.is_on_screen("article mark")
+    page.press("Tab", "Tab", "Tab", "Enter")
+    assert page.texts("article .text")[0] == " ".join([*FILLER, "Exemplar 1 ends it."])
+    page.press("Shift+Tab", "Enter")
+    assert page.texts("main h2") == ["a rather long name of policy 001"]
 
 
 def test_printing_leaves_nothing_out(visit, many):
@@ -126,28 +126,28 @@ def test_printing_leaves_nothing_out(visit, many):
     page = visit(many)
     assert printed(page).count("nameofpolicy") == 150
     page = visit(many, address="#topic=1&names=policy+0")
-    n_cards = page.locator("article").count()
+    n_cards = page.count("article")
     text = printed(page)
     assert text.count("Sentence0only") == n_cards > 0
-    assert text.count("nameofpolicy") == n_cards + page.locator(".lacking li").count()
-    assert page.locator('[aria-expanded="true"], details[open]').count() == 0
+    assert text.count("nameofpolicy") == n_cards + page.count(".lacking li")
+    assert page.count('[aria-expanded="true"], details[open]') == 0
 
 
 def test_inner_levels_are_shown(visit, build_nlp, essay_text):
     doc = build_nlp(levels=2, n_segments=2)(essay_text)
     divided = [s._.subsegments for s in doc._.segments if len(s._.subsegments) > 1]
     page = visit(render([doc, doc]))
-    assert page.locator(".strip i").count() == 2 * sum(len(parts) - 1 for parts in divided) > 0
+    assert page.count(".strip i") == 2 * sum(len(parts) - 1 for parts in divided) > 0
     page.click("text=Document 2")
-    assert texts(page, ".part h3") == [part._.title for parts in divided for part in parts]
+    assert page.texts(".part h3") == [part._.title for parts in divided for part in parts]
 
 
 def test_an_unaligned_collection_shows_one_document_at_a_time(visit, build_nlp):
     page = visit(render(build_nlp().pipe(["First.", "", "Third."])))
-    assert page.locator("nav li").count() == 0
+    assert page.count("nav li") == 0
     page.locator(".strip a").last.click()
-    assert texts(page, ".text") == ["Third."]
-    assert texts(visit(render([])), "h1") == ["0 documents"]
+    assert page.texts(".text") == ["Third."]
+    assert visit(render([])).texts("h1") == ["0 documents"]
 
 
 def test_the_legend_uses_fitted_topics(visit, build_nlp, leaflet_texts):
@@ -155,18 +155,18 @@ def test_the_legend_uses_fitted_topics(visit, build_nlp, leaflet_texts):
     segmenter = nlp.get_pipe("wmi_segmenter")
     segmenter.fit(list(nlp.pipe(leaflet_texts.values())))
     page = visit(render(nlp.pipe(leaflet_texts.values()), segmenter=segmenter))
-    assert texts(page, "nav .keywords")[0] == ", ".join(segmenter.topics[0].keywords[:4])
-    assert texts(page, "nav b")[:6] == [topic.title for topic in segmenter.topics]
+    assert page.texts("nav .keywords")[0] == ", ".join(segmenter.topics[0].keywords[:4])
+    assert page.texts("nav b")[:6] == [topic.title for topic in segmenter.topics]
 
 
 def test_users_text_stays_text(visit, planted):
     page = visit(render([planted((0, [MARKUP]), label=MARKUP)] * 2, titles=[MARKUP, "b"]))
     page.click("nav li a")
-    assert texts(page, "main h2, article:first-child :is(h3, .text)") == [MARKUP] * 3
+    assert page.texts("main h2, article:first-child :is(h3, .text)") == [MARKUP] * 3
     search(page, "#search", MARKUP)
     page.locator(".snippet").first.click()
-    assert texts(page, "main h2, .text") == [MARKUP] * 2
-    assert page.locator("img, main b, b b").count() == 0
+    assert page.texts("main h2, .text") == [MARKUP] * 2
+    assert page.count("img, main b, b b") == 0
 
 
 @pytest.fixture(scope="module")
@@ -187,23 +187,23 @@ def found():
 
 def test_matches_are_a_table_of_documents_by_labels(visit, found, screen):
     page = visit(render(found, spans_key="matches"), screen)
-    assert texts(page, "thead th") == ["Document", "warranty", MARKUP, "law"]
+    assert page.texts("thead th") == ["Document", "warranty", MARKUP, "law"]
     assert [texts(row, "th, td") for row in page.locator("tbody tr").all()] == [
         ["sure", "✓ 0.90", "✓ 0.80", "–"],
         ["unsure", "? 0.60", "–", "–"],
         ["close", "(?)", "–", "–"],
     ]
-    assert fits_the_width(page)
+    assert page.fits_the_width()
     page.click("text=? 0.60")
-    assert texts(page, "article.target.doubtful :is(h3, .score)") == ["unsure", "doubtful 0.60"]
-    assert texts(page, ".lacking li") == ["close doubtful, 0.40"]
+    assert page.texts("article.target.doubtful :is(h3, .score)") == ["unsure", "doubtful 0.60"]
+    assert page.texts(".lacking li") == ["close doubtful, 0.40"]
 
 
 def test_overlapping_matches_are_both_marked(visit, found):
     page = visit(render(found[0], spans_key="matches"), address="#document=sure")
-    assert texts(page, ".text") == [found[0].text]
-    assert " ".join(texts(page, "mark.c0")) == "No warranty. No liability."
-    assert " ".join(texts(page, "mark.c1")) == "No liability. No refunds."
+    assert page.texts(".text") == [found[0].text]
+    assert " ".join(page.texts("mark.c0")) == "No warranty. No liability."
+    assert " ".join(page.texts("mark.c1")) == "No liability. No refunds."
     assert "lacks: law" in page.inner_text(".view")
 
 

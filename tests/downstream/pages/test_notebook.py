@@ -4,12 +4,10 @@ import pytest
 
 from spacy_segment import render
 
-from .browsing import texts
-
 
 @pytest.fixture
 def show(visit):
-    """Render as a cell would, and give the page and the frame in it."""
+    """Render as a cell would, and give the page, inside its frame."""
     pytest.importorskip("IPython")
     from IPython.core.interactiveshell import InteractiveShell
     from IPython.utils.capture import capture_output
@@ -25,26 +23,26 @@ def show(visit):
         assert as_cell_value == {}
         (output,) = captured.outputs
         page = visit('<meta charset="utf-8">' + output.data["text/html"])
-        return page, page.frame_locator("iframe")
+        page.driver.switch_to.frame(0)
+        return page
 
     return run_cell
 
 
 def test_a_document_can_be_edited_and_downloaded(show, essay):
-    page, frame = show(essay)
-    frame.locator("nav a").nth(2).click()
-    assert frame.locator(":focus").get_attribute("id") == "segment-3"
-    frame.locator("#segment-3 .join").click()
-    assert frame.locator("#unkept").is_visible()
-    with page.expect_download() as started:
-        frame.locator("#download").click()
-    assert len(json.loads(started.value.path().read_text(encoding="utf8"))["segments"]) == 5
+    page = show(essay)
+    page.click('nav [href="#segment-3"]')
+    assert page.has_focus("#segment-3")
+    page.click("#segment-3 .join")
+    page.click("#segment-3 .join")
+    assert page.count("#unkept:not([hidden])")
+    assert len(json.loads(page.download("#download").read_text(encoding="utf8"))["segments"]) == 4
 
 
 def test_a_collection_changes_view_inside_its_frame(show, planted):
-    page, frame = show([planted((0, ["Take one."]), (1, ["Keep cool."]))] * 2)
-    frame.locator("nav li a").last.click()
-    assert texts(frame, "article .text") == ["Keep cool."] * 2
-    frame.locator("#all").click()
-    assert texts(frame, ".strips .name") == ["Document 1", "Document 2"]
-    assert "#" not in page.url
+    page = show([planted((0, ["Take one."]), (1, ["Keep cool."]))] * 2)
+    page.click("nav li:last-child a")
+    assert page.texts("article .text") == ["Keep cool."] * 2
+    page.click("#all")
+    assert page.texts(".strips .name") == ["Document 1", "Document 2"]
+    assert "#" not in page.driver.current_url

@@ -1,11 +1,11 @@
 // Choosing a sentence, by a click, the arrow keys or dragging a cut onto it, and cutting there.
 
+// A drag scrolls when the pointer is within this many pixels of the top or the bottom.
+const SCROLL_ZONE = 48;
+
 const menu = one("#menu");
 const startOf = (element) => Number(element.dataset.start);
 const chosenSentence = () => one(".sentence.chosen");
-
-// The segment that holds an offset, and the one after it.
-const segmentsAround = (offset) => segments.slice(bisect(segments, (s) => s.start > offset) - 1);
 
 // `element` may be null. A sentence that spans several blocks has an element in each.
 function chooseSentence(element) {
@@ -20,20 +20,20 @@ function chooseSentence(element) {
 function offerCuts(element) {
   chooseSentence(element);
   const start = startOf(element);
-  const [segment, next] = segmentsAround(start);
+  const number = indexAt(start) + 1;
+  const [segment, next] = segments.slice(number - 1);
   if (start === segment.start) return;
-  const number = segments.indexOf(segment) + 1;
   const action = (text, onclick) => make("button", { onclick }, text);
   menu.replaceChildren(
     action("Cut here", () => addCut(start)),
-    ...(number > 1 ? [action(`Start ${number} here`, () => moveCut(segment, start))] : []),
-    ...(next ? [action(`Start ${number + 1} here`, () => moveCut(next, start))] : []),
+    ...(number > 1 ? [action(`Start ${number} here`, () => moveCut(segment.start, start))] : []),
+    ...(next ? [action(`Start ${number + 1} here`, () => moveCut(next.start, start))] : []),
   );
-  if (data.times)
-    menu.append(make("span", {}, formatTime(data.times[data.sentences.indexOf(start)][0])));
+  if (data.times) menu.append(make("span", {}, formatTime(data.times[sentenceAt(start)][0])));
   menu.hidden = false;
   const line = chosenSentence().getClientRects()[0];
-  const left = Math.min(line.left, document.documentElement.clientWidth - menu.offsetWidth - 8);
+  const edge = element.closest("[dir]").dir === "rtl" ? line.right - menu.offsetWidth : line.left;
+  const left = Math.min(edge, document.documentElement.clientWidth - menu.offsetWidth - 8);
   menu.style.translate = `${Math.max(left, 8)}px ${scrollY + line.top - menu.offsetHeight - 4}px`;
 }
 
@@ -54,31 +54,52 @@ function stepSentence(body, step) {
 function onTextKey(event) {
   if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (step) stepSentence(event.currentTarget, step);
+  // One direction for the whole segment, or a paragraph in another would turn the reader back.
+  const body = event.currentTarget;
+  if (step) stepSentence(body, directionOf(body.textContent) === "rtl" ? -step : step);
   else if (event.key === "Enter" && !menu.hidden) one("button", menu).click();
   else return;
   event.preventDefault();
 }
 
-function dragCut(event, segment) {
-  const [grip, i] = [
-    event.currentTarget,
-    segments.findIndex(({ start }) => start === segment.start),
-  ];
+// Escape abandons the drag, and so does letting go beside the text.
+function dragCut(event, start) {
+  if (event.button) return;
+  const [grip, drag] = [event.currentTarget, new AbortController()];
+  let pointer = null;
   event.preventDefault();
-  chooseSentence(null);
+  endTyping();
+  grip.closest("section").focus({ preventScroll: true });
   grip.setPointerCapture(event.pointerId);
-  grip.onpointermove = ({ clientX, clientY }) => {
-    const sentence = document.elementFromPoint(clientX, clientY)?.closest(".sentence");
-    if (sentence && segments[i - 1].start < startOf(sentence) && startOf(sentence) < segment.end)
-      chooseSentence(sentence);
-  };
-  grip.onpointerup = grip.onpointercancel = ({ type }) => {
-    const to = chosenSentence() && startOf(chosenSentence());
-    grip.onpointermove = grip.onpointerup = grip.onpointercancel = null;
-    if (to && to !== segment.start && type === "pointerup") moveCut(segment, to);
-    else chooseSentence(null);
-  };
+  chooseSentence(null);
+
+  function aim({ clientX: x, clientY: y }) {
+    const { left, right } = one("#segments").getBoundingClientRect();
+    const sentence = document.elementFromPoint(x, y)?.closest(".sentence");
+    if (x < left || x > right) chooseSentence(null);
+    else if (sentence && canMove(start, startOf(sentence))) chooseSentence(sentence);
+  }
+  function scroll() {
+    if (drag.signal.aborted) return;
+    requestAnimationFrame(scroll);
+    if (!pointer) return;
+    const bottom = innerHeight - parseFloat(getComputedStyle(one("main")).scrollMarginBottom);
+    const above = Math.max(viewTop() + SCROLL_ZONE - pointer.clientY, 0);
+    scrollBy(0, (Math.max(pointer.clientY + SCROLL_ZONE - bottom, 0) - above) / 3);
+    aim(pointer);
+  }
+  function end(isDropped) {
+    const to = isDropped && chosenSentence() ? startOf(chosenSentence()) : start;
+    drag.abort();
+    if (to === start) chooseSentence(null);
+    else moveCut(start, to);
+  }
+  const on = (type, listener) => addEventListener(type, listener, { signal: drag.signal });
+  on("pointermove", (moved) => aim((pointer = moved)));
+  on("pointerup", () => end(true));
+  on("pointercancel", () => end(false));
+  on("keydown", ({ key }) => key === "Escape" && end(false));
+  scroll();
 }
 
 document.addEventListener("click", ({ target }) => {

@@ -1,17 +1,12 @@
 // The document page: what each action does, and the bar of tools.
 
 const source = new Source(data);
-const edits = new Edits(source);
+const edits = new Edits(source, () => edit(() => {}));
 let segments = [];
-let statusTimer;
 
-function say(message, { isVisible = true } = {}) {
-  const status = one("#status");
-  status.textContent = message;
-  status.classList.toggle("shown", isVisible);
-  clearTimeout(statusTimer);
-  statusTimer = setTimeout(() => status.classList.remove("shown"), 5000);
-}
+const indexAt = (offset) => bisect(segments, ({ start }) => start > offset) - 1;
+const segmentAt = (offset) => segments[indexAt(offset)];
+const sectionAt = (offset) => sections.get(segmentAt(offset).start);
 
 function refresh() {
   segments = edits.segments();
@@ -23,69 +18,64 @@ function refresh() {
   one("#count").textContent = count(segments.length, "segment");
   one("#solution").value = solution;
   one("#solution").setAttribute("aria-valuetext", one("#count").textContent);
-  one("#unkept").hidden = edits.isKept || edits.isFresh;
-  const canDo = {
-    fewer: solution > 0,
-    more: solution < data.solutions.length - 1,
-    undo: edits.past.length > 0,
-    redo: edits.future.length > 0,
-    reset: !edits.isFresh,
-  };
-  // A disabled button would lose the keyboard's focus.
-  for (const [id, can] of Object.entries(canDo)) one(`#${id}`).setAttribute("aria-disabled", !can);
+  one("#inherit").hidden = !edits.inherited();
+  showTools(edits, { fewer: solution > 0, more: solution < data.solutions.length - 1 });
 }
 
-// Make an edit, and keep the sentence at the top of the window where it is.
+// Make an edit. The sentence at the top of the window stays there, and the keyboard stays near.
 function edit(change) {
   const top = (element) => element.getBoundingClientRect().top;
   const sentences = scrollY > one("#segments").offsetTop ? all(".sentence") : [];
   const anchor = sentences[bisect(sentences, (sentence) => top(sentence) >= viewTop())];
   const before = anchor && top(anchor);
+  const focused = document.activeElement.closest("[data-start]");
+  endTyping();
   change();
   refresh();
   const after = anchor && one(`.sentence[data-start="${startOf(anchor)}"]`);
   if (after) scrollBy(0, top(after) - before);
+  if (!focused || document.activeElement !== document.body) return;
+  const heir = focused.matches("nav a")
+    ? all("nav > ol > li > a")[indexAt(startOf(focused))]
+    : sectionAt(startOf(focused));
+  heir.focus({ preventScroll: true });
 }
 
 function addCut(start) {
   edit(() => edits.add(start));
-  editTitle(segmentsAround(start)[0]);
+  editTitle(start);
 }
 
-function moveCut(segment, to) {
-  edit(() => edits.move(segment, to));
+function moveCut(start, to) {
+  edit(() => edits.move(segmentAt(start), to));
   sectionAt(to).focus({ preventScroll: true });
 }
 
+// Whether the cut at `start` can go to a sentence, and leave one on either side.
+const canMove = (start, to) => segmentAt(start - 1).start < to && to < segmentAt(start).end;
+
 // The button stays under the pointer, so that it can be pressed again.
-function nudgeCut(segment, step, button) {
-  const to = data.sentences[bisect(data.sentences, (start) => start >= segment.start) + step];
-  if (to === undefined || to >= segment.end || segments.some(({ start }) => start === to)) {
+function nudgeCut(start, step, button) {
+  const to = data.sentences[sentenceAt(start) + step];
+  if (!canMove(start, to))
     return say("A segment keeps at least one sentence. Remove the cut to join two.");
-  }
-  const top = (start) => one(button, sectionAt(start)).getBoundingClientRect().top;
-  const before = top(segment.start);
-  moveCut(segment, to);
+  const top = (offset) => one(button, sectionAt(offset)).getBoundingClientRect().top;
+  const before = top(start);
+  moveCut(start, to);
   scrollBy(0, top(to) - before);
   one(button, sectionAt(to)).focus({ preventScroll: true });
 }
 
-function removeCut(segment) {
+function removeCut(start) {
+  const segment = segmentAt(start);
   edit(() => edits.remove(segment));
-  one(".body", sectionAt(segmentsAround(segment.start)[0].start)).focus({ preventScroll: true });
+  one(".body", sectionAt(start)).focus({ preventScroll: true });
   say(`Joined “${segment.title}” with the segment before.`);
-}
-
-function renameSegment(segment, title) {
-  edits.rename(segment, title);
-  // If a press elsewhere ended the typing, its button must last until the click.
-  if (one(":active")) addEventListener("click", refresh, { capture: true, once: true });
-  else refresh();
 }
 
 const choose = (solution) => edit(() => edits.choose(solution));
 
-const tools = {
+connectTools({
   fewer: () => choose(edits.state.solution - 1),
   more: () => choose(edits.state.solution + 1),
   undo: () => edit(() => edits.undo()),
@@ -93,24 +83,15 @@ const tools = {
   reset: () => edit(() => edits.reset()),
   download: () =>
     say(`Downloading ${download(source, segments)}. Give it to spacy-segment split with --cuts.`),
-  chapters: () => copyChapters(segments),
-};
-for (const [id, use] of Object.entries(tools)) {
-  one(`#${id}`).onclick = ({ currentTarget }) =>
-    currentTarget.getAttribute("aria-disabled") === "true" || use();
-}
-one("#solution").oninput = ({ target }) => choose(target.valueAsNumber);
-one("dialog button").onclick = () => one("dialog").close();
-
-addEventListener("keydown", (event) => {
-  if (!(event.ctrlKey || event.metaKey) || event.target.matches("input.title, textarea")) return;
-  const tool = { z: event.shiftKey ? tools.redo : tools.undo, y: tools.redo }[
-    event.key.toLowerCase()
-  ];
-  if (!tool) return;
-  event.preventDefault();
-  tool();
+  chapters: copyChapters,
 });
+one("#solution").oninput = ({ target }) => choose(target.valueAsNumber);
+one("#inherit button").onclick = () => {
+  const inherited = edits.inherited();
+  edit(() => edits.change((state) => Object.assign(state, inherited)));
+  one("#undo").focus();
+};
+one("dialog button").onclick = () => one("dialog").close();
 
 refresh();
 if (!edits.isFresh) say("Your earlier edits are back. Reset discards them.");

@@ -1,4 +1,4 @@
-// Small helpers for both pages. All scripts of a page share one module scope, in the order in which
+// Small helpers for every page. All scripts of a page share one module scope, in the order in which
 // its template lists them. They are formatted by `prettier --print-width 100`.
 
 const data = JSON.parse(document.getElementById("data").textContent);
@@ -17,7 +17,34 @@ function make(selector, attributes = {}, ...children) {
     else if (isGiven(value)) element.setAttribute(name, value);
   }
   for (const child of children.flat(Infinity)) if (isGiven(child)) element.append(child);
+  if (element.dir === "auto" && element.firstChild) element.dir = directionOf(element.textContent);
   return element;
+}
+
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+
+// A browser goes by the first letter, but Arabic and Hebrew often open with a Latin name.
+function directionOf(text) {
+  if (!RIGHT_TO_LEFT.test(text)) return "ltr";
+  const words = text.match(/\p{L}[\p{L}\p{M}]*/gu) ?? [];
+  return 3 * words.filter((word) => RIGHT_TO_LEFT.test(word)).length >= words.length
+    ? "rtl"
+    : "ltr";
+}
+
+// The key in lower case. In a layout without Latin letters, it is the letter in the same place.
+const keyOf = ({ key, code }) =>
+  (/^[^\0-\x7f]+$/.test(key) && /^Key.$/.test(code) ? code.at(-1) : key).toLowerCase();
+const isTyping = () => document.activeElement.matches("input:not([type=range]), textarea");
+
+// Calls the action for a key that is pressed alone, and not typed into a field.
+function onKeys(actions) {
+  addEventListener("keydown", (event) => {
+    const action = actions[keyOf(event)];
+    if (!action || event.ctrlKey || event.metaKey || event.altKey || isTyping()) return;
+    event.preventDefault();
+    action();
+  });
 }
 
 // page.css defines twelve colours.

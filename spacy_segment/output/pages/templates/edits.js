@@ -1,56 +1,35 @@
 // The reader's edits: a layer over the chosen solution, so that they outlast a change of solution.
 
-const UNDO_STEPS = 100;
+const ascending = (a, b) => a - b;
+// The number of the sentence that holds an offset.
+const sentenceAt = (offset) => bisect(data.sentences, (start) => start > offset) - 1;
 
-class Edits {
-  // A state has the `solution`'s index, the title or null of each `added` cut, the `cleared`
-  // ranges in which no solution may cut, and the reader's `titles` by start.
-  #fresh = { solution: data.initial, added: {}, cleared: [], titles: {} };
-  #key = `spacy-segment:${data.key}`;
-  past = [];
-  future = [];
-  state = this.#fresh;
-  isKept = true;
-
-  constructor(source) {
+// A state has the `solution`'s index, the title or null of each `added` cut, the `cleared` ranges
+// in which no solution may cut, and the reader's `titles` by start.
+class Edits extends EditHistory {
+  constructor(source, onOtherTab) {
+    super({ solution: data.initial, added: {}, cleared: [], titles: {} }, onOtherTab);
     this.source = source;
-    try {
-      Object.assign(this, JSON.parse(localStorage.getItem(this.#key)));
-    } catch {
-      this.isKept = false; // A notebook's frame has no storage.
-    }
   }
 
-  get isFresh() {
-    return JSON.stringify(this.state) === JSON.stringify(this.#fresh);
-  }
-
-  segments() {
+  segments(state = this.state) {
     if (!this.source.length) return [];
-    const { solution, added, cleared } = this.state;
+    const { solution, added, cleared } = state;
     const proposed = new Map(data.solutions[solution].map((segment) => [segment.start, segment]));
     const kept = [...proposed.keys()].filter(
       (s) => !cleared.some(([from, to]) => from <= s && s <= to),
     );
-    const starts = [...new Set([0, ...kept, ...Object.keys(added).map(Number)])].sort(
-      (a, b) => a - b,
-    );
+    const starts = [...new Set([0, ...kept, ...Object.keys(added).map(Number)])].sort(ascending);
     return starts.map((start, i) =>
-      this.#describe(start, starts[i + 1] ?? this.source.length, proposed.get(start)),
+      this.#describe(state, start, starts[i + 1] ?? this.source.length, proposed.get(start)),
     );
   }
 
-  #describe(start, end, proposed) {
-    const { added, titles } = this.state;
-    // Keywords, exemplar and inner segments hold only for the bounds that they were made for.
-    const segment =
-      proposed?.end === end
-        ? { ...proposed }
-        : { start, end, strength: proposed?.strength, page: proposed?.page };
-    if (data.times) {
-      const [first, last] = [start, end - 1].map((at) => bisect(data.sentences, (s) => s > at) - 1);
-      segment.times = [data.times[first][0], data.times[last][1]];
-    }
+  #describe({ added, titles }, start, end, proposed) {
+    // Keywords and exemplar hold only for the bounds that they were made for.
+    const segment = proposed?.end === end ? { ...proposed } : { strength: proposed?.strength };
+    Object.assign(segment, extentOf(start, end));
+    segment.children ??= partsIn(data.solutions[data.initial], start, end);
     segment.title =
       titles[start] ??
       proposed?.title ??
@@ -58,7 +37,7 @@ class Edits {
       added[start];
     if (!segment.title)
       Object.assign(segment, { title: this.#openingWords(start, end), isUntitled: true });
-    return { ...segment, isEdited: start > 0 && start in added };
+    return { ...segment, isEdited: start > 0 && (start in added || proposed.isGiven) };
   }
 
   #openingWords(start, end) {
@@ -68,44 +47,32 @@ class Edits {
   }
 
   choose(solution) {
-    this.#change((state) => (state.solution = solution));
+    this.change((state) => (state.solution = solution));
   }
 
   add(start) {
-    this.#change((state) => (state.added[start] = null));
+    this.change((state) => (state.added[start] = null));
   }
 
   remove({ start }) {
-    this.#change((state) => this.#clear(state, start, start));
+    this.change((state) => this.#clear(state, start, start));
   }
 
-  move({ start, title, isUntitled }, to) {
-    this.#change((state) => {
-      if (start in state.titles) state.titles[to] = state.titles[start];
+  move({ start, title, isUntitled, isGiven }, to) {
+    this.change((state) => {
+      if (start in state.titles || isGiven) state.titles[to] = title;
       this.#clear(state, start, to);
       state.added[to] = isUntitled ? null : title;
     });
   }
 
   // An empty title gives the proposed one back. A named segment keeps its cut in every solution.
-  rename({ start, title: old, isUntitled }, title) {
-    this.#change((state) => {
+  rename({ start, title: old, isUntitled }, title, options) {
+    this.change((state) => {
       state.added[start] ??= isUntitled || start in state.titles ? null : old;
       if (title) state.titles[start] = title;
       else delete state.titles[start];
-    });
-  }
-
-  reset() {
-    this.#change((state) => Object.assign(state, this.#fresh));
-  }
-
-  undo() {
-    this.#step(this.past, this.future);
-  }
-
-  redo() {
-    this.#step(this.future, this.past);
+    }, options);
   }
 
   #clear(state, start, to) {
@@ -114,22 +81,45 @@ class Edits {
     state.cleared.push([Math.min(start, to), Math.max(start, to)]);
   }
 
-  #change(edit) {
-    const next = structuredClone(this.state);
-    edit(next);
-    this.future = [next];
-    this.redo();
+  // The edits that were made in another page of this text, as a state of this one, if they would
+  // change it. A page that did not name its text is known by cutting where its sentences start.
+  inherited() {
+    if (!this.source.length || !this.isUntouched) return undefined;
+    const snap = (offset) => data.sentences[sentenceAt(Number(offset))];
+    const fits = ({ text, state: { added, cleared = [] } }) => {
+      if (!added || text) return added && text === data.textKey;
+      const cuts = [...Object.keys(added).map(Number), ...cleared.flat()].filter(Boolean);
+      return 2 * cuts.filter((cut) => snap(cut) === cut).length > cuts.length;
+    };
+    const other = otherHistories().find(fits)?.state;
+    if (!other) return undefined;
+    const snapped = (byStart) =>
+      Object.fromEntries(Object.entries(byStart).map(([start, title]) => [snap(start), title]));
+    const [added, titles] = [other.added, other.titles].map(snapped);
+    const state = { solution: data.initial, added, cleared: other.cleared, titles };
+    const outline = (s) => JSON.stringify(this.segments(s).map((s) => [s.start, s.title]));
+    return outline(state) === outline(this.state) ? undefined : state;
   }
+}
 
-  #step(from, to) {
-    if (!from.length) return;
-    to.push(this.state);
-    this.state = from.pop();
-    this.past = this.past.slice(-UNDO_STEPS);
-    try {
-      localStorage.setItem(this.#key, JSON.stringify({ state: this.state, past: this.past }));
-    } catch {
-      this.isKept = false;
-    }
-  }
+// The times and pages of a stretch of whole sentences, where the document has them.
+function extentOf(start, end) {
+  const range = (each) => each && [each[sentenceAt(start)][0], each[sentenceAt(end - 1)][1]];
+  return { start, end, times: range(data.times), pages: range(data.pages) };
+}
+
+// The inner cuts of `wholes` stay where they are, whatever happens to the outer ones. Gives the
+// parts into which they divide a stretch, each named after the one that held its middle.
+function partsIn(wholes, start, end) {
+  const around = wholes.filter((whole) => whole.start < end && whole.end > start);
+  const cuts = around.flatMap(({ children = [] }) => children.slice(1).map((part) => part.start));
+  const starts = [start, ...cuts.filter((cut) => start < cut && cut < end)];
+  if (starts.length < 2) return undefined;
+  const parts = around.flatMap((whole) => whole.children ?? [whole]);
+  return starts.map((from, i) => {
+    const to = starts[i + 1] ?? end;
+    const old = parts.find((part) => part.end > (from + to) / 2);
+    if (old.start === from && old.end === to) return old;
+    return { ...extentOf(from, to), title: old.title, children: partsIn(parts, from, to) };
+  });
 }

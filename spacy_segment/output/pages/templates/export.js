@@ -1,26 +1,19 @@
 // The edited segments as the JSON that `--cuts` and `calibrate` read, and as chapters.
 
-function toJson(source, segments) {
-  const record = ({ start, end, title, times, children }) => ({
+function download(source, segments) {
+  const record = ({ start, end, title, pages, times, children }) => ({
     start_char: start,
     end_char: end,
     text: source.slice(start, end),
     title,
+    page: pages?.[0],
+    end_page: pages?.[1],
     start_time: times?.[0],
     end_time: times?.[1],
     subsegments: children?.map(record),
   });
-  const line = JSON.stringify({ id: data.id, segments: segments.map(record) });
-  // JSON allows these raw, but readers that split lines would break the record at them.
-  return `${line.replace(/[\x85\u2028\u2029]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
-}
-
-function download(source, segments) {
-  const href = URL.createObjectURL(
-    new Blob([toJson(source, segments)], { type: "application/json" }),
-  );
   const name = `${data.name.replace(/\.\w{1,8}$/, "")}.cuts.json`;
-  make("a", { href, download: name }).click();
+  saveFile(name, jsonLine({ ...data.record, segments: segments.map(record) }), "application/json");
   return name;
 }
 
@@ -36,7 +29,10 @@ function toChapters(segments) {
 }
 
 // The dialog shows what was copied, and serves where the browser refuses the clipboard.
-async function copyChapters(segments) {
+async function copyChapters() {
+  // Until the reader has edited anything, chapters have the length that publishers give them.
+  const isResized = edits.isUntouched && data.chapters.solution !== data.initial;
+  if (isResized) choose(data.chapters.solution);
   const [chapters, dialog] = [toChapters(segments), one("dialog")];
   const { shortest, fewest } = data.chapters;
   const notes = [];
@@ -46,6 +42,8 @@ async function copyChapters(segments) {
   } catch {
     notes.push("The browser refused to copy. Copy the selected lines yourself.");
   }
+  if (isResized)
+    notes.push("The page now shows them, for you to edit. Undo brings back its segments.");
   if (chapters.length < segments.length)
     notes.push(`Segments under ${shortest} seconds have joined a neighbour.`);
   if (chapters.length < fewest)

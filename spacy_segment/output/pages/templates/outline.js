@@ -11,7 +11,7 @@ function drawOutline(segments) {
         const number = `${prefix}${i + 1}`;
         const link = make(
           "a",
-          { href: `#segment-${number}` },
+          { href: `#segment-${number}`, "data-start": segment.start },
           make("span.badge", {}, number),
           make("span.entry", { dir: "auto" }, segment.title),
           segment.times && make("span.note", {}, formatTime(segment.times[0])),
@@ -29,10 +29,10 @@ function drawOutline(segments) {
 }
 
 function markCurrent() {
-  const sections = all("main section");
+  const shown = all("main section");
   const line = viewTop() + 8;
   const current =
-    sections[Math.max(bisect(sections, (s) => s.getBoundingClientRect().top > line) - 1, 0)];
+    shown[Math.max(bisect(shown, (s) => s.getBoundingClientRect().top > line) - 1, 0)];
   const link = current && one(`[href="#${current.id}"]`, outline);
   if (!link || link.hasAttribute("aria-current")) return;
   one("[aria-current]", outline)?.removeAttribute("aria-current");
@@ -52,16 +52,38 @@ function revealCurrent() {
 function setDrawer(isOpen) {
   document.body.classList.toggle("drawer", isOpen);
   one("#contents").setAttribute("aria-expanded", isOpen);
-  if (isOpen) revealCurrent();
+  if (isOpen && one("[aria-current]", outline)) revealCurrent();
+}
+
+function enterOutline() {
+  markCurrent();
+  setDrawer(true);
+  one("[aria-current]", outline)?.focus({ preventScroll: true });
+}
+
+function leaveOutline() {
+  const current = outline.contains(document.activeElement) && one("[aria-current]", outline);
+  setDrawer(false);
+  if (current) one(current.getAttribute("href")).focus({ preventScroll: true });
+}
+
+function stepInOutline(event) {
+  const [links, step] = [all("a", outline), { ArrowUp: -1, ArrowDown: 1 }[event.key]];
+  if (!step) return;
+  event.preventDefault();
+  links[links.indexOf(event.target) + step]?.focus();
 }
 
 function showSegment(address, isReturn) {
   setDrawer(false);
   const section = address.startsWith("segment-") && document.getElementById(address);
   if (section && !isReturn) jumpTo(section);
+  else if (isReturn) (section || one("main section"))?.focus({ preventScroll: true });
   markCurrent();
 }
 
 one("#contents").onclick = () => setDrawer(!document.body.classList.contains("drawer"));
 addEventListener("scroll", markCurrent, { passive: true });
-addEventListener("keydown", ({ key }) => key === "Escape" && setDrawer(false));
+addEventListener("keydown", ({ key }) => key === "Escape" && leaveOutline());
+outline.onkeydown = stepInOutline;
+onKeys({ o: enterOutline });

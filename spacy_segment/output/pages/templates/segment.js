@@ -1,12 +1,15 @@
 // A segment's header and text, with the segments inside it, for both pages.
 
 const formatTimes = (segment) => segment.times?.map(formatTime).join("–");
+const formatPages = ({ pages }) =>
+  pages && (pages[0] < pages[1] ? `pages ${pages.join("–")}` : `page ${pages[0]}`);
 
 // The small print under a title.
 function drawFacts(segment) {
   const label = segment.label !== segment.title && segment.label;
-  const page = segment.page && `page ${segment.page}`;
-  const facts = [formatTimes(segment), page, label, segment.keywords].filter(Boolean);
+  const facts = [formatTimes(segment), formatPages(segment), label, segment.keywords].filter(
+    Boolean,
+  );
   return make("p.note.facts", { dir: "auto" }, facts.join(" · "));
 }
 

@@ -129,7 +129,7 @@ class Source {
 function drawBlock({ kind, start, end, depth, marker }, inline) {
   const tag = kind === "heading" ? `h${Math.min(depth + 2, 6)}.heading` : BLOCK_TAGS[kind];
   const item = kind === "list_item" && { "data-marker": marker ?? "•", style: `--depth: ${depth}` };
-  return make(tag, { dir: "auto", ...item }, inline(start, end));
+  return make(tag, { dir: kind === "code" ? "ltr" : "auto", ...item }, inline(start, end));
 }
 
 function drawTable({ rows }, start, end, inline) {
@@ -140,5 +140,5 @@ function drawTable({ rows }, start, end, inline) {
       row.map((cell) => make(row === rows[0] ? "th" : "td", { dir: "auto" }, inline(...cell))),
     );
   const inside = rows.filter((row) => row[0]?.[0] < end && row.at(-1)[1] > start);
-  return make("div.table", {}, make("table", {}, inside.map(drawRow)));
+  return make("div.table", { dir: "auto" }, make("table", {}, inside.map(drawRow)));
 }

@@ -76,11 +76,7 @@ function drawScore({ score, isDoubtful }) {
 }
 
 function drawPassage({ source }, passage) {
-  const facts = [
-    passage.title,
-    formatTimes(passage),
-    passage.page && `page ${passage.page}`,
-  ].filter(Boolean);
+  const facts = [passage.title, formatTimes(passage), formatPages(passage)].filter(Boolean);
   const header = make(
     "p.note",
     { dir: "auto" },
