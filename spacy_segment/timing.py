@@ -113,8 +113,10 @@ def _length(doc: Doc) -> int:
 
 def parse_time(stamp: str) -> float:
     """The seconds in 4:05, 1:04:05 or 00:04:05,250."""
-    parts = reversed(stamp.replace(",", ".").split(":"))
-    return sum(float(part) * 60**place for place, part in enumerate(parts))
+    seconds = 0.0
+    for part in stamp.replace(",", ".").split(":"):
+        seconds = 60 * seconds + float(part)
+    return round(seconds, 6)
 
 
 def format_time(seconds: float) -> str:

@@ -18,6 +18,12 @@ def test_a_span_has_the_times_of_the_cues_that_it_touches(doc):
     assert times == [(1.0, 2.0), (1.0, 4.0), (2.5, 9.5)]
 
 
+def test_a_span_inside_a_long_cue_is_timed_by_its_place(doc):
+    set_cues(doc, [Cue(0, 23, 100.0, 330.0)])
+    assert (doc[3:4]._.start_time, doc[3:4]._.end_time) == (180, 230)
+    assert (doc[:]._.start_time, doc[:]._.end_time) == (100, 330)
+
+
 def test_without_cues_there_are_no_times(doc):
     assert get_cues(doc) == []
     assert doc[:]._.start_time is None

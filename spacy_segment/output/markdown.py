@@ -1,5 +1,6 @@
 """A segmented Doc as Markdown, with a heading before each segment."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
@@ -9,26 +10,28 @@ from spacy.tokens import Doc, Span
 from ..annotations import get_segments, get_title
 from ..describe.sections import opening_headings
 from ..structure import Block, Structure, get_structure, heading_title
-from ..structure.tokens import doc_text
+from ..structure.speech import OPENING_SECONDS
 from ..timing import format_time, get_start_time
 from . import markup
 from .levels import numbered
-from .prose import is_hidden, speaker_name, was_markdown
+from .prose import speaker_name, was_markdown
 
 # Tells --cuts that the heading below it starts no segment of the top level.
 NOT_A_CUT = "<!-- not a cut -->"
 
 _BODY_KINDS = ("heading", "paragraph", "list_item", "code", "table")
+_STAMP = re.compile(r"\d:\d")
 
 
 def to_markdown(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
     """Markdown stays as it was typed. Any other text is written anew from its structure."""
-    text, structure = doc_text(doc), get_structure(doc)
+    text, structure = doc.text, get_structure(doc)
     insertions = _insertions(get_segments(doc, spans_key), text, structure)
     if was_markdown(doc):
         parts = _typed(text, structure, insertions)
     else:
-        parts = _rebuilt(text, structure, insertions, has_marks="input_format" not in doc.user_data)
+        has_marks = "input_format" not in doc.user_data
+        parts = _rebuilt(text, structure, insertions, has_marks)
     name = [markup.heading(str(doc.user_data["id"]), 1)] * titled
     joined = "\n\n".join(part for part in [*name, *parts] if part.strip())
     return joined.replace(f"{NOT_A_CUT}\n\n", f"{NOT_A_CUT}\n") + "\n"
@@ -99,10 +102,11 @@ def _typed(text: str, structure: Structure, insertions: dict[int, list[str]]) ->
 def _rebuilt(
     text: str, structure: Structure, insertions: dict[int, list[str]], has_marks: bool
 ) -> Iterator[str]:
-    """`has_marks` says that headings may be underlined or starred, as in plain text."""
+    """`has_marks` says that the text draws its headings, code and tables, as plain text does."""
     body = [block for block in structure.blocks if block.kind in _BODY_KINDS]
     turns = {b.start_char: speaker_name(b, text) for b in structure.blocks if b.kind == "turn"}
     shown = _without_furniture(text, structure)
+    labels = {b.start_char for b in structure.blocks if b.name == "label" and shown[b[1]] != "\0"}
     edges = {0, len(text), *insertions, *turns, *(edge for block in body for edge in block[1:3])}
     speaker, depth = "", 0
     for start, end in pairwise(sorted(edges)):
@@ -110,6 +114,8 @@ def _rebuilt(
             yield from insertions[start]
             depth = 0
         speaker = turns.get(start, speaker)
+        if start in labels:
+            speaker = ""
         piece = shown[start:end].replace("\0", "")
         if not piece.strip():
             continue
@@ -123,20 +129,28 @@ def _rebuilt(
             yield markup.list_item(piece, depth)
         elif block.kind == "code":
             indent = text[text.rfind("\n", 0, start) + 1 : start]
-            yield markup.code(indent * indent.isspace() + text[start:end])
+            yield markup.code(indent * indent.isspace() + text[start:end], has_marks)
         elif block.kind == "table":
             header = text[block.start_char : start].partition("\n")[0]
-            yield markup.table(f"{header}\n{piece}")
+            yield markup.table(f"{header}\n{piece}", has_marks)
         else:
             yield markup.paragraph(piece, speaker)
             speaker = ""
 
 
 def _without_furniture(text: str, structure: Structure) -> str:
-    """With NUL in its place, so that offsets hold."""
+    """The text with NUL for running heads, and for the labels and stamps that are written anew.
+
+    Stamps that do not begin with a recording may be clock times, and stay with their labels.
+    """
+    first_time = get_start_time(structure.doc[:0])
+    is_recording = first_time is not None and first_time < OPENING_SECONDS
     parts, position = [], 0
-    for _, start, end, *_ in filter(is_hidden, structure.blocks):
-        if end > position:
+    for kind, start, end, _, name in structure.blocks:
+        is_rewritten = name in ("label", "time") and (
+            is_recording or not _STAMP.search(text, start, end)
+        )
+        if kind == "furniture" and end > position and (name == "page" or is_rewritten):
             parts += [text[position:start], "\0" * (end - max(start, position))]
             position = end
     return "".join(parts) + text[position:]

@@ -12,6 +12,7 @@ _BLOCK_OPENING = re.compile(r"^(?=[#>+=-]|:-)|^\d+(?=[.)](?:\s|$))", re.MULTILIN
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _DIVIDED = re.compile(r"(?<=[^\W\d_])[-\xad]\n(?=([^\W\d_]))")
 _BULLET = re.compile(r"\s*(?:(\d{1,9}[.)])|[-*+•◦▪‣·–])\s+")
+_FENCED = re.compile(r"(`{3,}|~{3,})\w*\n(.*)\n\1", re.DOTALL)
 _CELL_BORDER = re.compile(r"(?<!\S)\|(?!\S)")
 _RULE = re.compile(r"[\s|:+=-]*")
 
@@ -42,18 +43,20 @@ def list_item(text: str, depth: int) -> str:
     return f"{'    ' * (depth - 1)}{marker} {body}"
 
 
-def code(text: str) -> str:
+def code(text: str, has_marks: bool = False) -> str:
+    if has_marks and (fenced := _FENCED.fullmatch(text)):
+        text = fenced[2]
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     lines = textwrap.dedent(_CONTROL.sub("", text)).strip("\n").rstrip()
     return f"{fence}\n{lines}\n{fence}"
 
 
-def table(text: str) -> str:
+def table(text: str, has_marks: bool) -> str:
     """Rows are lines, with | between cells. A table laid out with spaces keeps them."""
     if not _CELL_BORDER.search(text):
         return code(text)
     lines = [line.strip() for line in text.splitlines() if not _RULE.fullmatch(line)]
-    if all(line.startswith("|") and line.endswith("|") for line in lines):
+    if has_marks and all(line.startswith("|") and line.endswith("|") for line in lines):
         lines = [line[1:-1] for line in lines]
     rows = [list(map(escape, _CELL_BORDER.split(line))) for line in lines]
     header, *body = rows or [[""]]

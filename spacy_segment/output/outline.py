@@ -14,7 +14,6 @@ from ..annotations import (
     get_segments,
     get_title,
 )
-from ..structure.tokens import doc_text
 from ..timing import format_time, get_start_time
 from .levels import numbered
 from .prose import sentence_text
@@ -53,7 +52,7 @@ def _details(exemplar: str, keywords: list[str], indent: int) -> list[str]:
 
 def places(doc: Doc, segments: Iterable[Span]) -> Iterator[str]:
     """Where a reader finds each Span in the file. They come in order of their starts."""
-    text, line_number, line_start, position = doc_text(doc), 1, 0, 0
+    text, line_number, line_start, position = doc.text, 1, 0, 0
     for segment in segments:
         line_number += text.count("\n", position, segment.start_char)
         line_start = max(line_start, text.rfind("\n", position, segment.start_char) + 1)

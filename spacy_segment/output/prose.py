@@ -1,30 +1,20 @@
 """What a reader is shown of a Doc's text."""
 
-from itertools import takewhile
 from math import inf
 
 from spacy.tokens import Doc, Span
 
-from ..structure import Block, is_markdown
-from ..structure.storage import recall_structure
-from ..structure.tokens import doc_text, join_divided
-from ..timing import get_cues
+from ..structure import Block, indexed_structure
+from ..structure.tokens import join_divided
 
-# No evidence of a topic, but a reader would miss them.
-_SHOWN_FURNITURE = ("link", "markup", "front_matter")
-
-
-def is_hidden(block: Block) -> bool:
-    return block.kind == "furniture" and block.name not in _SHOWN_FURNITURE
+# No evidence of a topic, but a reader would miss them in a sentence.
+_SHOWN_FURNITURE = ("link", "markup", "front_matter", "aside")
 
 
 def speaker_name(turn: Block, text: str) -> str:
     """Nothing for a turn that only ">>" or a dash marks, whose number tells the reader nothing."""
-    return (
-        ""
-        if turn.name.isdecimal() and text.startswith((">>", "-", "–"), turn.start_char)
-        else turn.name
-    )
+    is_unnamed = turn.name.isdecimal() and text.startswith((">>", "-", "–"), turn.start_char)
+    return "" if is_unnamed else turn.name
 
 
 def sentence_text(sentence: Span | None) -> str:
@@ -33,25 +23,28 @@ def sentence_text(sentence: Span | None) -> str:
 
 
 def uninterrupted(sentence: Span | None) -> str:
-    """The text without the page numbers, labels and time stamps that interrupt it."""
+    """The text without the page numbers, labels, stamps and sound tags that interrupt it."""
     if sentence is None:
         return ""
-    structure = recall_structure(sentence.doc)
-    starts, ends = structure.bounds.T
-    hidden = {
-        token
-        for i in ((starts < sentence.end) & (ends > sentence.start)).nonzero()[0]
-        if is_hidden(structure.blocks[i])
-        for token in range(starts[i], ends[i])
-    }
+    structure = indexed_structure(sentence.doc)
+    (starts, ends), names = structure.furniture.T, structure.names("furniture")
+    furniture, hidden = set(), set()
+    for i in ((starts < sentence.end) & (ends > sentence.start)).nonzero()[0].tolist():
+        furniture.update(tokens := range(starts[i], ends[i]))
+        hidden.update(() if names[i] in _SHOWN_FURNITURE else tokens)
     # A sentence also holds the furniture below it, such as Markdown's link definitions.
-    last = max((t.i for t in sentence if structure.is_content[t.i] and not t.is_space), default=inf)
-    shown = takewhile(lambda token: token.i <= last or token.text.count("\n") < 2, sentence)
-    return "".join(t.text_with_ws for t in shown if t.i not in hidden).strip()
+    last = max((t.i for t in sentence if t.i not in furniture and not t.is_space), default=inf)
+    text = ""
+    for token in sentence:
+        if token.i > last and token.text.count("\n") > 1:
+            break
+        if token.i not in hidden:
+            text += token.text_with_ws
+        elif not text[-1:].isspace():
+            text += token.whitespace_
+    return text.strip()
 
 
 def was_markdown(doc: Doc) -> bool:
-    if source := doc.user_data.get("input_format"):
-        return bool(source == "markdown")
-    # Standard input and records have no name to tell it by.
-    return not get_cues(doc) and is_markdown(doc_text(doc))
+    """Only then is a text's markup live. In a record, it may be what a stranger typed."""
+    return doc.user_data.get("input_format") == "markdown"

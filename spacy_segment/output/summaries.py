@@ -5,7 +5,6 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span
 
 from ..annotations import get_title
-from ..structure.tokens import doc_text
 from ..timing import format_time, get_start_time
 from . import markup
 from .prose import was_markdown
@@ -40,7 +39,7 @@ def summary_to_markdown(doc: Doc, entries: list[Entry], titled: bool) -> str:
 
 
 def summary_to_json(doc: Doc, entries: list[Entry], titled: bool) -> str:
-    text = doc_text(doc)
+    text = doc.text
     records = [
         {name: value for name, value in segment_fields(segment, text).items() if name in _FIELDS}
         | {"summary": summary}

@@ -1,81 +1,277 @@
-"""What a transcript adds to the words spoken: speakers' labels, time stamps and sound tags."""
+"""What a transcript adds to the words spoken: speakers' labels, time stamps and sound tags.
+
+Plain text, Markdown, timed transcripts and captions all find their speakers with `find_labels`.
+"""
 
 import re
+from bisect import bisect_right
 from collections import Counter
-from operator import le
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from statistics import median
 
+from ..timing import parse_time
 from .blocks import Block
 from .lines import Gap, Line, is_finished
-from .paragraphs import BULLET
 
-# One label or stamp is a note or a time of day. This many are a habit.
-_HABIT = 3
-# The share of paragraphs with a label that returns: if one person speaks, and if several do.
+# One label or stamp is a note or a time of day. This many make a transcript.
+FEWEST_LABELS = 3
+# A timeline whose first stamp is earlier than this, in seconds, begins with its recording.
+OPENING_SECONDS = 60
+_NEARLY_ALL = 0.9
+# The share of paragraphs with a label that recurs: if one person speaks, and if several do.
 _MONOLOGUE, _DIALOGUE = 0.6, 0.15
 
-_TIME = r"\d{1,3}:\d\d?(?::\d\d?)?(?:[.,]\d{1,3})?"
-_STAMP = rf"[\[(]?{_TIME}(?: ?(?:-->|[-–]) ?{_TIME})?(?: ?[AP]M)?[\])]?"
-_WORD = r"[^\W\d_a-z][\w.'’-]{0,24}"
-_PARTICLE = r"(?:van|von|de[lnr]?|d[aiu]|dos|l[ae]|bin|al|el|te[nr]|of|the)"
-_NAME = (
-    rf"(?:{_WORD}|speaker|user|assistant)"
-    rf"(?:,? (?:{_PARTICLE} ){{0,2}}(?:{_WORD}|\d{{1,3}}(?!\d|:\d))){{0,4}}"
-    r"(?: \([^\W\d][^()\n]{0,30}\))?"
+_TIME = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
+_ANY_TIME = re.compile(r"\d{1,3}(?::\d\d?){1,2}(?:[.,]\d{1,3})?|\d+\.\d+(?=s)")
+_STAMP = (
+    rf"[\[(]?(?:(?:{_ANY_TIME.pattern})s? --?> (?:{_ANY_TIME.pattern})s?"
+    rf"|{_TIME}(?: ?[-–] ?{_TIME})?(?: ?[AaPp]\.?[Mm]\b\.?)?)[\])]?"
 )
-# "Ann:", "**Ann** (0:05):", "[SPEAKER_00]", or "Ann  0:05" as a whole line.
+# "[0:05]", "0:05 -", or YouTube's "0:05" with "5 seconds" below it.
+_STAMP_FIRST = (
+    rf"(?P<before>{_STAMP})(?:\(http[^()\s]*\))?(?:\n?(?:\d+ (?:hour|minute|second)s?,? ?)+)?\**"
+    r"(?:(?: [-–—|]|:\**)?(?=\s)|(?<=[\])a-z]))"
+)
+# After a name: "  0:05" as the rest of the line, " (0:05):" or ": [0:05]".
+_STAMP_LAST = (
+    rf"(?:\**:(?=\**(?: [ \[(]|\t)))?\**(?: [-–—|])?(?P<gap>[ \t]+)\**(?P<after>{_STAMP})\**"
+    r"(?:(?=[ \t]*\n)|:\**(?=\s)|(?<=[\])*]))"
+)
+_PART = r"[^\s:：*\[\]]{1,40}"
+_SPEAKER = (
+    r"[\[(](?P<numbered>(?i:speaker|spk)[ _]?\w{1,3})[\])]:?(?! \d+:\d)"
+    rf"|(?P<bracket>\[)?(?P<name>(?=[\w+]){_PART}(?: {_PART}){{0,15}}?)(?!{_PART})\]?"
+    rf"(?:(?(before)(?!)){_STAMP_LAST}|\**(?::\**(?=\s)|：))"
+)
+_PASTED_CUE_NUMBER = r"(?:\d+|[\w/-]{30,50})\n(?=.{4,14}-->)"
 _LABEL = re.compile(
-    rf"(?:\*\*|[\[(])?(?P<name>{_NAME})(?:\*\*|[\])])?"
-    rf"(?:(?: {_STAMP})?(?:\*\*)?(?::(?:\*\*)?(?:\s+|$)|：)|\s+{_STAMP}$|(?<=\d[\])])\s+)"
+    rf"\n[ \t]*(?=.{{0,130}}:|.{{0,30}}：|[\[(\d>])(?P<whole>(?:{_PASTED_CUE_NUMBER})?"
+    rf"(?P<mark>[-*+•] |>>+ *)?\**(?P<opening>{_STAMP_FIRST})?(?:[ \t]*\**(?:{_SPEAKER}))?)"
 )
-_NAME_ALONE = re.compile(rf"(?P<name>{_NAME})(?<!\.)$")
-_LEADING_STAMP = re.compile(rf"{_STAMP}(?:\s+[-–]\s+|:?\s+|$)")
+_INLINE_STAMP = re.compile(rf"[\[(](?<=\s.){_TIME}[\])](?![(\[])")
+_WORD = r"[^\W\d_a-z][\w.'’-]{0,29}"
+_PARTICLE = r"(?:d[aeiou]|d[aeo][slnr]|v[ao]n|te[nr]|l[ae]|[ae]l|bint?|ibn|y|zu|of|the)"
+_NAME = re.compile(
+    rf"(?:{_WORD}|speaker|user|assistant)"
+    rf"(?:,? (?:{_PARTICLE} ){{0,2}}(?:(?:[ade]l?['’-])?{_WORD}|\d{{1,3}})){{0,4}}"
+    r"(?: \([^()\n]{1,40}\))?"
+)
 _NO_SPEAKER = re.compile(
-    r"(?i:notes?|examples?|warning|tip|hint|caution|important|source|see|default|type|usage|returns?"
-    r"|raises|args|arguments|parameters|options|(?:figure|fig\.|table|step|chapter|part) .*|files"
-    r"|copyright|license|comment|author|date|version|description|title|url|error|todo|input|output)"
+    r"(?i:notes?|examples?|warning|tip|hint|caution|important|source|see|usage|returns?|error|todo"
+    r"|name|title|term|definition|description|summary|date|status|type|default"
+    r"|(?:figure|fig\.|table|step|chapter|part) .*)"
 )
+_NEXT_WORDS = re.compile(r"\s*(.{0,100})")
+_ADDRESS = re.compile(r"[?？]|\b(?:I|[Ww]e|[Yy]ou|[Yy]eah)\b")
 
 _SOUNDS = (
     r"music|applause|laugh(?:s|ter|ing)?|inaudible|unintelligible|indistinct|cross-?talk|silence"
     r"|noise|cough(?:s|ing)|cheer(?:s|ing)|sighs|chuckles|clapping|blank_audio|musi(?:k|que)"
     r"|m[uú]sica|applaus|applaudissements|aplausos|rires|risas|музыка|аплодисменты|音楽|拍手|音乐|음악"
 )
+_SOUND = rf" ?(?:\w{{1,12}} ){{0,2}}(?i:{_SOUNDS})(?: playing| {_TIME})? ?"
 # One for each bracket, since a regex finds a literal first character fastest.
-_SOUND = rf" ?(?:\w{{1,12}} )?(?i:{_SOUNDS})(?: playing| {_TIME})? ?"
-_ASIDES = (
-    re.compile(rf"\[(?:(?P<time>(?<!\S\[){_TIME})|{_SOUND})\](?![(\[])"),
+_SOUND_TAGS = (
+    re.compile(rf"\[{_SOUND}\](?![(\[])"),
     # After a word, these are the writer's own: "Apollo (music)", "a hiss (white noise)".
-    re.compile(rf"\((?!(?<=\w \()[\w ]{{0,13}}(?:music|noise|silence|coughing)\)){_SOUND}\)"),
+    re.compile(rf"\((?!(?<=\w \()[\w ]*(?:music|noise|silence|coughing)\)){_SOUND}\)"),
+    re.compile(r"\{(?:(?:non)?vocalsound|disfmarker|gap|pause|comment)\}"),
 )
 
 
+@dataclass
+class Label:
+    """What stands before some speech: a speaker's name, a time stamp, or both."""
+
+    start: int
+    end: int
+    speaker: str | None = None
+    stamp: str = ""
+    stamp_end: int = 0  # where the label ends if its name is not one; 0 if the stamp comes last
+    is_marked: bool = False  # whether brackets or arrows say that the name is a speaker's
+    is_plain: bool = False  # whether the name looks like one, and is not in a list
+
+    def __post_init__(self) -> None:
+        is_time_of_day = self.stamp.rstrip(".])").endswith(("m", "M"))
+        times = _ANY_TIME.findall(self.stamp) if self.stamp and not is_time_of_day else ()
+        self.times = list(map(parse_time, times))  # the start in seconds, and any end
+
+
 def find_asides(text: str) -> list[Block]:
-    """Sound tags such as [Applause], and stamps in square brackets, anywhere in a line."""
-    found = [
-        Block("furniture", *aside.span(), name=aside.lastgroup or "sound")
-        for pattern in _ASIDES
-        for aside in pattern.finditer(text)
-    ]
-    stamps = [text[start + 1 : end].rjust(20) for _, start, end, _, name in found if name == "time"]
-    # Slices and verses look the same, but do not count upwards.
-    if len(stamps) >= _HABIT and sum(map(le, stamps, stamps[1:])) >= 0.9 * (len(stamps) - 1):
-        return found
-    return [block for block in found if block.name == "sound"]
+    """Sound tags such as [Applause] and {vocalsound}, anywhere in a line."""
+    tags = (tag for pattern in _SOUND_TAGS for tag in pattern.finditer(text))
+    return [Block("furniture", *tag.span(), name="sound") for tag in tags]
+
+
+def find_labels(text: str, is_speech: bool = False) -> tuple[list[Label], bool]:
+    """The labels of a text, and whether their stamps are a timeline.
+
+    Unless it is known to be speech, a text has labels only if they show it to be a transcript.
+    """
+    labels = _candidates(text)
+    stamped = [label for label in labels if label.stamp]
+    _add_name_lines(text, stamped)
+    is_timed = _is_timeline(text, stamped, is_speech)
+    speakers = _speakers(text, labels, is_timed, is_speech)
+    kept = []
+    for label in labels:
+        if label.speaker in speakers or label.is_marked:
+            kept.append(label)
+        elif is_timed and label.stamp_end:
+            kept.append(Label(label.start, label.stamp_end, stamp=label.stamp))
+    return kept, is_timed
+
+
+def _candidates(text: str) -> list[Label]:
+    """Whatever has the form of a label. Offsets in the patterns' text are one too high."""
+    text, labels, doubtful = f"\n{text}\n", {}, []
+    for found in _LABEL.finditer(text):
+        name, mark = found["name"] or found["numbered"], found["mark"] or ""
+        stamp, start = found["before"] or found["after"] or "", found.start("whole") - 1
+        if not (name or stamp):
+            continue
+        is_marked = bool(found["numbered"] or (name and mark[:1] == ">"))
+        is_plain = bool(name and (found["bracket"] or _NAME.fullmatch(name)) and not mark)
+        follows_words = name and (not is_plain or is_finished(name))
+        if follows_words and found.end("name") + 1 == found.start("after") and found[0][-1] in "])":
+            continue
+        stamp_end = max(found.end("opening") - 1, 0)
+        labels[start] = Label(start, found.end() - 1, name, stamp, stamp_end, is_marked, is_plain)
+        is_in_words = found["gap"] == " " if found["after"] else text[found.end()] != "\n"
+        if is_in_words and not is_plain and 0 < len(stamp) <= len("00:00"):
+            doubtful.append(start)
+    starts = list(labels)
+    for found in _INLINE_STAMP.finditer(text):
+        start, end = found.start() - 1, found.end() - 1
+        if not (n := bisect_right(starts, start)) or labels[starts[n - 1]].end <= start:
+            labels[start] = Label(start, end, stamp=found[0], stamp_end=end)
+            doubtful += [start] * (found[0][0] == "(")
+    # One program wrote all the stamps. A few bare times among them were spoken.
+    if 3 * len(doubtful) <= sum(bool(label.stamp) for label in labels.values()):
+        for start in doubtful:
+            del labels[start]
+    return [labels[start] for start in sorted(labels)]
+
+
+def _add_name_lines(text: str, labels: list[Label]) -> None:
+    """Teams and Word give the name a line of its own, after the stamp or above it."""
+    if any(label.speaker for label in labels):
+        return
+    after, above = [], []
+    for label in labels:
+        after.append(_NEXT_WORDS.match(text, label.end))
+        before = text[max(label.start - 100, 0) : label.start]
+        start = label.start - len(before) + before.rstrip().rfind("\n") + 1
+        above.append(_NEXT_WORDS.match(text, start))
+    for lines in after, above:
+        named = [
+            (label, line, name)
+            for label, line in zip(labels, lines, strict=True)
+            if line and _NAME.fullmatch(name := line[1].rstrip()) and not is_finished(name)
+        ]
+        if len(named) >= _NEARLY_ALL * len(labels) and len({n for *_, n in named}) < len(named):
+            for label, line, name in named:
+                label.start = min(label.start, line.start(1))
+                label.end = max(label.end, line.start(1) + len(name))
+                label.speaker, label.is_plain = name, True
+            return
+
+
+def _is_timeline(text: str, labels: list[Label], is_speech: bool) -> bool:
+    """Whether stamps count a recording's time, unlike those of a programme or of verses."""
+    times = [label.times[0] for label in labels if label.times]
+    in_order = sum(a <= b for a, b in pairwise(times))
+    if not times or len(times) < len(labels) or in_order < _NEARLY_ALL * (len(times) - 1):
+        return False
+    if is_speech or (times[0] < OPENING_SECONDS and labels[0].speaker and not labels[0].start):
+        return labels[-1].end < len(text.rstrip()) or is_speech
+    # A summary may come first, but stamps that leave half the text untimed are a list inside it.
+    sizes = [b - a for a, b in pairwise([0, *(label.start for label in labels), len(text)])]
+    longest = len(text) * max(0.5, 2 / len(labels))
+    if len(labels) < FEWEST_LABELS or 2 * sizes[0] > len(text) or max(sizes) > longest:
+        return False
+    if times[0] < OPENING_SECONDS or re.search(r":\d+[:.,]\d|s", labels[0].stamp):
+        return True
+    names = [label.speaker for label in labels if label.speaker and not label.stamp_end]
+    if len(set(names)) < len(names):
+        return True
+    # Clock times are round, and verses follow faster than anyone says their characters.
+    pace = median(n / max(b - a, 1) for n, (a, b) in zip(sizes[1:], pairwise(times), strict=False))
+    return 5 <= pace <= 35 and (labels[0].stamp[0] in "[(" or any(time % 5 for time in times))
+
+
+def _speakers(text: str, labels: list[Label], is_timed: bool, is_speech: bool) -> set[str | None]:
+    """Which of the labels' names are those of speakers."""
+    named = [x for x in labels if x.speaker and not _NO_SPEAKER.fullmatch(x.speaker)]
+    counts = Counter(label.speaker for label in named)
+    if not is_timed and len(counts) == len(named):
+        return set()
+    lines = [line for line in text.split("\n") if line]
+    # Where nearly every line or stamp has a name, a name need not look like one.
+    among = [label for label in named if label.stamp or not is_timed]
+    n_places = sum(bool(label.stamp) for label in labels) if is_timed else len(lines)
+    is_everywhere = len(among) >= _NEARLY_ALL * n_places
+    plain = {label.speaker for label in named if label.is_plain}
+    names = {label.speaker for label in among} if is_everywhere else plain
+    regulars = {name for name in names | plain if counts[name] > 1}
+    n_regular = sum(counts[name] for name in regulars)
+    if is_timed or is_speech:
+        stamped = {label.speaker for label in among if label.stamp and not label.stamp_end}
+        has_all = is_everywhere and (is_timed or 2 * n_regular >= len(named))
+        return regulars | (names if has_all else stamped & plain)
+    share = n_regular / max(sum(map(is_finished, lines)), len(labels))
+    is_dialogue = is_everywhere or sum(counts[name] >= FEWEST_LABELS for name in regulars) > 1
+    if share < (_DIALOGUE if is_dialogue else _MONOLOGUE) or _is_form(text, named, regulars):
+        return set()
+    said = {x.speaker for x in named if x.speaker not in regulars and _is_said(text, x)}
+    return regulars | (names & said if share >= _MONOLOGUE else set())
+
+
+def _is_form(text: str, named: list[Label], names: set[str | None]) -> bool:
+    """Whether names are the keys of records: their values are short, or they come in rotation."""
+    order = [label.speaker for label in named if label.speaker in names]
+    keys = set(names)
+    for label in named:
+        if label.speaker in keys and _is_said(text, label):
+            keys.remove(label.speaker)
+    if len(keys) >= min(2, len(names)) and 4 * sum(name in keys for name in order) >= len(order):
+        return True
+    rotates = len(names) > 2 and order[len(names) :] == order[: -len(names)]
+    return rotates and not any(_ADDRESS.search(_value(text, label)) for label in named)
+
+
+def _is_said(text: str, label: Label) -> bool:
+    """Whether what follows a name reads as speech, rather than as a field's value or a list."""
+    line = _value(text, label)
+    is_sentence = is_finished(line) or len(line.split()) >= 8 or _ADDRESS.search(line)
+    return bool(is_sentence) and not line.startswith(("- ", "* ", "•"))
+
+
+def _value(text: str, label: Label) -> str:
+    return text[label.end : label.end + 200].lstrip().partition("\n")[0]
 
 
 def take_labels(lines: list[Line]) -> tuple[list[Line], list[Block]]:
-    """The lines without the stamps and labels that open them, and those as furniture."""
-    furniture: list[Block] = []
-    has_stamps = _take_stamps(lines, furniture)
-    labels = _labels(lines)
-    for line, label in labels:
-        line.speaker, line.gap = label["name"], Gap.BLANK
-        furniture.append(_take(line, label.end(), "label"))
-    if labels and not has_stamps:
-        _take_stamps(lines, furniture)
-    if not furniture:
+    """The lines without the labels that open them, and all labels as furniture."""
+    labels, _ = find_labels("\n".join(line.text for line in lines))
+    if len(labels) < FEWEST_LABELS:
         return lines, []
-    # A label or stamp on a line of its own opens the text below it.
+    starts = [0, *accumulate(len(line.text) + 1 for line in lines)]
+    origins, furniture = [line.text_start for line in lines], []
+    for label in labels:
+        first, sort = bisect_right(starts, label.start) - 1, "label" if label.speaker else "time"
+        if label.speaker:
+            lines[first].speaker, lines[first].gap = label.speaker, Gap.BLANK
+        for i in range(first, bisect_right(starts, label.end - 1)):
+            start, end = max(label.start - starts[i], 0), min(label.end + 1, starts[i + 1]) - 1
+            end -= starts[i]
+            furniture.append(Block("furniture", origins[i] + start, origins[i] + end, name=sort))
+            if not start:
+                rest = lines[i].text[end:].lstrip()
+                lines[i].text_start += len(lines[i].text) - len(rest)
+                lines[i].text = rest
+    # A label on a line of its own opens the text below it.
     kept = lines[:1]
     for line in lines[1:]:
         if not ((above := kept[-1]).text or line.follows_block):
@@ -84,63 +280,3 @@ def take_labels(lines: list[Line]) -> tuple[list[Line], list[Block]]:
             kept.pop()
         kept.append(line)
     return [line for line in kept if line.text], furniture
-
-
-def _take_stamps(lines: list[Line], furniture: list[Block]) -> bool:
-    stamps = [(line, stamp) for line in lines if (stamp := _LEADING_STAMP.match(line.text))]
-    # A wrap can bring a time of day or a ratio to the start of a line.
-    if len(stamps) < max(_HABIT, len(lines) / 20):
-        return False
-    furniture += [_take(line, stamp.end(), "time") for line, stamp in stamps]
-    return True
-
-
-def _labels(lines: list[Line]) -> list[tuple[Line, re.Match[str]]]:
-    """The labels that open lines, if the text is a transcript."""
-    labels = {
-        i: label
-        for i, line in enumerate(lines)
-        if (":" in line.text[:80] or "：" in line.text[:20]) and (label := _LABEL.match(line.text))
-    }
-    # Teams puts the name on a line of its own, under the stamp.
-    under_stamps = [i for i in range(1, len(lines)) if not lines[i - 1].text]
-    names = {i: name for i in under_stamps if (name := _NAME_ALONE.match(lines[i].text))}
-    if 2 * len(names) > len(under_stamps):
-        labels = dict(sorted((labels | names).items()))
-    if len(labels) < _HABIT:
-        return []
-    counts = Counter(label["name"] for label in labels.values())
-    regulars = {name for name, n in counts.items() if n > 1 and not _NO_SPEAKER.fullmatch(name)}
-    opening = {
-        i
-        for i, line in enumerate(lines)
-        if line.gap is Gap.BLANK
-        or (i in labels and labels[i]["name"] in regulars)
-        or (is_finished(lines[i - 1].text) and not line.text[:1].islower())
-    }
-    under_labels = {i + 1 for i, label in labels.items() if label.end() == len(lines[i].text)}
-    opening -= under_labels - labels.keys()
-    every_line = 10 * len(labels) > 9 * len(lines)
-    n_regular = sum(counts[name] for name in regulars)
-    is_dialogue = every_line or sum(counts[name] >= _HABIT for name in regulars) > 1
-    if n_regular < max((_DIALOGUE if is_dialogue else _MONOLOGUE) * len(opening), 2):
-        return []
-    # With nothing beside them, most labels are what a list or a form's field has above it.
-    n_bare = sum(label[0].endswith(":") and not label[0][-2].isdigit() for label in labels.values())
-    n_listing = sum(
-        BULLET.match(lines[i + 1].text) is not None for i in labels if i + 1 < len(lines)
-    )
-    if 2 * n_listing > len(labels) or (2 * n_bare > len(labels) and 3 * n_regular < len(opening)):
-        return []
-    return [
-        (lines[i], label)
-        for i, label in labels.items()
-        if every_line or (i in opening and not _NO_SPEAKER.fullmatch(label["name"]))
-    ]
-
-
-def _take(line: Line, length: int, name: str) -> Block:
-    taken = line.text[:length].rstrip()
-    block = Block("furniture", line.text_start, line.text_start + len(taken), name=name)
-    line.text, line.text_start = line.text[length:], line.text_start + length
-    return block

@@ -8,6 +8,7 @@ import pytest
 import spacy
 from markdown_it import MarkdownIt
 
+from spacy_segment import read_docs, set_segments
 from spacy_segment.annotations import Level, get_own_heading, level_key, write_levels
 from spacy_segment.output import markup
 from spacy_segment.output.chapters import to_chapters, to_podcast
@@ -91,11 +92,18 @@ def test_markdown_stays_as_it_was_typed(text, openings, expected):
     assert to_markdown(segmented(text, openings, input_format="markdown"), KEY) == expected
 
 
-@pytest.mark.parametrize(("format", "rule"), [("markdown", "| --- | --- |\n"), ("html", "")])
+@pytest.mark.parametrize(("format", "rule"), [("markdown", "| --- | --- |\n"), (None, "")])
 def test_each_part_of_a_table_has_its_header(format, rule):
     text = f"| tea | b |\n{rule}| c | d |\n| rope | f |"
-    doc = segmented(text, ["| tea", "| rope"], blocks=[("table", text)], input_format=format)
+    source = {"input_format": format} if format else {}
+    doc = segmented(text, ["| tea", "| rope"], blocks=[("table", text)], **source)
     assert to_markdown(doc, KEY).endswith("\n\n| tea | b |\n| --- | --- |\n| rope | f |\n")
+
+
+def test_empty_cells_keep_their_columns():
+    text = "| Fare |\n| 3 |"
+    doc = segmented(text, ["|"], blocks=[("table", text)], input_format="html")
+    assert to_markdown(doc, KEY).endswith("|  | Fare |  |\n| --- | --- | --- |\n|  | 3 |  |\n")
 
 
 def test_a_sentence_is_shown_without_what_interrupts_it():
@@ -128,7 +136,10 @@ def test_markdown_gives_times_and_a_paragraph_to_each_speaker():
     ]
     text = "Tea ?\nBo: [Music] Yes <b>."
     doc = segmented(text, ["Tea"], times=[61, 70], blocks=blocks, input_format="srt")
-    assert to_markdown(doc, KEY) == "## Tea (1:01)\n\n**Ann:** Tea ?\n\n**Bo:** Yes &lt;b>.\n"
+    assert (
+        to_markdown(doc, KEY)
+        == "## Tea (1:01)\n\n**Ann:** Tea ?\n\n**Bo:** \\[Music] Yes &lt;b>.\n"
+    )
 
 
 def test_markdown_is_rebuilt_from_the_structure_without_furniture():
@@ -163,6 +174,49 @@ def test_text_that_was_not_markdown_is_shown_as_it_is(text):
     assert MARKDOWN.render(markup.paragraph(text)) == f"<p>{escape(text)}</p>\n"
     line = escape(text.replace("\n", " "))
     assert MARKDOWN.render(markup.heading(text, 2)) == f"<h2>{line}</h2>\n"
+
+
+def as_markdown(tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    (doc,) = read_docs(NLP, tmp_path / name)
+    set_segments(doc, [0], ["Title"])
+    return MARKDOWN.render(to_markdown(doc, KEY))
+
+
+def test_markdown_keeps_words_in_brackets(tmp_path):
+    words = "Hold (SHIFT TAB) [the left one] for the show (a musical) [Music]"
+    assert words in as_markdown(tmp_path, "a.srt", f"1\n00:00:01,000 --> 00:00:02,000\n{words}\n")
+
+
+@pytest.mark.parametrize(
+    "line", ["{}:30 Tea is served.", "{}:07:31 Ann: Tea?", "3:{} And so it was."]
+)
+def test_markdown_keeps_clock_times_and_verse_numbers(tmp_path, line):
+    lines = [line.format(number) for number in range(10, 15)]
+    page = as_markdown(tmp_path, "a.txt", "\n\n".join(lines))
+    assert all(f"<p>{line}</p>" in page for line in lines)
+
+
+def test_markdown_leaves_out_the_stamps_of_a_recording(tmp_path):
+    page = as_markdown(tmp_path, "a.txt", "Ann  0:00\nTea?\n\nBo  0:05\nYes.\n\nAnn  0:09\nGood.")
+    assert "<p><strong>Bo:</strong> Yes.</p>" in page
+
+
+def test_only_a_markdown_file_has_live_markup(tmp_path):
+    text = "# Fault\n\nI typed <img src=x onerror=y> and ![a](b).\n\n```\n<b>\n```\n"
+    page = as_markdown(tmp_path, "a.jsonl", json.dumps({"text": text}))
+    assert "I typed &lt;img src=x onerror=y&gt; and ![a](b)." in page
+    assert "<code>&lt;b&gt;\n</code>" in page
+    assert "<img src=x" in as_markdown(tmp_path, "a.md", text)
+
+
+def test_chapters_inside_one_cue_ascend():
+    doc = segmented("tea eggs milk salt", ["tea", "eggs", "milk", "salt"])
+    set_cues(doc, [Cue(0, 8, 0, 400), Cue(9, 18, 400, 404)])
+    record = json.loads(to_podcast(doc, KEY, titled=True))
+    times = [(chapter["startTime"], chapter["endTime"]) for chapter in record.pop("chapters")]
+    assert times == [(0, 200), (200, 400), (400, 404)]
+    assert record == {"version": "1.2.0", "id": "a_b"}
 
 
 def test_chapters_start_at_zero_and_last_ten_seconds():

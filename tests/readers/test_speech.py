@@ -1,4 +1,6 @@
 import json
+import random
+import re
 
 import pytest
 
@@ -37,12 +39,18 @@ NAMED = {
     "rev.txt": each("{name} ({m:02}:{s:02}):\n{text}\n"),
     "inline.txt": each("[00:{m:02}:{s:02}] {name}: {text}"),
     "zoom.txt": each("[{name}] 00:{m:02}:{s:02}\n{text}\n"),
+    "bold.md": "# Bees\n\n" + each("**[{m:02}:{s:02}] {name}:** {text}\n"),
+    "bulleted.md": "# Bees\n\n" + each("- **{name}** ({m:02}:{s:02}): {text}"),
+    "linked.md": each("[{m}:{s:02}](https://example.org/?t={n}) **{name}**: {text}\n"),
+    "stamp-last.txt": each("{name}: [00:{m:02}:{s:02}] {text}\n"),
+    "word.txt": each("00:{m:02}:{s:02} {name}\n{text}"),
     "whisperx.json": json.dumps({"segments": items(**WHISPER, speaker=lambda name, *_: name)}),
     "zoom.vtt": "WEBVTT\n\n" + each("{m:02}:{s:02}.000 --> {m:02}:{e:02}.000\n{name}: {text}\n"),
 }
 UNNAMED = {
     "youtube.txt": each("{m}:{s:02}\n{text}"),
     "youtube-aloud.txt": each("{m}:{s:02}\n{s} seconds\n{text}"),
+    "one-paragraph.txt": each("[{m:02}:{s:02}] {text}", " "),
     "console.txt": each("[{m:02}:{s:02}.000 --> {m:02}:{e:02}.000]  {text}"),
     "copied.txt": each("[{m}:{s:02}\xa0-->\xa0{m}:{e:02}]\xa0{text}"),
     "strings.json": json.dumps(items(**WHISPER | {"start": lambda _, start, __: str(start)})),
@@ -86,6 +94,9 @@ def test_transcripts_agree(read, name):
     [
         "We met at\n10:30 and left at\n11:45 for the\n12:10 train.\n" + "It was late again.\n" * 30,
         "The day in outline is below.\n" * 30 + "9:00 Coffee\n10:00 Talks\n12:00 Lunch\n",
+        "".join(f"{hour}:30 {'We talk about the hives. ' * 6}\n\n" for hour in range(9, 14)),
+        "".join(f"10:{m} - 10:{m + 10}\n{'We talk of hives. ' * 6}\n" for m in range(10, 50, 10)),
+        "".join(f"2:{verse} {'And the river ran on. ' * 5}\n" for verse in range(10, 20)),
         "3:16 For so it was.\n1:2 And it was dark.\n2:10 A river ran.\n1:11 Grass grew.\n",
     ],
 )
@@ -178,3 +189,226 @@ def test_the_pieces_of_a_stream_keep_their_times(read):
     doc = read("a.vtt", piece + cues[0] + cues[1] + piece + piece + cues[1] + cues[2])
     assert doc.text == "word0 word1 word2"
     assert [cue.start_time for cue in get_cues(doc)] == [0, 1, 2]
+
+
+def test_a_speaker_without_a_stamp_is_timed_by_place(read):
+    text = "Ann: [0:00] Hi. [0:10] Go on.\n\nBo: We do, yes.\n\nAnn: [0:20] Good.\n\nBo: [0:30] So."
+    cues = get_cues(read("a.txt", text))
+    assert [cue.speaker for cue in cues] == ["Ann", "Ann", "Bo", "Ann", "Bo"]
+    assert [cue.start_time for cue in cues] == [0, 10, pytest.approx(15, abs=1), 20, 30]
+
+
+def test_a_stamp_counts_after_a_lines_first_words(read):
+    doc = read("a.txt", "[0:00] Hi.\nYes. [0:10] Go on.\nAs I said [0:20] we do. [0:30] So.")
+    assert [(cue.start_time, cue.speaker) for cue in get_cues(doc)] == [
+        (t, None) for t in (0, 10, 20, 30)
+    ]
+
+
+def test_a_spoken_time_is_no_stamp(read):
+    doc = read("a.txt", UNNAMED["youtube.txt"] + "\n10:30 suits me.\n1:20\nGood.")
+    assert [cue.start_time for cue in get_cues(doc)] == [0, 10, 65, 70, 80]
+    assert "10:30 suits me." in content(doc)
+
+
+def test_a_markdown_transcript_keeps_its_headings(read, outline):
+    assert outline(read("a.md", NAMED["bold.md"]))[0] == ("heading1", "# Bees")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join(f"Owner: Ann Lee\nColour: dark red\nHives: {n}\n\n" for n in range(4)),
+        "".join(f"host: node{n}\nport: 80{n}\n" for n in range(4)),
+        "Problem: The pump stops.\nCause: The valve sticks.\nFix: Oil the valve.\n\n" * 3,
+        "Hives differ.\n\n- **Pros:** It is cheap.\n- **Cons:** It is heavy.\n\n" * 3,
+    ],
+    ids=["records", "settings", "sentences in rotation", "lists"],
+)
+def test_keys_are_no_speakers(read, text):
+    doc = read("a.txt", text)
+    assert (get_structure(doc).speakers, content(doc)) == ([], " ".join(text.split()))
+
+
+def test_a_header_above_a_transcript_names_no_speaker(read):
+    doc = read("a.txt", "Place: Town hall\nPresent: Ann Lee, Bo\n" + each("{name}: {text}"))
+    assert get_structure(doc).speakers == [name for name, *_ in TURNS]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.srt"])
+def test_the_tags_of_a_meeting_corpus_are_not_content(read, name):
+    text = "{vocalsound} We keep {disfmarker} we keep {two} hives"
+    doc = read(name, text if name == "a.txt" else captions("srt", text))
+    assert (doc.text, content(doc)) == (text, "We keep we keep {two} hives")
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        ["Mind the ladder."] * 8,
+        ["Mind the ladder.", "It is wet."] * 5,
+        ["Thank you. " * 9],
+        ["ご視聴ありがとう"] * 6,
+    ],
+    ids=["a line", "two lines", "in one cue", "unspaced"],
+)
+def test_a_recognizers_loop_is_not_content(read, loop):
+    doc = read("a.srt", captions("srt", "No. No. No.", "We keep bees.", *loop, "Mind the hive."))
+    assert content(doc) == "No. No. No. We keep bees. Mind the hive."
+    assert doc.text.count(loop[0].strip()) == loop.count(loop[0])
+
+
+def timed_words(turns):
+    for name, start, text in turns:
+        for i, word in enumerate(text.split()):
+            yield name, start + i / 4, start + (i + 1) / 4, word
+
+
+def assemblyai(turns, with_turns=True):
+    def words(some):
+        return [
+            {"text": w, "start": int(1000 * a), "end": int(1000 * b), "confidence": 1, "speaker": n}
+            for n, a, b, w in timed_words(some)
+        ]
+
+    utterances = [
+        own[0] | {"text": turn[2], "end": own[-1]["end"], "words": own}
+        for turn in turns
+        if (own := words([turn]))
+    ]
+    text = " ".join(turn[2] for turn in turns)
+    return {"text": text, "words": words(turns), "utterances": utterances if with_turns else None}
+
+
+def deepgram(turns, with_channels=False):
+    names = list(dict.fromkeys(name for name, *_ in turns))
+    words = [
+        {"word": w.lower().strip(".,?"), "punctuated_word": w, "start": a, "end": b}
+        | {"speaker": names.index(n), "confidence": 1}
+        for n, a, b, w in timed_words(turns)
+    ]
+    tracks = [[w for w in words if w["speaker"] == n] for n in (0, 1)] if with_channels else [words]
+    return {"results": {"channels": [{"alternatives": [{"words": track}]} for track in tracks]}}
+
+
+def amazon(turns, speakers_in="items"):
+    items, segments, channels = [], [], {}
+    for name, start, end, word in timed_words(turns):
+        times, bare = {"start_time": str(start), "end_time": str(end)}, word.rstrip(".,?")
+        own = [times | {"alternatives": [{"content": bare}]}]
+        own += [{"alternatives": [{"content": mark}]} for mark in word[len(bare) :]]
+        items += [
+            item | {"speaker_label": name} if speakers_in == "items" else item for item in own
+        ]
+        segments.append({"speaker_label": name, "items": [times]})
+        channels.setdefault(name, {"channel_label": name, "items": []})["items"] += own
+    labels = {
+        "items": {},
+        "segments": {"speaker_labels": {"segments": segments}},
+        "channels": {"channel_labels": {"channels": list(channels.values())}},
+    }
+    return {"results": {"transcripts": [], "items": items} | labels[speakers_in]}
+
+
+SERVICES = {
+    "assemblyai": assemblyai,
+    "assemblyai's words": lambda turns: assemblyai(turns, with_turns=False),
+    "assemblyai's utterances": lambda turns: assemblyai(turns)["utterances"],
+    "deepgram": deepgram,
+    "deepgram's channels": lambda turns: deepgram(turns, with_channels=True),
+    "amazon": amazon,
+    "amazon's segments": lambda turns: amazon(turns, "segments"),
+    "amazon's channels": lambda turns: amazon(turns, "channels"),
+}
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_services_agree(read, service):
+    doc = read("a.json", json.dumps(SERVICES[service](TURNS)))
+    cues = get_cues(doc)
+    assert [(cue.start_time, content(doc, *cue[:2])) for cue in cues] == [t[1:] for t in TURNS]
+    assert cues[0].speaker == cues[2].speaker != cues[1].speaker == cues[3].speaker
+    assert cues[-1].end_time == 71
+
+
+PROSE = [text for *_, text in TURNS]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        [
+            {"text": text, "start": 1900 + 9 * i, "end": 1908 + 9 * i}
+            for i, text in enumerate(PROSE)
+        ],
+        [
+            {"text": text, "start": 40 * i, "end": 40 * i + len(text)}
+            for i, text in enumerate(PROSE)
+        ],
+        [{"text": text * 9, "start": i, "end": i + 1} for i, text in enumerate(PROSE)],
+        [{"text": text, "start": 1.7e9, "end": 1.8e9, "speaker": "Ann"} for text in PROSE],
+        {"text": " ".join(PROSE), "segments": [{"text": "hive", "start": 4, "end": 8}]},
+    ],
+    ids=["years", "offsets", "pages", "dates", "entities"],
+)
+def test_numbers_that_are_no_times_leave_records_whole(nlp, write, value):
+    docs = list(read_docs(nlp, write("a.json", json.dumps(value))))
+    records = value if isinstance(value, list) else [value]
+    assert [(doc.text, get_cues(doc)) for doc in docs] == [(r["text"], []) for r in records]
+
+
+def lines_like(form, opening=""):
+    return lambda turns: (
+        opening
+        + "".join(
+            form.format(n=n, name=name, text=text, t=f"00:{start // 60:02}:{start % 60:02}")
+            for n, (name, start, text) in enumerate(turns, start=1)
+        )
+    )
+
+
+WRITERS = {
+    "a.srt": lines_like("{n}\n{t},000 --> {t},900\n{text}\n\n"),
+    "named.srt": lines_like("{n}\n{t},000 --> {t},900\n{name}: {text}\n\n"),
+    "a.vtt": lines_like("{t}.000 --> {t}.900\n<v {name}>{text}</v>\n\n", "WEBVTT\n\n"),
+    "a.sbv": lines_like("{t}.000,{t}.900\n{text}\n\n"),
+    "a.txt": lines_like("{name}  {t}\n{text}\n\n"),
+    "a.md": lines_like("- **{name}** ({t}): {text}\n"),
+    "whisper.json": lambda turns: json.dumps(
+        {
+            "segments": [
+                {"start": start, "end": start + 0.9, "text": text} for _, start, text in turns
+            ]
+        }
+    ),
+} | {f"{name}.json": lambda turns, f=f: json.dumps(f(turns)) for name, f in SERVICES.items()}
+SPOKEN = [
+    "{}",
+    "{}",
+    "{},",
+    "{}.",
+    "[{}]",
+    "({})",
+    "{}:",
+    "- {}",
+    "C:\\N{}",
+    "{{\\bf {}}}",
+    "a<{}",
+    "é{}",
+]
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_word_comes_out_once_and_in_order(read, name):
+    for seed in range(20):
+        chance, words, turns = random.Random(seed), [], []
+        for i in range(chance.randint(3, 9)):
+            own = [f"w{len(words) + n}x" for n in range(chance.randint(1, 12))]
+            text = " ".join(chance.choice(SPOKEN).format(word) for word in own)
+            turns.append(
+                (chance.choice(["Ann Lee", "Bo"]) if i > 1 else TURNS[i][0], 9 * i, text + ".")
+            )
+            words += own
+        doc = read(name, WRITERS[name](turns))
+        assert re.findall(r"w\d+x", doc.text) == words, seed
+        assert {9 * i for i in range(len(turns))} <= {cue.start_time for cue in get_cues(doc)}, seed

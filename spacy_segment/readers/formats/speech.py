@@ -1,4 +1,4 @@
-"""From timed lines of speech to a text with its cues, turns and labels."""
+"""From timed lines of speech to a text with its cues, turns and furniture."""
 
 import re
 from collections import Counter
@@ -7,33 +7,26 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
+import numpy as np
+
 from ...structure import Block
+from ...structure.speech import find_asides, find_labels
+from ...structure.tokens import blank_out
 from ...timing import Cue
-from ..document import Document, gap_between
+from ..document import Document, LeftOut, gap_between
 
-# If this share of the cues open with something and a colon, that is a name whatever it looks like.
-LABELLED_SHARE = 0.9
+# A recognizer that loses its way says one phrase over and over. Sizes are in words.
+LONGEST_LOOPED_PHRASE, SHORTEST_LOOP, FEWEST_REPEATS = 40, 12, 4
 
-_PARTICLE = r"(?:d[aeiou]|d[aeo][slnr]|v[ao]n|te[nr]|l[ae]|[ae]l|bint?|ibn|y|zu)"
-_WORD = r"[\w.'’-]{1,30}"
-NAME = (
-    rf"(?=[^\W\d]){_WORD}(?:,?(?: {_PARTICLE}){{0,2}} (?:[ade]l?['’-])?(?=[^\Wa-z]){_WORD}){{0,4}}"
-    r"(?: \([^()\n]{1,40}\))?"
-)
-LABEL = re.compile(
-    rf"(?:[\[(](?=(?i:speaker|spk)[ _]?\w{{1,3}}[\])]|[^\[\]\n]{{1,50}}\]:)"
-    rf"(?P<bracketed>[^\[\]\n]{{1,50}}?)[\])]:? *|(?P<name>{NAME})(?:: +|:$|： *))",
-    re.MULTILINE,
-)
-_ANY_LABEL = re.compile(r"(?P<name>[^:]{1,60})(?:: |:$)")
 _ARROWS = re.compile(r">>+ *")
 _DASH = re.compile(r"[-–] ?(?=[^\d\s-])")
-# Brackets that touch a name, as in items[0], are code.
-_SOUND = re.compile(
-    r"(?<![A-Za-z0-9_])\[[^\[\]\n]{1,50}\](?!\(\S*\))|[♪♫]+|"
-    r"\((?:[A-Z ]{4,30}|(?i:[a-z ]{0,20}"
-    r"(?:applau|laugh|music|inaudible|crosstalk|cheer|silence|sigh|cough|chuckl)[a-z ]{0,20}))\)"
+# Probably sounds, but perhaps spoken. Brackets that touch a name, as in items[0], are code.
+_ASIDE = re.compile(
+    r"\[(?<!\w.)[^\[\]\n]{1,50}\](?!\(\S*\))|\((?<!\w .)[A-Z ]{4,30}\)|♪|♫", re.ASCII
 )
+# Chinese and Japanese count by their characters.
+_UNSPACED = re.compile("[\u3001-\u9fff]")
+_WORD = re.compile("[\u3001-\u9fff]|[^\\s\u3001-\u9fff]+")
 
 
 class Caption(NamedTuple):
@@ -43,23 +36,17 @@ class Caption(NamedTuple):
     voice: str | None
 
 
-class _Line(NamedTuple):
-    label: str
-    words: str
-    speaker: str | None
-    caption: Caption
-
-
 def join_captions(captions: Iterable[Caption]) -> Document:
     """The spoken text, with a new line and any name for each change of speaker."""
-    tidy = (c._replace(lines=[" ".join(w) for x in c.lines if (w := x.split())]) for c in captions)
     parts: list[str] = []
     cues: list[Cue] = []
-    labels = []
-    for label, words, speaker, caption in _spoken_lines([c for c in tidy if c.lines]):
+    labels, repeated = [], Counter[str]()
+    for label, words, speaker, caption in _spoken_lines(captions):
         last = cues[-1] if cues else None
         is_new_turn = last is None or speaker != last.speaker
         # Zoom names the speaker in every cue, in mid-sentence too.
+        if label and not is_new_turn and speaker != caption.voice:
+            repeated[label.rstrip()] += 1
         if not (line := (label + words).rstrip() if is_new_turn else words):
             continue
         gap = "" if last is None else "\n" if is_new_turn else gap_between(parts[-1], line)
@@ -67,13 +54,15 @@ def join_captions(captions: Iterable[Caption]) -> Document:
         if is_new_turn and label:
             labels.append(Block("furniture", start, start + len(label.rstrip()), name="label"))
         cue = Cue(start, start + len(line), caption.start, caption.end, speaker)
-        if last and last[2:] == cue[2:]:
+        if last and last.start_time == caption.start and last[3:] == cue[3:]:
             cues[-1] = last._replace(end_char=cue.end_char)
         else:
             cues.append(cue)
         parts += [gap, line]
     text = "".join(parts)
-    return Document(text, blocks=[*turns_of(cues), *labels, *sounds_in(text)], cues=cues)
+    left_out = [LeftOut(label, "repeated speaker", n) for label, n in repeated.items()]
+    blocks = [*turns_of(cues), *furniture_in(text, labels)]
+    return Document(text, blocks=blocks, cues=cues, left_out=left_out)
 
 
 def turns_of(cues: Sequence[Cue]) -> Iterator[Block]:
@@ -84,35 +73,53 @@ def turns_of(cues: Sequence[Cue]) -> Iterator[Block]:
             yield Block("turn", turn[0].start_char, turn[-1].end_char, name=speaker)
 
 
-def sounds_in(text: str) -> Iterator[Block]:
-    return (Block("furniture", *sound.span(), name="sound") for sound in _SOUND.finditer(text))
+def furniture_in(text: str, labels: list[Block]) -> list[Block]:
+    """The labels of a transcript, with its sound tags, other asides and loops."""
+    sounds = find_asides(text := blank_out(text, labels))
+    text = blank_out(text, sounds)
+    asides = [Block("furniture", *aside.span(), name="aside") for aside in _ASIDE.finditer(text)]
+    return [*labels, *sounds, *asides, *_loops(blank_out(text, asides))]
 
 
-def _spoken_lines(captions: list[Caption]) -> Iterator[_Line]:
-    """Each line with its speaker: a voice, a name that recurs, or a number for ">>" or a dash."""
-    openers = [found["name"] for c in captions if (found := _ANY_LABEL.match(c.lines[0]))]
-    all_labelled = len(openers) >= LABELLED_SHARE * len(captions) and len(set(openers)) < len(
-        openers
-    )
-    lines = (line for caption in captions for line in caption.lines)
-    names = Counter(found["name"] for line in lines if (found := LABEL.match(line)))
-    speaker, n_unnamed = None, 0
-    for caption in captions:
-        is_dialogue = any(map(_DASH.match, caption.lines[1:]))
-        for i, line in enumerate(caption.lines):
+def _loops(text: str) -> Iterator[Block]:
+    pieces = _WORD.findall(text) if not text.isascii() and _UNSPACED.search(text) else text.split()
+    words = np.fromiter(map(hash, pieces), np.int64, len(pieces)).astype(np.int32)
+    is_looped = np.zeros(len(words), dtype=bool)
+    for period in range(1, min(LONGEST_LOOPED_PHRASE, len(words) // FEWEST_REPEATS) + 1):
+        least = max(FEWEST_REPEATS * period, SHORTEST_LOOP) - period
+        if b"\1" * least in (is_repeat := (words[period:] == words[:-period]).tobytes()):
+            for run in re.finditer(b"\1{%d,}" % least, is_repeat):
+                # Whole repeats only, since the words after a loop may begin as its phrase does.
+                is_looped[run.start() : run.end() + period - len(run[0]) % period] = True
+    if is_looped.any() and not is_looped.all():
+        starts = [*(word.start() for word in _WORD.finditer(text)), len(text)]
+        for run in re.finditer(b"\1+", is_looped.tobytes()):
+            looped = text[starts[run.start()] : starts[run.end()]].rstrip()
+            yield Block("furniture", start := starts[run.start()], start + len(looped), name="loop")
+
+
+def _spoken_lines(captions: Iterable[Caption]) -> Iterator[tuple[str, str, str | None, Caption]]:
+    """Each line's label, words, speaker and caption. Only ">>" or a dash gives a number."""
+    tidy = [([" ".join(w) for line in c.lines if (w := line.split())], c) for c in captions]
+    text = "\n".join(line for lines, _ in tidy for line in lines)
+    labels = {x.start: x for x in find_labels(text, is_speech=True)[0] if not x.stamp}
+    speaker, n_unnamed, position = None, 0, 0
+    for lines, caption in tidy:
+        is_dialogue = len(lines) > 1 and any(map(_DASH.match, lines[1:]))
+        for i, line in enumerate(lines):
             mark = _ARROWS.match(line) or (_DASH.match(line) if is_dialogue else None)
-            end = mark.end() if mark else 0
-            is_sure = all_labelled and i == 0
-            label = LABEL.match(line, end) or (_ANY_LABEL.match(line, end) if is_sure else None)
-            name = label and (label["name"] or label["bracketed"])
+            label, end = labels.get(position), mark.end() if mark else 0
+            position += len(line) + 1
             if i == 0 and caption.voice:
                 speaker = caption.voice
-                words = line[label.end() :] if label and name == speaker else line[end:]
-                yield _Line(f"{speaker}: ", words, speaker, caption)
+                yield f"{speaker}: ", line[end:].removeprefix(f"{speaker}: "), speaker, caption
                 continue
-            if label and (mark or is_sure or not label["name"] or names[name] > 1):
-                speaker, end = name, label.end()
+            if label:
+                speaker, end = (
+                    label.speaker,
+                    len(line) - len(line[label.end - label.start :].lstrip()),
+                )
             elif mark:
                 n_unnamed += 1
                 speaker = str(n_unnamed)
-            yield _Line(line[:end], line[end:], speaker, caption)
+            yield line[:end], line[end:], speaker, caption
