@@ -43,7 +43,8 @@ _JAPANESE_WORD = r"[ぁ-ゟ]+|[ァ-ヺー-ヿｦ-ﾟ]+|[々〆\u3400-\u9fff\uf90
 # Sudachi refuses more than 49,149 bytes, and a character has up to four.
 _LONGEST_JAPANESE = 12_000
 # spaCy strips marks from a word one at a time, which takes quadratic time on a row of them.
-_LONG_ROW = re.compile(r"([!-/:-@\[-`{-~¡-¿\u2010-\u2027\u2030-\u2bff]{200,})")
+_MARK = r"[!-/:-@\[-`{-~¡-¿\u2010-\u2027\u2030-\u2bff]"
+_LONG_ROW, _THINNED_ROW = re.compile(f"({_MARK}{{200,}})"), re.compile(f"{_MARK}{{5}}")
 
 
 class LanguageWarning(UserWarning):
@@ -178,7 +179,8 @@ class Tokenizers(dict[str, Language]):
 def tokenize(nlp: Language, text: str) -> Doc:
     """`nlp.tokenizer(text)`, in pieces where the tokenizer would refuse the whole, or be slow."""
     pieces = []
-    for i, part in enumerate(_LONG_ROW.split(text)):
+    parts = _LONG_ROW.split(text) if _THINNED_ROW.search(text[::40]) else [text]
+    for i, part in enumerate(parts):
         if i % 2:
             pieces.append(Doc(nlp.vocab, words=[part], spaces=[False]))
         else:
