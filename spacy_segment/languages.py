@@ -40,6 +40,13 @@ _TOKENIZER_LIBRARIES = {
 }
 # Japanese changes script at most of its word boundaries.
 _JAPANESE_WORD = r"[ぁ-ゟ]+|[ァ-ヺー-ヿｦ-ﾟ]+|[々〆\u3400-\u9fff\uf900-\ufaff]+"
+# Korean's particles and commonest verb endings. Some follow only a vowel, or only a consonant.
+_OPEN_SYLLABLES = "".join(map(chr, range(ord("가"), ord("힣"), 28)))
+_KOREAN_ENDING = (
+    r"(?:(?<=[가-힣])[을를]|(?<=\w\w)(?:(?:에|으로|부터|까지|보다|처럼|이다|이[며자라었]|입니|였|들"
+    rf"|[하한할했합되된될됐됩])[가-힣]*|로[서는의]?|(?<!주)의|(?<=[{_OPEN_SYLLABLES}0-9a-z])[가는와]"
+    rf"|(?<![{_OPEN_SYLLABLES}])[이은과]))(?!\w)"
+)
 # Sudachi refuses more than 49,149 bytes, and a character has up to four.
 _LONGEST_JAPANESE = 12_000
 # spaCy strips marks from a word one at a time, which takes quadratic time on a row of them.
@@ -155,16 +162,17 @@ def blank(lang: str) -> Language:
 def rule_based(lang: str) -> Language:
     """A blank pipeline with spaCy's own tokenizer, whose rules are saved with it."""
     nlp = spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}})
-    if lang in ("ja", "th"):
-        word = _JAPANESE_WORD if lang == "ja" else _thai_word(nlp.Defaults.stop_words)
+    if lang in ("ja", "ko", "th"):
+        words = {"ja": _JAPANESE_WORD, "ko": _KOREAN_ENDING}.get(lang) or _thai_word(nlp)
         tokenizer: Any = nlp.tokenizer
-        tokenizer.infix_finditer = re.compile(rf"{word}|[^\w\u0e00-\u0e7f.,'’-]").finditer
+        tokenizer.infix_finditer = re.compile(rf"{words}|[^\w\u0e00-\u0e7f.,'’-]").finditer
     return nlp
 
 
-def _thai_word(stop_words: set[str]) -> str:
+def _thai_word(nlp: Language) -> str:
     """Thai has no spaces between words, so its stop words stand in for them."""
-    longest_first = sorted((w for w in stop_words if len(w) > 2), key=lambda w: (-len(w), w))
+    words = (word for word in nlp.Defaults.stop_words if len(word) > 2)
+    longest_first = sorted(words, key=lambda word: (-len(word), word))
     return rf"(?<![เ-ไั็])(?:{'|'.join(map(re.escape, longest_first))})(?![ะ-ฺๅ็-๎]|.์)|ๆ"
 
 

@@ -85,7 +85,7 @@ class Job:
         return replace(options, lang=max(counts, key=counts.__getitem__, default=DEFAULT_LANG))
 
     def read(
-        self, nlp: Language, stated_language: Callable[[str], str | None] = lambda name: None
+        self, nlp: Language, stated_language: Callable[[str], str | None] | None = None
     ) -> Iterator[Input]:
         """The documents. If there are none, the command ends, and --output stays as it was."""
         self._tokenizers[str(nlp.lang)] = nlp
@@ -130,12 +130,13 @@ class Job:
                 mark = ""
 
     def _choose_language(
-        self, nlp: Language, document: Document, found: str | None, stated: Callable
+        self, nlp: Language, document: Document, found: str | None, stated: Callable | None
     ) -> str:
         own = str(nlp.lang)
         if not self._has_one_language:
+            found = (stated and stated(str(document.id))) or found
             # Made now, so that a warning about the tokenizer is not a worker's or a document's.
-            return str(self._tokenizers[stated(str(document.id)) or found or own].lang)
+            return str(self._tokenizers[found or own].lang)
         if self._is_language_set:
             found = other_language(str(document.content), own)
         if found not in (None, own):

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, get_args
 
 import typer
 
+from ..readers.cuts import read_cuts
 from .corrections import with_cuts
 from .formats import choose_format, in_chapters, segment_writer
 from .job import Job
@@ -51,10 +52,11 @@ def split(
             options, method, published=published, **titler_setting(titles, endpoint)
         )
         pipeline.segment_alone()
-        documents = job.read(pipeline.nlp)
+        edited = None if cuts is None else read_cuts(cuts)
+        documents = job.read(pipeline.nlp, edited and edited.language)
         writer = segment_writer(chosen, pipeline, job.has_several)
-        if cuts is not None:
-            writer = with_cuts(writer, cuts, pipeline.segmenter)
+        if edited is not None:
+            writer = with_cuts(writer, edited, pipeline.segmenter)
         elif chosen in ("chapters", "podcast") and not published:
             writer = in_chapters(writer, pipeline.segmenter)
         job.write(pipeline.nlp, documents, writer)

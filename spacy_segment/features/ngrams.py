@@ -1,21 +1,22 @@
-"""Character n-grams for scripts whose tokens are not a usable word: Chinese, Japanese, Korean."""
+"""Terms for languages whose tokens are not words: Chinese, Japanese, Korean and Vietnamese."""
 
 import re
 from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import IDX, IS_STOP, LENGTH
+from spacy.attrs import IDX, IS_ALPHA, IS_STOP, LENGTH, LOWER
 from spacy.tokens import Doc
 
 from ..core.arrays import Bools, Floats, Ints
 
 _HIRAGANA = (0x3041, 0x309F)
+_HANGUL = (0xAC00, 0xD7A3)
 _RANGES = (
     _HIRAGANA,
     (0x30A1, 0x30FA),  # katakana
     (0x30FC, 0x30FF),
     (0x3400, 0x9FFF),  # ideographs
-    (0xAC00, 0xD7A3),  # hangul
+    _HANGUL,
     (0xF900, 0xFAFF),
     (0x20000, 0x323AF),
 )
@@ -47,19 +48,19 @@ def character_ngrams(doc: Doc) -> Ngrams:
     heads, tails = divmod(distinct, 1 << _CODE_BITS)
     names = [(chr(h) if h else "") + chr(t) for h, t in zip(heads, tails, strict=True)]
 
-    is_stop_word = getattr(doc.vocab, "lex_attr_getters", {}).get(IS_STOP, lambda _: False)
-    is_stop = np.array([is_stop_word(name) for name in names], dtype=bool)
+    is_stop = _on_stop_list(doc, names)
     is_stop |= _is_hiragana(tails) & (_is_hiragana(heads) | (heads == 0))  # endings, particles
 
     starts, widths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
     first, last = (np.searchsorted(starts, at, side="right") - 1 for at in (pairs, pairs + 1))
     pair_ids = ids[len(singles) :]
-    # A pair that is rarer than both pairs that overlap it straddles two words.
-    frequency = np.zeros(len(codes) + 1, dtype=np.int64)
-    frequency[pairs] = counts[pair_ids]
-    straddles = frequency[pairs] < np.maximum(frequency[pairs - 1], frequency[pairs + 1])
+    straddles = _straddles(pairs, counts[pair_ids])
     is_short = starts[last] + widths[last] - starts[first] <= _MAX_KEYWORD_LENGTH
     has_particle = (first < last) & (_is_hiragana(codes[pairs]) | _is_hiragana(codes[pairs + 1]))
+    # Korean's particles and endings follow their word without a space.
+    is_hangul = (codes >= _HANGUL[0]) & (codes <= _HANGUL[1])
+    is_attached = is_hangul[starts] & np.isin(starts - 1, singles) & (not doc.has_annotation("POS"))
+    has_particle |= is_attached[last]
     is_keyword = is_short & ~straddles & ~is_stop[pair_ids] & ~has_particle
     # A token with several pairs would be a keyword once for each, so its commonest stands for it.
     inner = np.flatnonzero(is_keyword & (first == last))
@@ -77,6 +78,36 @@ def character_ngrams(doc: Doc) -> Ngrams:
         np.concatenate([np.zeros_like(singles), is_keyword * (last - first + 1)]),
         np.concatenate([np.zeros(len(singles)), priors]),
     )
+
+
+def syllable_pairs(doc: Doc) -> Ngrams:
+    """Most Vietnamese words are two syllables, with a space between them."""
+    keys, is_alpha, is_stop_token = doc.to_array([LOWER, IS_ALPHA, IS_STOP]).T
+    forms, codes = np.unique(keys, return_inverse=True)
+    words = [doc.vocab.strings[form] for form in forms.tolist()]
+    has_whole_words = any(" " in word.strip() for word in words)
+    pairs = np.flatnonzero(is_alpha[:-1] & is_alpha[1:] & (not has_whole_words))
+    numbers = codes[pairs] * len(forms) + codes[pairs + 1]
+    distinct, ids, counts = np.unique(numbers, return_inverse=True, return_counts=True)
+    # Joined as on spaCy's stop list.
+    names = [f"{words[a]}_{words[b]}" for a, b in zip(*divmod(distinct, len(forms)), strict=True)]
+    is_stop = _on_stop_list(doc, names)
+    is_keyword = ~is_stop[ids] & ~_straddles(pairs, counts[ids]) & (counts[ids] > 1)
+    # A pair goes before its own syllables, unless those are stop words.
+    priors = 3.0 / (1 + 2 * (is_stop_token[pairs] + is_stop_token[pairs + 1]))
+    return Ngrams(names, is_stop, ids, pairs, 2 * is_keyword, priors)
+
+
+def _on_stop_list(doc: Doc, names: list[str]) -> Bools:
+    is_stop_word = getattr(doc.vocab, "lex_attr_getters", {}).get(IS_STOP, lambda _: False)
+    return np.array([is_stop_word(name) for name in names], dtype=bool)
+
+
+def _straddles(pairs: Ints, counts: Ints) -> Bools:
+    """A pair that is rarer than one that overlaps it lies across two words."""
+    frequency = np.zeros(pairs.max(initial=0) + 2, dtype=np.int64)
+    frequency[pairs] = counts
+    return counts < np.maximum(frequency[pairs - 1], frequency[pairs + 1])
 
 
 def _is_hiragana(codes: Ints) -> Bools:

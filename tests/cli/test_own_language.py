@@ -109,7 +109,7 @@ def test_a_language_is_read_without_its_tokenizer(lang, keyword):
     assert result.stderr.count(f"pip install {LIBRARIES[lang]}") == 1
     segments = json.loads(result.stdout)["segments"]
     assert [segment["text"].strip() for segment in segments] == TEXTS[lang].split("\n\n")
-    assert any(keyword in found and len(found) < 15 for found in segments[1]["keywords"])
+    assert keyword in segments[1]["keywords"]
 
 
 def test_the_rules_that_stand_in_for_a_tokenizer_are_saved():
@@ -117,3 +117,8 @@ def test_the_rules_that_stand_in_for_a_tokenizer_are_saved():
     run("align", *write("ja"), "b.txt", "--topics", 2, "--save", "model")
     words = [token.text for token in spacy.load("model").make_doc("望遠鏡でパンが見えます。")]
     assert words[:4] == ["望遠鏡", "で", "パン", "が"]
+
+
+def test_a_cuts_file_gives_the_language_that_it_was_made_in():
+    run("split", *write("de"), "--lang", "xx", "--output", "cuts.json")
+    assert records("split", "de.txt", "--cuts", "cuts.json")[0]["lang"] == "xx"
