@@ -10,14 +10,17 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from ..annotations import get_segments, get_subsegments
 from ..describe.titles import store_titles
 from ..languages import Tokenizers
 from ..output.chapters import chapter_settings, to_chapters, to_podcast
+from ..output.levels import numbered
 from ..output.markdown import to_markdown
 from ..output.outline import to_text
 from ..output.records import to_json
 from ..output.rows import SEGMENT_COLUMNS, Row, segment_rows, topic_columns, topic_rows
 from ..output.spreadsheet import to_csv
+from ..output.strings import count_of
 from ..readers.files import suffix_of
 from .pipeline import Pipeline
 from .saving import STDOUT
@@ -62,7 +65,11 @@ def choose_format(format: str | None, output: Path | None, allowed: Collection[s
 
 def segment_writer(format: str, pipeline: Pipeline, titled: bool, heading: str = "") -> Writer:
     """With `titled`, the formats that have no field for a document's name begin with it."""
-    nlp, segmenter = pipeline
+    writer = _segment_writer(format, *pipeline, titled, heading)
+    return writer._replace(finish=partial(_check_limits, pipeline.segmenter, writer.finish))
+
+
+def _segment_writer(format: str, nlp: Any, segmenter: Any, titled: bool, heading: str) -> Writer:
     key = segmenter.spans_key
     if format == "html":
         return whole(nlp.vocab, partial(_page, segmenter))
@@ -80,6 +87,23 @@ def segment_writer(format: str, pipeline: Pipeline, titled: bool, heading: str =
         "chapters": lines(partial(to_chapters, spans_key=key, titled=titled), "\n"),
         "podcast": lines(partial(to_podcast, spans_key=key, titled=titled)),
     }[format]
+
+
+def _check_limits(segmenter: Any, finish: Finish, doc: Doc) -> Any:
+    """A segmenter keeps its limits unless the units of the text make that impossible."""
+    nested = numbered(get_segments(doc, segmenter.spans_key))
+    segments = [segment for _, segment in nested if len(get_subsegments(segment)) < 2]
+    for name, most, measure in (
+        ("tokens", segmenter.max_tokens, segmenter.count_tokens),
+        ("sentences", segmenter.max_sentences, lambda spans: [len(list(s.sents)) for s in spans]),
+    ):
+        if most and segments and (sizes := [size for size in measure(segments) if size > most]):
+            warnings.warn(
+                f"The limit of {most:,} {name} is not kept in {count_of(len(sizes), 'segment')}, "
+                f"of up to {max(sizes):,}. A sentence, a table's row or another unit is never cut.",
+                stacklevel=2,
+            )
+    return finish(doc)
 
 
 def in_chapters(writer: Writer, segmenter: Any) -> Writer:

@@ -143,15 +143,20 @@ class SentenceEncoder:
             from sentence_transformers import SentenceTransformer
         except ImportError as error:
             raise ImportError(
-                f"The encoder {self.model!r} needs sentence-transformers. Install it, or this "
-                "package's `encoder` extra."
+                f"The encoder {self.model!r} needs a library: pip install sentence-transformers"
             ) from error
         try:
-            model = SentenceTransformer(self.model, device=self.device)
-        except OSError as error:
+            model = SentenceTransformer(self.model, device=self.device, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            if "trust_remote_code" in str(error):
+                raise ValueError(
+                    f"The encoder {self.model!r} comes with its own Python code. spacy-segment "
+                    "never runs such code, since it could do anything on this computer. Choose "
+                    "another, or load it yourself and give its `encode` as the `model`."
+                ) from None
             raise ValueError(
-                f"The encoder {self.model!r} is neither a folder nor a model that could be "
-                "downloaded. Check its name and the connection."
+                f"The encoder {self.model!r} is neither a model's folder nor one that could be "
+                f"downloaded: {str(error).splitlines()[0]}"
             ) from error
         # An empty prompt keeps the model's default prompt from being put before the user's.
         return partial(model.encode, show_progress_bar=False, prompt="" if self.prompt else None)

@@ -24,7 +24,7 @@ from ..readers.files import Paths, blame, without_surrogates
 from ..readers.formats.transcripts import find_transcript
 from ..structure import get_structure
 from ..structure.sentences import set_sentence_starts
-from .cutter import Cutter, Sizes
+from .cutter import SizeFitter, Sizes
 
 HALF_CHARACTER = "has half of a character (a lone surrogate), which is read as U+FFFD."
 TABLE_HEADER = "table_header"
@@ -114,7 +114,7 @@ class Chunker:
             settings["granularity"] = granularity
         doc, segments = self._segment(doc, len(text), settings, label)
         blocks = get_structure(doc).blocks
-        cutter = Cutter(
+        fitter = SizeFitter(
             text,
             blocks,
             (sentence.start_char for sentence in doc.sents),
@@ -126,9 +126,10 @@ class Chunker:
         strengths = {s.start_char: annotations.get_boundary_strength(s) or 0.0 for s in segments}
         starts, offsets = list(strengths), doc.to_array(IDX).astype(int)
         headings = {block.start_char: 1.0 for block in blocks if block.kind == "heading"}
-        for start, own_start, end, header in cutter.cut(strengths or headings):
-            first, after = offsets.searchsorted([own_start + 1, end]).tolist()
-            metadata = _locate(doc[first - 1 : max(first, after)], continues_table=bool(header))
+        for start, own_start, main_start, end, header in fitter.cut(strengths or headings):
+            first, main_first, after = offsets.searchsorted([own_start + 1, main_start + 1, end])
+            span, main_part = (doc[i - 1 : max(i, after)] for i in (first, main_first))
+            metadata = _locate(span, main_part, continues_table=bool(header))
             if segments:
                 main = segments[bisect_right(starts, (own_start + end) // 2) - 1]
                 metadata = _describe(main) | metadata
@@ -171,10 +172,16 @@ def _describe(segment: Span) -> Metadata:
     )
 
 
-def _locate(span: Span, *, continues_table: bool) -> Metadata:
-    headings = annotations.get_headings(span)
+def _locate(span: Span, main_part: Span, *, continues_table: bool) -> Metadata:
+    """A chunk that joins sections takes the headings of the longest, or of one that holds it."""
+    headings, main_headings = annotations.get_headings(span), annotations.get_headings(main_part)
+    if headings and main_headings[: len(headings)] == headings:
+        main_part = span
+    else:
+        headings = main_headings
+    is_inside = continues_table and headings and main_part.start == span.start
     return _present(
-        title=headings[-1] if continues_table and headings else annotations.get_own_heading(span),
+        title=headings[-1] if is_inside else annotations.get_own_heading(main_part),
         headings=" > ".join(headings),
         page=annotations.get_page(span),
         end_page=end_page_at(span),

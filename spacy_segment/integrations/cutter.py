@@ -27,7 +27,7 @@ _VISIBLE = re.compile(r"\S")
 _LEAD_IN = re.compile(r"[^\n]{1,160}(?:[:：]|\*\*)\s*")
 # Up to an HTML table's first row end, or the first line and any rule of dashes under it.
 _HEADER = re.compile(r"(?is:<table.*?</tr>)|[^\n]*(?:\n[-|:+= \t]*[-=][-|:+= \t]*(?=\r?\n))?")
-# Shorter data, such as an icon's, is not worth parting a paragraph or a table for.
+# Shorter data, such as an icon's, does not part a paragraph or a table.
 _LEAST_IMAGE_DATA = 200
 
 
@@ -46,10 +46,11 @@ class Sizes:
 
 
 class Piece(NamedTuple):
-    """A chunk's extent. From `start` to `own_start` it repeats the chunk before."""
+    """A chunk's offsets. From `start` to `own_start` it repeats the chunk before."""
 
     start: int
     own_start: int
+    main_start: int  # of its longest part between headings
     end: int
     table_header: str
 
@@ -60,7 +61,7 @@ class _Header(NamedTuple):
     table_end: int
 
 
-class Cutter:
+class SizeFitter:
     """Fits the segments of one text to `sizes`.
 
     header_size: What a table's header takes of the size of a chunk that continues the table.
@@ -102,8 +103,14 @@ class Cutter:
             before = None
             for own in self._join_small(ranges, strengths):
                 first = own[0] if before is None else self._overlap_start(before, own)
-                yield Piece(first, *own, self._table_header(first))
+                yield Piece(
+                    first, own[0], self._main_start(*own), own[1], self._table_header(first)
+                )
                 before = first, own[1]
+
+    def _main_start(self, start: int, end: int) -> int:
+        edges = {start, *map(self._before_bond, _within(self.heading_starts, start, end)), end}
+        return max(start, max(pairwise(sorted(edges)), key=lambda part: part[1] - part[0])[0])
 
     def _is_image_data(self, block: Block) -> bool:
         _, start, end, _, name = block

@@ -5,6 +5,7 @@ copy of the pipeline, so no vocabulary is shared between threads or outlives a p
 A document that cannot be processed is left out, and named in a warning.
 """
 
+import json
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -34,9 +35,7 @@ try:
     from dask.delayed import Delayed, delayed
     from distributed import Client
 except ImportError as error:
-    raise ImportError(
-        "Running on a cluster needs dask[distributed]. Install it, or this package's `dask` extra."
-    ) from error
+    raise ImportError('This needs a library: pip install "dask[distributed]"') from error
 
 __all__ = ["apply", "fit"]
 
@@ -156,7 +155,7 @@ def _partitions(texts: Bag, text_field: str) -> list[Delayed]:
     if not isinstance(texts, Bag):
         raise ValueError(
             f"`texts` must be a Dask bag, but is a {type(texts).__name__}. Make one with "
-            "dask.bag.from_sequence, dask.bag.read_text or a data frame's to_bag."
+            "dask.bag.from_sequence, dask.bag.read_text or a data frame's to_bag(format='dict')."
         )
     return [delayed(_read)(part, i, text_field) for i, part in enumerate(texts.to_delayed())]
 
@@ -171,8 +170,12 @@ def _reduce(combine: Callable[[list[Any]], Any], parts: list[Delayed]) -> Delaye
 def _read(items: Iterable[Any], partition: int, text_field: str) -> _Partition:
     documents, notes = [], []
     for number, item in enumerate(items):
-        given = dict(item) if isinstance(item, Mapping) else {text_field: item}
-        fields = {name: _repair(value) for name, value in given.items()}
+        if isinstance(item, tuple):
+            raise ValueError(
+                f"The bag holds tuples, such as {item!r:.80}, which do not say where the text is. "
+                "Make it with frame.to_bag(format='dict'), and name the column as `text_field`."
+            )
+        fields = dict(item) if isinstance(item, Mapping) else {text_field: item}
         text = fields.pop(text_field, None)
         if not isinstance(text, str):
             notes.append(
@@ -180,19 +183,18 @@ def _read(items: Iterable[Any], partition: int, text_field: str) -> _Partition:
                 f"Give strings, or dictionaries with a string under `text_field` ({text_field!r})."
             )
             continue
-        documents.append(Document(text, fields.get("id", f"{partition}:{number}"), fields))
-        if text != given[text_field]:
-            notes.append(f"Document {documents[-1].id!r} {HALF_CHARACTER}")
+        fields = _as_json(fields)
+        name = fields.get("id", f"{partition}:{number}")
+        documents.append(Document(without_surrogates(text), name, fields))
+        if documents[-1].content != text:
+            notes.append(f"Document {name!r} {HALF_CHARACTER}")
     return _Partition(documents, notes)
 
 
-def _repair(value: Any) -> Any:
-    """No output format can hold a lone surrogate, in the text or in another field."""
-    if isinstance(value, dict):
-        return {_repair(key): _repair(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_repair, value))
-    return without_surrogates(value) if isinstance(value, str) else value
+def _as_json(fields: dict[str, Any]) -> dict[str, Any]:
+    """A data frame has dates and NaN, and no output format holds those or a lone surrogate."""
+    line = without_surrogates(json.dumps(fields, ensure_ascii=False, default=str))
+    return json.loads(line, parse_constant=lambda _: None)
 
 
 def _sample(part: _Partition, seed: tuple[int, int]) -> list[Ticket[Document]]:

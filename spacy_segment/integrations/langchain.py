@@ -10,9 +10,7 @@ try:
     from langchain_core.documents import Document
     from langchain_text_splitters import TextSplitter
 except ModuleNotFoundError as error:
-    raise ImportError(
-        "TopicTextSplitter needs the `langchain` extra: pip install langchain-text-splitters"
-    ) from error
+    raise ImportError("This needs a library: pip install langchain-text-splitters") from error
 
 from ..readers.files import Paths
 from .chunker import Chunk, Chunker

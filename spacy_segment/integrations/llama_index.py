@@ -13,9 +13,7 @@ try:
     from llama_index.core.schema import BaseNode, Document, MetadataMode, TextNode
     from llama_index.core.utils import get_tokenizer, get_tqdm_iterable
 except ModuleNotFoundError as error:
-    raise ImportError(
-        "TopicNodeParser needs the `llama-index` extra: pip install llama-index-core"
-    ) from error
+    raise ImportError("This needs a library: pip install llama-index-core") from error
 
 from ..readers.files import Paths, without_surrogates
 from .chunker import TABLE_HEADER, Chunker

@@ -79,7 +79,7 @@ def test_the_counts_of_partitions_add_up_to_those_of_the_whole(client, planted, 
 
 def test_a_bad_document_is_named_and_the_rest_are_finished(client, leaflets, tmp_path):
     records = [{"id": i, "text": text} for i, text in enumerate(leaflets)]
-    records[1] = {"id": "halved", "text": leaflets[1] + "\ud83d", "tags": ["\ud83d"]}
+    records[1] = {"id": "halved", "text": leaflets[1] + "\ud83d", "tags": ["\ud83d", np.nan]}
     records[2:2] = [{"id": "null", "text": None}, {"id": "huge", "text": "Go. " * 500_001}]
     bag, nlp = bags.from_sequence(records, npartitions=2), spacy.blank("en")
     nlp.add_pipe("sentencizer")
@@ -91,7 +91,7 @@ def test_a_bad_document_is_named_and_the_rest_are_finished(client, leaflets, tmp
         assert sum(note in str(warning.message) for warning in caught) == 2
     lines = [json.loads(line) for path in paths for line in path.read_text("utf8").splitlines()]
     assert [line["id"] for line in lines] == [0, "halved", *range(2, 12)]
-    assert lines[1]["tags"] == ["\ufffd"]
+    assert lines[1]["tags"] == ["\ufffd", None]
     assert len(nlp.get_pipe("wmi_segmenter").topics) == 6
 
 
@@ -109,6 +109,11 @@ def test_mistakes_are_named(client, fitted, tmp_path):
         on_dask.apply(fitted, bags.from_sequence([{"body": "Some text."}]), client, tmp_path)
     with pytest.raises(ValueError, match="`text_field`"):
         on_dask.fit(pipeline(), bags.from_sequence([{"body": "Some text."}]), client)
+    rows = bags.from_sequence([("a", "Some text."), ("b", "More text.")])
+    with pytest.raises(ValueError, match=r"holds tuples.*to_bag\(format='dict'\)"):
+        on_dask.apply(fitted, rows, client, tmp_path)
+    with pytest.raises(ValueError, match="holds tuples"):
+        on_dask.fit(pipeline(), rows, client)
     assert not any(tmp_path.iterdir())
     (tmp_path / "part-7.jsonl").touch()
     with pytest.raises(ValueError, match="is in use"):

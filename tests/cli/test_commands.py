@@ -344,3 +344,20 @@ def test_a_language_model_writes_titles_and_summaries(monkeypatch):
     assert [segment["title"] for segment in record["segments"]] == ["Baking", "The night sky"]
     written = run("summarize", *flags, "--generate").stdout
     assert written == "Baking\n    Baking\n\nThe night sky\n    The night sky\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--max-tokens", 9], "a.txt: The limit of 9 tokens is not kept in "),
+        (["--max-sentences", 5, "--units", "paragraphs"], "not kept in 2 segments, of up to 6."),
+    ],
+)
+def test_a_limit_that_cannot_be_kept_is_reported(flags, message):
+    assert message in run("split", "a.txt", *flags).stderr
+    assert run("split", "a.txt", "--max-tokens", 12, "--max-sentences", 5).stderr == ""
+
+
+def test_a_folder_run_names_the_files_that_it_skips():
+    Path("gold.jsonl").rename("photo.png")
+    assert "Skipped (not a format that is read): photo.png" in run("split", ".").stderr

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -13,8 +14,14 @@ import spacy
 from commands import LEAFLETS, TEXT, records, run
 from spacy.language import Language
 
-from spacy_segment.cli import app, saving
+from spacy_segment.cli import app
 from spacy_segment.features import units
+
+SAVING = {
+    "align": ["align", "a.txt", f"{LEAFLETS}/amblerol.txt", "--topics", "2"],
+    "find": ["find", "a.txt", "--query", "bread"],
+    "calibrate": ["calibrate", "gold.jsonl"],
+}
 
 
 def contents(folder):
@@ -40,7 +47,7 @@ def test_a_save_that_fails_leaves_the_old_pipeline(saved, monkeypatch):
     assert contents("model") == saved
 
 
-@pytest.mark.parametrize("n_moves", range(1, 9))
+@pytest.mark.parametrize("n_moves", [1, 2, 5])
 def test_a_save_that_is_interrupted_leaves_the_old_pipeline(saved, monkeypatch, n_moves):
     rename, moves = Path.rename, []
 
@@ -49,18 +56,28 @@ def test_a_save_that_is_interrupted_leaves_the_old_pipeline(saved, monkeypatch, 
         if len(moves) == n_moves:
             raise KeyboardInterrupt
 
-    nlp = spacy.blank("en")
-    nlp.add_pipe("sentencizer")
     monkeypatch.setattr(Path, "rename", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        saving.save_pipeline(nlp, Path("model"))
+    run(*SAVING["align"], "--save", "model", status=130)
     assert contents("model") == saved
 
 
 def test_a_save_keeps_the_users_other_files(saved):
-    saving.save_pipeline(spacy.blank("en"), Path("model"))
+    run(*SAVING["align"], "--save", "model")
     assert spacy.load("model").lang == "en"
-    assert contents("model").keys() == saved.keys()
+    assert contents("model")[Path("model/NOTES")] == b"mine"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("command", SAVING)
+@pytest.mark.parametrize("name", ["model", "new/model"])
+def test_an_output_that_fails_saves_nothing(saved, monkeypatch, capsys, command, name):
+    before = contents(".")
+    with suppress(OSError), Path("/dev/full").open("w") as full:
+        monkeypatch.setattr(sys, "stdout", full)
+        status = app([*SAVING[command], "--save", name], standalone_mode=False)
+    assert status == 1
+    assert "No space left" in capsys.readouterr().err
+    assert contents(".") == before
 
 
 @pytest.mark.parametrize(

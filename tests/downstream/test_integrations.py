@@ -179,6 +179,31 @@ def test_a_small_chunk_joins_the_section_that_it_is_under(split):
     assert [chunk for chunk, *_ in split(text, min_chunk_size=60)] == [tides, nets]
 
 
+@pytest.mark.parametrize(
+    ("text", "title", "headings"),
+    [
+        (f"# Sea\n\n## Neaps\n\nThey are weak.\n\n## Nets\n\n{NETS}", "Nets", "Sea > Nets"),
+        (f"# Neaps\n\nThey are weak.\n\n# Gear\n\n## Nets\n\n{NETS}", "Gear", "Gear > Nets"),
+        (f"Read on.\n\n# Nets\n\n{NETS}", "Nets", "Nets"),
+        (f"# Nets\n\n{NETS}\n\n# Neaps\n\nThey are weak.", "Nets", "Nets"),
+        (f"# Gear\n\nIt is dear.\n\n## Nets\n\n{NETS}", "Gear", "Gear"),
+    ],
+)
+def test_a_joined_chunk_has_the_headings_of_most_of_its_text(split, text, title, headings):
+    ((*_, metadata),) = split(text, min_chunk_size=60)
+    assert (metadata["title"], metadata["headings"]) == (title, headings)
+
+
+def test_a_chunk_that_crosses_pages_knows_its_last(split):
+    ((*_, metadata),) = split(f"{TIDES}\n\f{NETS}\n\f", min_chunk_size=150)
+    assert (metadata["page"], metadata["end_page"]) == (1, 2)
+
+
+def test_each_text_is_read_in_its_own_language(split):
+    text = "Die Netze werden am Kai geflickt. Ein zerrissenes Netz verliert den Fang. Die Netze!"
+    assert split(text) == split(text, model="blank:de") != split(text, model="blank:en")
+
+
 def random_markdown(rng):
     """Headings are in capitals, and nothing else is."""
 
@@ -274,7 +299,7 @@ def test_a_wrong_setting_is_named(split, setting, value):
 def test_a_missing_extra_is_named(monkeypatch, module, library):
     monkeypatch.setitem(sys.modules, library, None)
     monkeypatch.delitem(sys.modules, f"spacy_segment.integrations.{module}", raising=False)
-    with pytest.raises(ImportError, match="extra: pip install"):
+    with pytest.raises(ImportError, match="pip install l"):
         importlib.import_module(f"spacy_segment.integrations.{module}")
 
 

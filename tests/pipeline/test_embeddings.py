@@ -1,5 +1,6 @@
 """Word vectors and sentence encoders."""
 
+import json
 import logging
 import multiprocessing
 
@@ -119,6 +120,22 @@ def test_minilm(factory, caplog, capsys):
     assert capsys.readouterr().err == ""
     with pytest.raises(RuntimeError, match="abacus"):
         pipeline(factory, embeddings=encoder(MINILM, device="abacus"))(CATS)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("config.json", {"model_type": "own", "auto_map": {"AutoConfig": "own.Own"}}),
+        ("modules.json", [{"idx": 0, "name": "0", "path": "", "type": "own.Own"}]),
+    ],
+)
+def test_an_encoders_own_code_is_never_run(factory, tmp_path, name, content):
+    pytest.importorskip("sentence_transformers")
+    (tmp_path / name).write_text(json.dumps(content))
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(ValueError, match="never runs such code"):
+        pipeline(factory, embeddings=encoder(str(tmp_path)))(CATS)
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_forked_worker_encodes_after_its_parent(factory):
