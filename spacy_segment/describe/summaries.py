@@ -1,13 +1,15 @@
-"""Extractive summaries, chosen from the exemplars of segments."""
+"""Extractive summaries: the exemplars of segments, then the sentences that add most to them."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
-from math import inf, sqrt
-from typing import overload
+from math import inf, log, sqrt
+from operator import attrgetter
+from typing import Any, NamedTuple, overload
 
 from spacy.attrs import IS_STOP
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 
 from ..annotations import (
     DEFAULT_SPANS_KEY,
@@ -17,7 +19,10 @@ from ..annotations import (
     get_subsegments,
 )
 from ..checks import check_optional_count
+from ..features.units import has_sentences
+from ..structure import get_structure
 from .exemplars import is_finished
+from .minutes import PROPOSAL, importance, is_transcript, without_fillers
 from .sections import is_back_matter, is_prose
 
 _SAID_AGAIN, _MOST_SAYINGS = 0.25, 4
@@ -25,6 +30,17 @@ _SAID_AGAIN, _MOST_SAYINGS = 0.25, 4
 _FEW_STOP_WORDS = 0.5
 # The share of exemplars with a sentence's end, from which the rest are left out.
 _PUNCTUATED = 2 / 3
+_FEWEST_WORDS = 3  # apart from stop words
+# For speech: factors of a sentence's score, the tokens beyond which it rambles, and how many
+# decisions, results and tasks a segment may add to its first sentence.
+_EXEMPLAR, _FRAGMENT, _LONG, _FURTHER = 1.3, 0.5, 40, 2
+_START = attrgetter("start")
+
+
+class _Candidate(NamedTuple):
+    sentence: Span
+    words: set[Any]
+    factor: float = 1.0
 
 
 @overload
@@ -50,24 +66,27 @@ def summarize(
     max_tokens: int | None = None,
     spans_key: str = DEFAULT_SPANS_KEY,
 ) -> list[Span] | dict[int, list[Span]]:
-    """Choose the exemplars that best sum up a segmented Doc, or each topic of aligned Docs.
+    """Choose the sentences that best sum up a segmented Doc, or each topic of aligned Docs.
 
     One Doc gives its sentences in reading order. Several give, for each topic's id, sentences
     from the most typical down, and the budget is for each topic. With no budget there is one
-    sentence for each segment of the Doc, or for each topic.
+    sentence for each segment of the Doc, or for each topic. A transcript's decisions, results
+    and tasks come before its exemplars, and a segment may give several.
     """
     check_optional_count("max_sentences", max_sentences)
     check_optional_count("max_tokens", max_tokens)
     has_budget = max_sentences is not None or max_tokens is not None
     if isinstance(docs, Doc):
-        ranked = _rank_by_size(_segments(docs, spans_key), nested=has_budget)
-        chosen = filter(_Budget(max_sentences, max_tokens).take, ranked)
-        return sorted(chosen, key=lambda span: span.start)
+        segments, summary = _segments(docs, spans_key), _Summary(max_sentences, max_tokens)
+        choose = _choose_minutes if is_transcript(docs) else _choose_prose
+        choose(summary, segments, has_budget)
+        return sorted(summary.sentences, key=lambda span: span.start)
 
     topics = _exemplars_by_topic(docs, spans_key)
     overall = _word_shares([exemplar for exemplars in topics.values() for exemplar in exemplars])
+    max_sentences = max_sentences if has_budget else 1
     return {
-        topic: _typical(exemplars, overall, _Budget(max_sentences if has_budget else 1, max_tokens))
+        topic: _typical(exemplars, overall, _Summary(max_sentences, max_tokens))
         for topic, exemplars in sorted(topics.items())
     }
 
@@ -96,6 +115,64 @@ def _exemplars_by_topic(docs: Iterable[Doc], spans_key: str) -> dict[int, list[S
     return topics
 
 
+def _choose_prose(summary: "_Summary", segments: list[Span], has_budget: bool) -> None:
+    for exemplar in _rank_by_size(segments, nested=has_budget):
+        summary.take(exemplar)
+    if has_budget and summary.has_room:
+        candidates, weights = _candidates(segments, is_speech=False)
+        summary.fill([candidate for own in candidates for candidate in own], weights)
+
+
+def _choose_minutes(summary: "_Summary", segments: list[Span], has_budget: bool) -> None:
+    """A sentence for each segment, from the longest down, and then the best of the rest."""
+    segments = sorted(segments, key=len, reverse=True)
+    candidates, weights = _candidates(segments, is_speech=True)
+    for segment, own in zip(segments, candidates, strict=True):
+        if own:
+            summary.fill(own, weights, most=1)
+        elif exemplar := _prose_exemplar(segment):
+            summary.take(exemplar)
+    if has_budget:
+        summary.fill([candidate for own in candidates for candidate in own], weights)
+        return
+    for own in candidates:
+        summary.fill([c for c in own if c.factor > PROPOSAL], weights, _FURTHER)
+
+
+def _candidates(
+    segments: list[Span], *, is_speech: bool
+) -> tuple[list[list[_Candidate]], dict[Any, float]]:
+    """Each segment's sentences that say enough, and the tf-idf of each (segment, word)."""
+    if not segments:
+        return [], {}
+    doc, candidates = segments[0].doc, []
+    is_content = get_structure(doc).is_content
+    sentences = [s for s in doc.sents if s.text.strip()] if has_sentences(doc) else segments
+    is_punctuated = sum(map(is_finished, sentences)) >= len(sentences) / 3
+    for i, segment in enumerate(segments):
+        own, exemplar = [], get_exemplar(segment)
+        first, stop = (bisect_left(sentences, t, key=_START) for t in (segment.start, segment.end))
+        for sentence in sentences[first:stop]:
+            tokens = [token for token in sentence if is_content[token.i]]
+            words, factor = _words(tokens), 1.0 if is_finished(sentence) or not is_punctuated else 0
+            if is_speech:
+                said = "".join(token.text_with_ws for token in tokens).strip()
+                clean = without_fillers(said, doc)
+                # Whoever stumbles through a sentence seldom finishes its thought.
+                fluency = (len(clean) / max(len(said), 1)) ** 2 * min(_LONG / len(sentence), 1)
+                is_whole = factor and not (is_punctuated and said[:1].islower())
+                factor = (1 if is_whole else _FRAGMENT) * fluency * importance(clean)
+                factor *= _EXEMPLAR if exemplar and exemplar.start == sentence.start else 1
+            if factor and len(words) >= _FEWEST_WORDS and _is_body(sentence):
+                own.append(_Candidate(sentence, {(i, word) for word in words}, factor))
+        candidates.append(own)
+    counts = Counter(key for own in candidates for candidate in own for key in candidate.words)
+    spread = Counter(word for _, word in counts)
+    return candidates, {
+        key: log(1 + n) * log(1 + len(segments) / spread[key[1]]) for key, n in counts.items()
+    }
+
+
 def _rank_by_size(segments: list[Span], *, nested: bool) -> Iterator[Span]:
     """Exemplars level by level, those that stand for the most prose first."""
     if not segments:
@@ -119,37 +196,19 @@ def _rank_by_size(segments: list[Span], *, nested: bool) -> Iterator[Span]:
 def _prose_exemplar(segment: Span) -> Span | None:
     """The exemplar, unless the segment is all code, tables, headings or references."""
     exemplar = get_exemplar(segment)
-    if exemplar is None or is_back_matter(exemplar):
-        return None
-    return exemplar if is_prose(exemplar) else None
+    return exemplar if exemplar is not None and _is_body(exemplar) else None
 
 
-def _typical(exemplars: list[Span], overall: dict[int, float], budget: "_Budget") -> list[Span]:
+def _is_body(sentence: Span) -> bool:
+    return is_prose(sentence) and not is_back_matter(sentence)
+
+
+def _typical(exemplars: list[Span], overall: dict[int, float], summary: "_Summary") -> list[Span]:
     """A topic's exemplars, those first whose words are commoner in it than in all topics."""
-    weights = {
-        word: max(0.0, share - overall[word] / 2) for word, share in _word_shares(exemplars).items()
-    }
-    words, n_said = list(map(_words, exemplars)), Counter[int]()
-
-    def loss(i: int) -> float:
-        return -sum(map(weights.__getitem__, words[i])) / sqrt(len(words[i]) + 1)
-
-    # Scores only fall, so only the best need be brought up to date.
-    queue, chosen = sorted((loss(i), i) for i in range(len(exemplars))), []
-    while queue and budget.n_sentences:
-        known, i = heappop(queue)
-        if len(exemplars[i]) > budget.n_tokens:
-            continue
-        if loss(i) > known:
-            heappush(queue, (loss(i), i))
-        elif budget.take(exemplars[i]):
-            chosen.append(exemplars[i])
-            # What has been said is worth less the next time, and soon nothing, which bounds how
-            # often a score can change.
-            n_said.update(words[i])
-            for word in words[i]:
-                weights[word] *= _SAID_AGAIN * (n_said[word] < _MOST_SAYINGS)
-    return chosen
+    shares = _word_shares(exemplars)
+    weights = {word: max(0.0, share - overall[word] / 2) for word, share in shares.items()}
+    summary.fill([_Candidate(exemplar, _words(exemplar)) for exemplar in exemplars], weights)
+    return summary.sentences
 
 
 def _word_shares(sentences: list[Span]) -> dict[int, float]:
@@ -157,23 +216,51 @@ def _word_shares(sentences: list[Span]) -> dict[int, float]:
     return {word: count / len(sentences) for word, count in counts.items()}
 
 
-def _words(sentence: Span) -> set[int]:
-    return {token.lower for token in sentence if token.is_alpha and not token.is_stop}
+def _words(tokens: Iterable[Token]) -> set[int]:
+    return {token.lower for token in tokens if token.is_alpha and not token.is_stop}
 
 
-class _Budget:
-    """What is left of a summary's length."""
+class _Summary:
+    """The sentences chosen so far, and what is left of the budget."""
 
     def __init__(self, max_sentences: int | None, max_tokens: int | None) -> None:
-        self.n_sentences, self.n_tokens = max_sentences or inf, max_tokens or inf
-        self._taken = {""}
+        self.sentences: list[Span] = []
+        self._max_sentences, self._n_tokens = max_sentences or inf, max_tokens or inf
+        self._wordings, self._n_said = {""}, Counter[Any]()
+
+    @property
+    def has_room(self) -> bool:
+        return len(self.sentences) < self._max_sentences and self._n_tokens > 0
 
     def take(self, sentence: Span) -> bool:
-        """Count a sentence in, unless it is blank, a repeat or too long."""
+        """Add a sentence, unless it is blank, a repeat or too long."""
         wording = " ".join(sentence.text.lower().split())
-        if not self.n_sentences or len(sentence) > self.n_tokens or wording in self._taken:
+        if not self.has_room or len(sentence) > self._n_tokens or wording in self._wordings:
             return False
-        self._taken.add(wording)
-        self.n_sentences -= 1
-        self.n_tokens -= len(sentence)
+        self._wordings.add(wording)
+        self._n_tokens -= len(sentence)
+        self.sentences.append(sentence)
         return True
+
+    def fill(
+        self, candidates: list[_Candidate], weights: dict[Any, float], most: float = inf
+    ) -> None:
+        """Add the candidates whose words weigh most, lowering the weight of what has been said."""
+
+        def loss(i: int) -> float:
+            _, words, factor = candidates[i]
+            return -factor * sum(map(weights.__getitem__, words)) / sqrt(len(words) + 1)
+
+        # Scores only fall, so only the best need be brought up to date.
+        queue = sorted((loss(i), i) for i in range(len(candidates)))
+        while queue and most and self.has_room:
+            known, i = heappop(queue)
+            sentence, words, _ = candidates[i]
+            if len(sentence) <= self._n_tokens and loss(i) > known:
+                heappush(queue, (loss(i), i))
+            elif self.take(sentence):
+                most -= 1
+                # A word soon weighs nothing, which bounds how often a score can change.
+                self._n_said.update(words)
+                for word in words:
+                    weights[word] *= _SAID_AGAIN * (self._n_said[word] < _MOST_SAYINGS)

@@ -51,7 +51,9 @@ def to_chapters(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
         for start, end, segment in timed
         if int(end) - int(start) >= SHORTEST_CHAPTER_SECONDS
     ]
-    if len(kept) < FEWEST_CHAPTERS:
+    if len(kept) < FEWEST_CHAPTERS <= min(len(timed), timed[-1][1] / SHORTEST_CHAPTER_SECONDS):
+        kept = _stretched(timed)
+    elif len(kept) < FEWEST_CHAPTERS:
         warnings.warn(
             f"YouTube shows chapters only if there are {FEWEST_CHAPTERS} of at least "
             f"{SHORTEST_CHAPTER_SECONDS} seconds. Ask for more with --segments.",
@@ -74,6 +76,17 @@ def to_podcast(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
     # Not in the format's `fileName`, which players take for the name of the audio file.
     name = {"id": str(doc.user_data["id"])} if titled else {}
     return dump_line({"version": "1.2.0", **name, "chapters": chapters})
+
+
+def _stretched(timed: list[tuple[float, float, Span]]) -> list[tuple[float, Span]]:
+    """The longest segments, with their starts moved by the few seconds that make them chapters."""
+    longest = sorted(timed, key=lambda chapter: chapter[0] - chapter[1])[:FEWEST_CHAPTERS]
+    (_, _, first), *rest = sorted(longest, key=lambda chapter: chapter[0])
+    kept = [(0.0, first)]
+    for i, (start, _, segment) in enumerate(rest):
+        latest = timed[-1][1] - (len(rest) - i) * SHORTEST_CHAPTER_SECONDS
+        kept.append((min(max(start, kept[-1][0] + SHORTEST_CHAPTER_SECONDS), latest), segment))
+    return kept
 
 
 def _timed(doc: Doc, spans_key: str) -> list[tuple[float, float, Span]]:

@@ -28,7 +28,7 @@ def uninterrupted(sentence: Span | None) -> str:
         return ""
     structure = indexed_structure(sentence.doc)
     (starts, ends), names = structure.furniture.T, structure.names("furniture")
-    furniture, hidden = set(), set()
+    furniture, hidden = set[int](), set[int]()
     for i in ((starts < sentence.end) & (ends > sentence.start)).nonzero()[0].tolist():
         furniture.update(tokens := range(starts[i], ends[i]))
         hidden.update(() if names[i] in _SHOWN_FURNITURE else tokens)

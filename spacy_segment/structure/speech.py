@@ -50,7 +50,7 @@ _LABEL = re.compile(
     rf"(?P<mark>[-*+•] |>>+ *)?\**(?P<opening>{_STAMP_FIRST})?(?:[ \t]*\**(?:{_SPEAKER}))?)"
 )
 _INLINE_STAMP = re.compile(rf"[\[(](?<=\s.){_TIME}[\])](?![(\[])")
-_WORD = r"[^\W\d_a-z][\w.'’-]{0,29}"
+_WORD = r"[^\W\d_a-z][\w.'’\u0300-\u036f\u0900-\u0e4e-]{0,29}"  # with combining marks
 _PARTICLE = r"(?:d[aeiou]|d[aeo][slnr]|v[ao]n|te[nr]|l[ae]|[ae]l|bint?|ibn|y|zu|of|the)"
 _NAME = re.compile(
     rf"(?:{_WORD}|speaker|user|assistant)"
@@ -109,7 +109,8 @@ def find_labels(text: str, is_speech: bool = False) -> tuple[list[Label], bool]:
 
     Unless it is known to be speech, a text has labels only if they show it to be a transcript.
     """
-    labels = _candidates(text)
+    # Text that is copied from a web page has spaces that do not break.
+    labels = _candidates(text := text.replace("\xa0", " "))
     stamped = [label for label in labels if label.stamp]
     _add_name_lines(text, stamped)
     is_timed = _is_timeline(text, stamped, is_speech)

@@ -69,7 +69,14 @@ def test_json_segments_add_up_to_the_text_and_no_field_is_lost():
     (line,) = to_json(doc, KEY).splitlines()
     record = json.loads(line)
     segments = record.pop("segments")
-    assert record == {"id": "a_b", "input_id": 1, "input_segments": 2, "x": 3}
+    assert record == {
+        "id": "a_b",
+        "input_id": 1,
+        "input_segments": 2,
+        "x": 3,
+        "lang": "en",
+        "left_out": [],
+    }
     assert [(s["start_char"], s["end_char"], s["title"], s["text"]) for s in segments] == [
         (0, 5, "Tea", "Tea. "),
         (5, 12, "Rope", "Rope.\u2028 "),
@@ -223,6 +230,12 @@ def test_chapters_start_at_zero_and_last_ten_seconds():
     words = ["tea", "milk", "rope", "salt", "end"]
     doc = segmented(" ".join(words), words, times=[4.5, 65.9, 70, 3725, 4000, 4003])
     assert to_chapters(doc, KEY) == "0:00 Tea\n1:10 Rope\n1:02:05 Salt\n"
+
+
+def test_a_short_video_keeps_three_chapters():
+    words = ["tea", "milk", "rope"]
+    doc = segmented(" ".join(words), words, times=[0, 7, 39, 45])
+    assert to_chapters(doc, KEY) == "0:00 Tea\n0:10 Milk\n0:35 Rope\n"
 
 
 def test_podcast_chapters_cover_the_recording():

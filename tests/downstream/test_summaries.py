@@ -160,3 +160,11 @@ def test_keywords_are_whole_words_that_say_something(build_nlp):
     keywords = {keyword.replace("bacterial", "bacteria") for keyword in segment._.keywords}
     assert len(keywords) == len(segment._.keywords)
     assert keywords - {"method"} == {"Wi-Fi", "router", "bacteria", "orchards"}
+
+
+@pytest.mark.parametrize("n_sentences", [5, 15, 25])
+def test_a_budget_is_filled(build_nlp, essay_text, n_sentences):
+    doc = build_nlp(n_segments=3)(essay_text)
+    chosen = summarize(doc, max_sentences=n_sentences)
+    assert len(set(texts(chosen))) == n_sentences
+    assert set(texts(doc._.exemplars)) < set(texts(chosen))

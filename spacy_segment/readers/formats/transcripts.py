@@ -36,8 +36,7 @@ def find_transcript(text: str, is_sure: bool = False, is_markdown: bool = False)
     """The text with its cues and turns, if it is a transcript with times."""
     if not re.search(r":\d", text) and "s -> " not in text:
         return None
-    # Text that is copied from a web page has spaces that do not break.
-    labels, is_timed = find_labels(text.replace("\xa0", " "), is_sure)
+    labels, is_timed = find_labels(text, is_sure)
     if not (is_timed and any(label.times for label in labels)):
         return None
     cues = _cues(text, labels)

@@ -1,0 +1,109 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+import spacy
+from chat_server import serve
+from commands import records, run
+
+from spacy_segment.output.chapters import chapter_starts
+from spacy_segment.readers import read_docs
+
+MEETING = [
+    ("Ann", "The hive and the frames of the hive hold the honey of the colony."),
+    ("Bo", "{vocalsound} Yeah."),
+    ("Bo", "Should we move the hive, the frames and the honey to the orchard?"),
+    ("Ann", "Um, okay, so we we decided to {disfmarker} to buy a second, uh, cedar stand."),
+    ("Cy", "Mm-hmm."),
+    ("Ann", "The colony fills the frames of the hive with honey by June."),
+    ("Cy", "The railway timetable lists every train that stops at the station."),
+    ("Bo", "I'll send the, you know, the complaint letter by Friday."),
+    ("Cy", "Each train in the railway timetable leaves the station platform late."),
+]
+
+
+@pytest.fixture
+def meeting():
+    turns = (f"{who}  {i}:00\n{text}\n" for i, (who, text) in enumerate(MEETING))
+    Path("meeting.txt").write_text("\n".join(turns))
+    return "summarize", "meeting.txt", "--segments", 2
+
+
+def test_minutes_prefer_decisions_and_tasks_and_name_their_speakers(meeting):
+    (record,) = records(*meeting)
+    assert [part["sentences"] for part in record["segments"]] == [
+        [{"text": "We decided to buy a second cedar stand.", "speaker": "Ann", "start_time": 180}],
+        [{"text": "I'll send the complaint letter by Friday.", "speaker": "Bo", "start_time": 420}],
+    ]
+    assert [part["speakers"] for part in record["segments"]] == [["Ann", "Bo"], ["Cy", "Bo"]]
+    assert "(6:00)  [Cy, Bo]\n    Bo (7:00): I'll send" in run(*meeting).stdout
+    assert "*Cy, Bo*\n\n- **Bo (7:00):** I'll send" in run(*meeting, "-f", "markdown").stdout
+
+
+def test_minutes_fill_their_budget_but_not_with_murmurs(meeting):
+    for most, expected in (5, 5), (50, 7):
+        (record,) = records(*meeting, "--max-sentences", most)
+        assert sum(len(part["sentences"]) for part in record["segments"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("lang", "said", "shown"),
+    [
+        ("en", "The ER had had twenty twenty vision 5 mm from plan B.", None),
+        ("en", "So far the well, like the pump, gives clean water.", None),
+        ("en", "Well, the L_C_D_ will b bring us new buyers.", "The LCD will bring us new buyers."),
+        ("de", "Er bittet äh um neue Bienen im Garten.", "Er bittet um neue Bienen im Garten."),
+    ],
+)
+def test_only_fillers_are_taken_out(lang, said, shown):
+    Path("a.vtt").write_text(f"WEBVTT\n\n00:01.000 --> 00:02.000\n{said}\n", encoding="utf-8")
+    (record,) = records("summarize", "a.vtt", "--lang", lang)
+    assert record["segments"][0]["summary"] == (shown or said)
+
+
+def test_a_models_decisions_and_tasks_take_their_times_from_the_transcript(meeting):
+    def reply(request):
+        if cited := re.search(r"(\[\d+\]) Ann: Um", request.prompt):
+            return f"1. **DECISION** {cited[1]} Buy a <b> stand at 9:59\nTASK [999] Paint the fence"
+        is_listing = "DECISION" in request.prompt
+        return "Tasks:\n- Bo will send the complaint letter" if is_listing else "A title"
+
+    with serve(reply) as server:
+        command = *meeting, "--titles", "any", "--endpoint", server.url
+        (record,), markdown = records(*command), run(*command, "-f", "markdown").stdout
+    assert [part["title"] for part in record["segments"]] == ["A title"] * 2
+    assert [list(item.values()) for item in record["decisions"] + record["tasks"]] == [
+        ["Buy a <b> stand at 9:59", "Ann", 180],
+        ["Bo will send the complaint letter", "Bo", 420],
+    ]
+    assert "## Decisions\n\n- **Ann (3:00):** Buy a &lt;b> stand" in markdown
+
+
+def captions(seconds_each):
+    cues = [
+        {"start": i * seconds_each + 0.1, "end": (i + 1) * seconds_each, "text": text}
+        for i, (_, text) in enumerate(MEETING * 4)
+    ]
+    Path("talk.json").write_text(json.dumps(cues))
+    return "split", "talk.json", "--format", "chapters"
+
+
+@pytest.mark.parametrize(
+    ("seconds_each", "flags", "expected"),
+    [(40, [], 6), (5, [], 3), (40, ["--segments", 4], 4), (40, ["--target-length", "2m"], 12)],
+)
+def test_chapters_last_four_minutes_unless_told_or_too_few(seconds_each, flags, expected):
+    assert len(run(*captions(seconds_each), *flags).stdout.splitlines()) == expected
+
+
+def test_the_page_can_ask_for_the_same_chapters():
+    (record,) = records(*captions(40)[:2], "--target-length", "4m")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("layout_sentencizer")
+    segmenter = nlp.add_pipe("ap_segmenter")
+    doc = nlp(next(read_docs(nlp, "talk.json")))
+    before = doc._.segments
+    starts = [doc[i].idx for i in chapter_starts(doc, segmenter)]
+    assert starts == [segment["start_char"] for segment in record["segments"]]
+    assert doc._.segments == before
