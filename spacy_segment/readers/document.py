@@ -10,9 +10,9 @@ from spacy.tokens import Doc
 
 from ..languages import tokenize
 from ..structure import Block, set_structure
-from ..structure.tokens import doc_text
 from ..timing import Cue, set_cues
 
+CELL_SEPARATOR = " | "
 CONTENTS_HEADING = re.compile(
     r"(?i:(?:(?:table of|short) )?contents|list of (?:figures|tables)|index|[ií]ndice|sumário"
     r"|inhalt(?:sverzeichnis)?|inhoudsopgave|table des matières|sommaire|содержание|目录|目次):?"
@@ -51,13 +51,15 @@ class Document(NamedTuple):
 
     def to_doc(self, nlp: Language) -> Doc:
         doc = tokenize(nlp, self.content) if isinstance(self.content, str) else self.content
+        if doc.vocab is not nlp.vocab and not isinstance(self.content, str):
+            doc = Doc(nlp.vocab).from_bytes(doc.to_bytes())
         doc.user_data.update(id=self.id, fields=dict(self.fields))
         if self.input_format:
             doc.user_data["input_format"] = self.input_format
         if self.left_out:
             doc.user_data["left_out"] = [entry._asdict() for entry in self.left_out]
         is_marked = (self.cues or self.blocks) and isinstance(self.content, str)
-        if is_marked and doc_text(doc) != self.content:
+        if is_marked and doc.text != self.content:
             raise ValueError(
                 f"{self.id}: the pipeline's tokenizer changes the text, so times and headings are "
                 "lost. Use a tokenizer that keeps whitespace."

@@ -14,12 +14,12 @@ from ..checks import check_choice
 from . import files
 from .document import Document
 from .files import DEFAULT_ENCODING, DEFAULT_TEXT_FIELD, ErrorHandler, Paths, Source, raise_error
-from .formats import records
+from .formats import mail, records
 from .formats.transcripts import find_transcript
 from .registry import format_of, formats
 
 # Reported even in a folder, since whoever put them there expects them to be read.
-_OFFICE_SUFFIXES = (".doc", ".odt", ".rtf", ".epub", ".pptx")
+_OFFICE_SUFFIXES = (".doc", ".odt", ".rtf", ".epub", ".pptx", ".msg")
 # These would decode, and their markup would be segmented as if it were prose.
 _MARKUP_SUFFIXES = (".xml", ".ass", ".ssa", ".ttml")
 _OWN_OUTPUT = re.compile(
@@ -32,6 +32,7 @@ _OPENINGS = {
     "srt": re.compile(r"\s*\d+\s+[\d:,.]+ *-->"),
     "sbv": re.compile(r"\s*\d+:\d\d:\d\d\.\d+,\d+:"),
     "json": records.OPENING,
+    "eml": mail.OPENING,
     "html": re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", re.IGNORECASE),
 }
 
@@ -61,9 +62,6 @@ class Reader:
         for path in paths:
             with files.blame(path, self.on_error):
                 yield from read_source(Source(path, vocab, *settings), self.input_format)
-
-    def read(self, nlp: Language, paths: Iterable[Path]) -> Iterator[Document]:
-        return self.documents(paths, nlp.vocab)
 
     def _why_skip(self, path: Path) -> str | None:
         """In a folder, settings and results lie beside the texts."""

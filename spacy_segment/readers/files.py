@@ -19,7 +19,7 @@ from spacy.vocab import Vocab
 DEFAULT_ENCODING = "utf-8"
 DEFAULT_TEXT_FIELD = "text"
 STDIN = Path("-")
-READ_ERRORS = (ValueError, OSError, EOFError, zlib.error)
+READ_ERRORS = (ValueError, OSError, EOFError, RecursionError, zlib.error)
 MEGABYTE = 1_000_000
 MAX_TEXT_MEGABYTES = 1000
 OPENING_LENGTH = 65_536

@@ -39,6 +39,9 @@ SAMPLES = {
     ".tsv": "start\tend\ttext\n0\t1500\tBees fly.\n1500\t3000\tSo.\n",
     ".csv": 'id,text\n1,"Bees, fly."\n2,So.\n',
     ".html": "<meta charset=utf-8><h1>Bees</h1><li>Fly<h2>So</h2><table><tr><td>a<td>b<tr>",
+    ".eml": "From: Ann <a@example.org>\nSubject: =?utf-8?q?Bees?=\n"
+    'Content-Type: multipart/mixed; boundary="b"\n\n--b\n\nBees fly.\n'
+    "--b\nContent-Type: text/html; charset=utf-8\n\n<p>So.\n--b--\n",
     ".docx": '<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">'
     "<w:body><w:p><w:r><w:t>Bees fly.</w:t></w:r></w:p></w:body></w:document>",
 }
@@ -61,9 +64,8 @@ def sample(suffix):
             file.set_font("Times", "", size)
             file.multi_cell(0, 6, text, new_x="LMARGIN")
         return bytes(file.output())
-    if suffix in (".html", ".docx"):
-        pytest.importorskip("lxml")
-        pytest.importorskip("mammoth")
+    if suffix in (".html", ".eml"):
+        pytest.importorskip("turbohtml")
     return SAMPLES[suffix].encode()
 
 

@@ -158,6 +158,17 @@ def test_gold_without_segments_is_refused(nlp, write):
         list(read_gold(nlp, write("a.spacy", DocBin(docs=[nlp(TEXT)]).to_bytes())))
 
 
+def test_gold_has_the_inner_level_of_a_cuts_file(nlp, write):
+    inner = [{"start_char": 0, "text": "One. "}, {"start_char": 5, "text": "Two. "}]
+    outer = [{"start_char": 0, "text": "One. Two. ", "subsegments": inner}]
+    path = write("a.jsonl", json.dumps({"segments": [*outer, {"start_char": 10, "text": "Ten."}]}))
+    make = spacy.registry.get("readers", "spacy_segment.GoldCorpus.v1")
+    first, second = make(path, augmenter=lambda nlp, example: [example, example])(nlp)
+    assert first is second
+    assert list(map(str, first.reference.spans["segments_level2"])) == ["One.", "Two.", "Ten."]
+    assert not any(key.startswith("segments") for key in first.predicted.spans)
+
+
 def test_registered_readers(nlp, write):
     def examples(name, path):
         return spacy.registry.get("readers", f"spacy_segment.{name}.v1")(str(path))(nlp)

@@ -1,3 +1,4 @@
 """A module for each format. Importing one registers it; its libraries load on first use."""
 
-from . import captions, docbin, docx, html, pdf, records, tables, text, transcripts  # noqa: F401
+# ruff: noqa: F401
+from . import captions, docbin, docx, html, mail, pdf, records, tables, text, transcripts

@@ -1,8 +1,8 @@
 """CSV and TSV: a record in each row, under a header that names the text's column."""
 
 import csv
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, tee
 
 from ..document import Document
 from ..files import MAX_TEXT_MEGABYTES, MEGABYTE, Source, blame, is_misread
@@ -30,13 +30,39 @@ def read_table(source: Source) -> Iterator[Document]:
         above, delimiter, header = _find_header(source, opening)
         # Python 3.10 refuses a NUL.
         lines = (line.replace("\0", " ") for line in chain(opening[above:], file))
-        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-        while True:
-            with blame(place := f"{source.path}:{above + rows.line_num + 1}", source.on_error):
-                if (row := _next_row(rows)) is None:
-                    return
+        for number, row in _rows(lines, delimiter, len(header)):
+            with blame(place := f"{source.path}:{above + number}", source.on_error):
+                if isinstance(row, csv.Error):
+                    raise ValueError(
+                        f"this row is not CSV ({row}). Close its quotes, and double those inside "
+                        "a cell."
+                    )
                 if "".join(row).strip() and row != header:
                     yield to_document(source, _record(source, header, row), place)
+
+
+def _rows(
+    lines: Iterable[str], delimiter: str, n_columns: int
+) -> Iterator[tuple[int, list[str] | csv.Error]]:
+    """Each row or its fault, after the number of its first line."""
+    lines, copies = tee(lines)
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        number = rows.line_num + 1
+        try:
+            row: list[str] | csv.Error = next(rows)
+        except csv.Error as error:
+            row = error
+        except StopIteration:
+            return
+        taken = list(islice(copies, rows.line_num + 1 - number))
+        # Spreadsheets quote the cells of a TSV file, but databases leave quotes as they are.
+        is_doubtful = delimiter == "\t" and (len(taken) > 1 or isinstance(row, csv.Error))
+        counts = [line.count("\t") + 1 for line in taken if is_doubtful and line.strip()]
+        if counts and min(counts) >= n_columns and (n_columns > 1 or len(taken) == 1):
+            yield from enumerate((line.rstrip("\n").split("\t") for line in taken), number)
+        else:
+            yield number, row
 
 
 def _find_header(source: Source, lines: list[str]) -> tuple[int, str, list[str]]:
@@ -64,15 +90,6 @@ def _find_header(source: Source, lines: list[str]) -> tuple[int, str, list[str]]
         f"there is no column {source.text_field!r}. Choose one of {widest!r:.200} "
         "with --text-field."
     )
-
-
-def _next_row(rows: Iterator[list[str]]) -> list[str] | None:
-    try:
-        return next(rows, None)
-    except csv.Error as error:
-        raise ValueError(
-            f"this row is not CSV ({error}). Close its quotes, and double those inside a cell."
-        ) from None
 
 
 def _record(source: Source, header: list[str], row: list[str]) -> dict[str, str]:

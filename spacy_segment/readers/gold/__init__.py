@@ -1,6 +1,6 @@
 """Documents whose right segments are known."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from ..formats.docbin import load_docs
 from ..formats.records import is_json, read_records
 from ..registry import format_of
 from . import units
-from .marked import from_cuts, from_headings, from_output
+from .marked import PipelineFor, from_cuts, from_headings, from_output
 from .pairs import Folders
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -37,17 +37,17 @@ def read_gold(
     The files are JSONL of units, Choi files, DocBin, edited `json` output, captions with a list of
     chapters beside them, or documents with headings. The headings are the cuts, and are taken out.
     """
-    return read_gold_by_language(lambda lang: nlp, paths, spans_key, encoding, on_error)
+    return read_gold_by_language(lambda *_: nlp, paths, spans_key, encoding, on_error)
 
 
 def read_gold_by_language(
-    pipeline_for: Callable[[str | None], Language],
+    pipeline_for: PipelineFor,
     paths: Paths,
     spans_key: str,
     encoding: str,
     on_error: ErrorHandler,
 ) -> Iterator[Doc]:
-    """`read_gold`, with a pipeline chosen by each record's "lang"."""
+    """`read_gold`, with a pipeline chosen by each record's "lang", or else by its text."""
     files.check_encoding(encoding)
     reader = _GoldReader(pipeline_for, spans_key, encoding, on_error, Folders(encoding))
     for path in files.find_files(paths, reader.why_skip, on_error):
@@ -57,7 +57,7 @@ def read_gold_by_language(
 
 @dataclass
 class _GoldReader:
-    pipeline_for: Callable[[str | None], Language]
+    pipeline_for: PipelineFor
     spans_key: str
     encoding: str
     on_error: ErrorHandler
@@ -88,32 +88,38 @@ class _GoldReader:
         elif pair := self.folders.find_pair(path):
             if pair.cuts not in self.paired:
                 self.paired.add(pair.cuts)
-                doc = next(read_source(self._source(pair.text))).to_doc(self.pipeline_for(None))
-                yield from_cuts(doc, read_cuts(pair.cuts, self.encoding), self.spans_key)
+                document = next(read_source(self._source(pair.text)))
+                cuts = read_cuts(pair.cuts, self.encoding)
+                nlp = self.pipeline_for(cuts.language(document.id), str(document.content))
+                yield from_cuts(document.to_doc(nlp), cuts, self.spans_key)
         elif suffix in _JSON_SUFFIXES or (format_of(path) in (None, "text") and is_json(source)):
             for place, record in read_records(source):
                 with files.blame(place, self.on_error):
                     yield self._from_record(record, place)
         elif _is_choi(source):
-            segments = units.choi_segments(source.read_text())
-            doc = units.make_doc(self.pipeline_for(None), segments, self.spans_key)
+            text = source.read_text()
+            doc = units.make_doc(
+                self.pipeline_for(None, text), units.choi_segments(text), self.spans_key
+            )
             doc.user_data["id"] = str(path)
             yield doc
         else:
             for document in read_source(source):
-                yield from_headings(self.pipeline_for(None), document, self.spans_key)
+                nlp = self.pipeline_for(None, str(document.content))
+                yield from_headings(nlp, document, self.spans_key)
 
     def _source(self, path: Path) -> Source:
-        return Source(path, self.pipeline_for(None).vocab, self.encoding, on_error=self.on_error)
+        return Source(
+            path, self.pipeline_for(None, "").vocab, self.encoding, on_error=self.on_error
+        )
 
     def _from_record(self, record: dict[str, Any], place: str) -> Doc:
         if "units" in record or "masses" in record or "segments" not in record:
             segments = units.record_segments(record)
-            doc = units.make_doc(self.pipeline_for(record.get("lang")), segments, self.spans_key)
+            nlp = self.pipeline_for(record.get("lang"), " ".join(record["units"]))
+            doc = units.make_doc(nlp, segments, self.spans_key)
         else:
-            lang = record.get("lang")
-            nlp = self.pipeline_for(lang if isinstance(lang, str) else None)
-            doc = from_output(nlp, record, self.spans_key)
+            doc = from_output(self.pipeline_for, record, self.spans_key)
         doc.user_data.update(id=record.get("id", place), group=record.get("group"))
         return doc
 

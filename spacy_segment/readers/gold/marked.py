@@ -1,7 +1,7 @@
 """Gold whose cuts are marked in or beside a text: by headings, chapters or edited output."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
@@ -9,22 +9,27 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ...components.sentencizer import LayoutSentencizer
+from ...annotations import level_key
 from ...structure import find_blocks, heading_title
-from ..cuts import Cuts
+from ...structure.sentences import set_sentence_starts
+from ..cuts import CutsFile
 from ..cuts.markdown import NOT_A_CUT
-from ..cuts.segments import Segments
+from ..cuts.segments import JsonCuts
 from ..document import Document
 
-
-def from_cuts(doc: Doc, cuts: Cuts, spans_key: str) -> Doc:
-    starts, titles = cuts.place(LayoutSentencizer()(doc), spans_key)
-    return _with_segments(doc, starts, titles, spans_key)
+# The pipeline for a language's code, or else for a text.
+PipelineFor = Callable[[str | None, str], Language]
 
 
-def from_output(nlp: Language, record: dict[str, Any], spans_key: str) -> Doc:
+def from_cuts(doc: Doc, cuts: CutsFile, spans_key: str) -> Doc:
+    for depth, level in enumerate(cuts.place_levels(set_sentence_starts(doc), spans_key), start=1):
+        _with_segments(doc, *level, level_key(spans_key, depth))
+    return doc
+
+
+def from_output(pipeline_for: PipelineFor, record: dict[str, Any], spans_key: str) -> Doc:
     """A line of `json` output is its own text."""
-    edited = Segments.from_record(record)
+    edited = JsonCuts.from_record(record)
     text = "".join(segment.text or "" for segment in edited.segments)
     if edited.segments and not text:
         raise ValueError(
@@ -32,9 +37,10 @@ def from_output(nlp: Language, record: dict[str, Any], spans_key: str) -> Doc:
         )
     # Once a segment was deleted with its text, the offsets after it point elsewhere.
     if any((segment.end_char or 0) > len(text) for segment in edited.segments):
-        edited = Segments([s._replace(start_char=None) for s in edited.segments if s.text])
-    doc = Document(text).to_doc(nlp)
-    return from_cuts(doc, Cuts(Path("its segments"), {None: edited}), spans_key)
+        unplaced = [s._replace(start_char=None) for s in edited.segments if s.text]
+        edited = edited._replace(segments=unplaced)
+    doc = Document(text).to_doc(pipeline_for(edited.lang, text))
+    return from_cuts(doc, CutsFile(Path("its segments"), {None: edited}), spans_key)
 
 
 def from_headings(nlp: Language, document: Document, spans_key: str) -> Doc:
@@ -78,7 +84,7 @@ def from_headings(nlp: Language, document: Document, spans_key: str) -> Doc:
         )
     for start in cuts:
         doc[start].is_sent_start = True
-    return _with_segments(LayoutSentencizer()(doc), cuts, list(map(starts.get, cuts)), spans_key)
+    return _with_segments(set_sentence_starts(doc), cuts, list(map(starts.get, cuts)), spans_key)
 
 
 def _with_space(text: str, start: int, end: int) -> tuple[int, int]:

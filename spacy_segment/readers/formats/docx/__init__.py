@@ -1,0 +1,48 @@
+"""Word documents as Word shows them, with tracked changes accepted.
+
+The XML is read directly: the libraries that were tried lose automatic numbers and the shape of
+equations, and show hidden text.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from ...document import Document, Part
+from ...files import Source
+from ...registry import register_format
+from ..richtext import to_document
+from ..transcripts import find_transcript
+from .body import BodyReader
+from .package import Package
+
+MAX_MEGABYTES = 500
+
+_BESIDE_TEXT = {"header": "page header", "footer": "page footer", "comments": "comment"}
+_DRAWN_TEXT = ".//{http://schemas.openxmlformats.org/drawingml/2006/main}t"
+
+
+@register_format("docx", [".docx"])
+def read_docx(source: Source) -> Iterator[Document]:
+    package = Package(source.read_bytes(MAX_MEGABYTES))
+    reader = BodyReader(package)
+    parts = reader.read(package.document)
+    if not parts and package.has_images:
+        raise ValueError("this Word file holds only images, as a scan does. Run OCR on it first.")
+    dropped = reader.dropped
+    for kind, reason in _BESIDE_TEXT.items():
+        dropped += [(p.text, reason) for root in package.related(kind) for p in reader.read(root)]
+    for root in (*package.related("diagramData"), *package.related("chart")):
+        dropped += [(text.text or "", "figure") for text in root.iterfind(_DRAWN_TEXT)]
+    depths = [part.depth for part in parts if part.kind == "heading"]
+    above = min(depths, default=1) - 1
+    parts = [p._replace(depth=min(p.depth - above, 6)) if p.kind == "heading" else p for p in parts]
+    document = to_document(list(_with_whole_listings(parts)), dropped)
+    # Teams and Otter save their transcripts as Word files.
+    timed = find_transcript(str(document.content)) if len(depths) < 2 else None
+    yield timed._replace(left_out=document.left_out) if timed else document
+
+
+def _with_whole_listings(parts: list[Part]) -> Iterator[Part]:
+    for kind, run in groupby(parts, lambda part: part.kind):
+        same = list(run)
+        yield from [Part(kind, "\n".join(part.text for part in same))] if kind == "code" else same

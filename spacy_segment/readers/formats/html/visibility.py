@@ -1,0 +1,76 @@
+"""Taking out what a page does not show, and what it shows beside its text."""
+
+import re
+from typing import Any
+
+LONGEST_BUTTON_LABEL = 30
+
+_NEVER_SHOWN = (
+    "head, title, script, style, template, noscript, noframes, canvas, iframe, video, audio, rp, "
+    "datalist, dialog:not([open]), svg desc, svg metadata, .katex-html"
+)
+_BESIDE_TEXT = {
+    "select": "control",
+    ".headerlink, .mw-editsection, [role=doc-backlink]": "link symbol",
+    "svg": "figure",
+    "rt": "ruby reading",
+}
+_LINK_SYMBOLS = {"¶", "#", "§", "↑", "^", "↩", "↩\ufe0e", "🔗"}
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_FOLD_NAME = re.compile(r"(?i)panel|collaps|accordion|answer|\btab\b|fold|toggle|spoiler|faq")
+_TARGETS = ("aria-controls", "data-target", "data-bs-target")
+_OPENER = "button, [aria-expanded], [onclick]"
+
+
+def prune(page: Any) -> list[tuple[str, str]]:
+    """Returns the visible texts that went, with the reasons. Hidden text is never quoted."""
+    for element in page.select(_NEVER_SHOWN):
+        element.extract()
+    opened = {
+        name.lstrip("#")
+        for attribute in _TARGETS
+        for element in page.select(f"[{attribute}]")
+        for name in element.attr(attribute).split()
+    }
+    for element in page.select("body [hidden], body [style]"):
+        is_hidden = element.attr("hidden") not in (None, "until-found")
+        is_hidden = is_hidden or bool(_HIDDEN_STYLE.search(element.attr("style") or ""))
+        # Wikipedia hides its formulas, and shows pictures of them.
+        if is_hidden and not _is_folded(element, opened) and not element.matches(":has(> math)"):
+            element.extract()
+    beside = [(e, reason) for css, reason in _BESIDE_TEXT.items() for e in page.select(css)]
+    links = page.select("a[href*='#']:not(.headerlink, [role=doc-backlink])")
+    beside += [(link, "link symbol") for link in links if link.text.strip() in _LINK_SYMBOLS]
+    beside += [(button, "control") for button in page.select("button") if _is_command(button)]
+    for element, _ in beside:
+        element.extract()
+    return [(" ".join(element.strings), reason) for element, reason in beside]
+
+
+def _is_folded(element: Any, opened: set[str]) -> bool:
+    """Whether a click shows it."""
+    above = _neighbour(element.previous_siblings)
+    follows_opener = above is not None and above.matches(f"{_OPENER}, :has(> :is({_OPENER}))")
+    return follows_opener or element.attr("id") in opened or _is_named_fold(element)
+
+
+def _is_command(button: Any) -> bool:
+    """Such as "Print this page", and unlike a question above its answer or a word in a sentence."""
+    label, below = button.text.strip(), _neighbour(button.next_siblings)
+    around = (button.previous_sibling, button.next_sibling)
+    return not (
+        len(label) > LONGEST_BUTTON_LABEL
+        or label.endswith(("?", "？"))
+        or button.matches(":is(h1, h2, h3, h4, h5, h6, dt, th) *, [aria-expanded], [aria-controls]")
+        or _is_named_fold(button)
+        or (below is not None and _is_named_fold(below) and below.find("button") is None)
+        or any(type(node).__name__ == "Text" and node.data.strip() for node in around)
+    )
+
+
+def _is_named_fold(element: Any) -> bool:
+    return bool(_FOLD_NAME.search(f"{element.attr('class')} {element.attr('role')}"))
+
+
+def _neighbour(siblings: Any) -> Any:
+    return next((node for node in siblings if hasattr(node, "tag")), None)
