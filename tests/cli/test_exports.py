@@ -82,7 +82,7 @@ def test_an_unnamed_speaker_gets_a_paragraph_and_no_name():
 
 
 def test_a_page_of_html_keeps_its_headings_once():
-    pytest.importorskip("lxml")
+    pytest.importorskip("turbohtml")
     first, second = " ".join(BREAD), " ".join(STARS)
     Path("a.html").write_text(f"<h2>Bread</h2><p>{first}</p><h2>Stars</h2><p>{second}</p>")
     written = run("split", "a.html", "--segments", 2, "--format", "markdown").stdout
