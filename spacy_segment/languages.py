@@ -101,7 +101,9 @@ def _sample(text: str) -> list[str]:
     text = _CODE_BLOCK.sub(" ", text)
     step = max(len(text) // _EXCERPTS, _EXCERPT_LENGTH)
     excerpts = (text[start : start + _EXCERPT_LENGTH] for start in range(0, len(text), step))
-    return _WORD.findall(_NOT_PROSE.sub(" ", "".join(excerpts)).lower())
+    # A PDF's text may be in ligatures, or in the shaped letters of Arabic.
+    plain = unicodedata.normalize("NFKC", "".join(excerpts))
+    return _WORD.findall(_NOT_PROSE.sub(" ", plain).lower())
 
 
 def _identify(words: list[str], expected: str, enough_stop_words: float) -> str | None:

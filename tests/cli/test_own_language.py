@@ -61,6 +61,7 @@ def test_workers_read_the_same_languages(monkeypatch):
     ("text", "lang"),
     [
         ("Guten Tag.", "en"),
+        ("ﺍﻟﻤﺎﺀ ﻓﻲ ﺍﻟﻨﻬﺮ ﺑﺎﺭﺩ ﻓﻲ ﺍﻟﺼﺒﺎﺡ. " * 3, "ar"),
         ("12,50 13,75 14,00\n" * 50, "en"),
         (
             "```\nfor line in the_file: print(line) if it is not None else 0\n```\n" * 9
