@@ -8,6 +8,7 @@ import typer
 
 from .align import align
 from .calibrate import calibrate
+from .compare import compare
 from .console import guarded
 from .evaluate import evaluate
 from .find import find
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-for _command in (split, summarize, align, find, evaluate, calibrate):
+for _command in (split, summarize, align, find, compare, evaluate, calibrate):
     app.command()(with_option_groups(guarded(_command)))
 
 # spaCy imports this module through an entry point before it reads its command line.
