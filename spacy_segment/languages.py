@@ -4,12 +4,13 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
 import spacy
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.util import get_lang_class
 
@@ -43,10 +44,13 @@ _JAPANESE_WORD = r"[ぁ-ゟ]+|[ァ-ヺー-ヿｦ-ﾟ]+|[々〆\u3400-\u9fff\uf90
 # Korean's particles and commonest verb endings. Some follow only a vowel, or only a consonant.
 _OPEN_SYLLABLES = "".join(map(chr, range(ord("가"), ord("힣"), 28)))
 _KOREAN_ENDING = (
-    r"(?:(?<=[가-힣])[을를]|(?<=\w\w)(?:(?:에|으로|부터|까지|보다|처럼|이다|이[며자라었]|입니|였|들"
+    r"(?:(?<=[가-힣])(?:[을를]|에서?[는도]?)|(?<=\w\w)(?:(?:에|으로|부터|까지|보다|처럼|이다|이[며자라었]|입니|였|들"
     rf"|[하한할했합되된될됐됩])[가-힣]*|로[서는의]?|(?<!주)의|(?<=[{_OPEN_SYLLABLES}0-9a-z])[가는와]"
     rf"|(?<![{_OPEN_SYLLABLES}])[이은과]))(?!\w)"
 )
+# A Thai word neither starts after a vowel that needs a consonant, nor ends before a last letter.
+_THAI_WORD = r"(?<![เ-ไั็])({})(?![ะ-ฺๅ็-๎]|.์|[ก-ฮ](?![ก-ฺ็-๎]))"
+_THAI_WORD_LENGTHS = range(4, 11)
 # Sudachi refuses more than 49,149 bytes, and a character has up to four.
 _LONGEST_JAPANESE = 12_000
 # spaCy strips marks from a word one at a time, which takes quadratic time on a row of them.
@@ -165,17 +169,37 @@ def rule_based(lang: str) -> Language:
     """A blank pipeline with spaCy's own tokenizer, whose rules are saved with it."""
     nlp = spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}})
     if lang in ("ja", "ko", "th"):
-        words = {"ja": _JAPANESE_WORD, "ko": _KOREAN_ENDING}.get(lang) or _thai_word(nlp)
+        words = {"ja": _JAPANESE_WORD, "ko": _KOREAN_ENDING}.get(lang) or _thai_stop_word(nlp)
         tokenizer: Any = nlp.tokenizer
         tokenizer.infix_finditer = re.compile(rf"{words}|[^\w\u0e00-\u0e7f.,'’-]").finditer
     return nlp
 
 
-def _thai_word(nlp: Language) -> str:
+def _thai_stop_word(nlp: Language) -> str:
     """Thai has no spaces between words, so its stop words stand in for them."""
-    words = (word for word in nlp.Defaults.stop_words if len(word) > 2)
+    # One of two letters is often a syllable of a longer word, unless it has one of these vowels.
+    words = (w for w in nlp.Defaults.stop_words if len(w) > 2 or re.search("[ใไะๆ]", w))
+    return _any_thai_word(words)
+
+
+def _any_thai_word(words: Iterable[str]) -> str:
     longest_first = sorted(words, key=lambda word: (-len(word), word))
-    return rf"(?<![เ-ไั็])(?:{'|'.join(map(re.escape, longest_first))})(?![ะ-ฺๅ็-๎]|.์)|ๆ"
+    return _THAI_WORD.format("|".join(map(re.escape, longest_first)))
+
+
+def _split_thai_phrases(doc: Doc) -> Doc:
+    """Cut long tokens at the words that stand alone elsewhere in the text."""
+    counts = Counter(t.text for t in doc if len(t) in _THAI_WORD_LENGTHS and "ก" <= t.text < "๏")
+    if not counts:
+        return doc
+    known = re.compile(_any_thai_word(word for word, _ in counts.most_common(1000)))
+    words, spaces = [], []
+    for token in doc:
+        is_phrase = len(token) > _THAI_WORD_LENGTHS[-1]
+        parts = list(filter(None, known.split(token.text))) if is_phrase else [token.text]
+        words += parts
+        spaces += [False] * (len(parts) - 1) + [bool(token.whitespace_)]
+    return Doc(doc.vocab, words=words, spaces=spaces)
 
 
 class Tokenizers(dict[str, Language]):
@@ -195,6 +219,8 @@ def tokenize(nlp: Language, text: str) -> Doc:
             pieces.append(Doc(nlp.vocab, words=[part], spaces=[False]))
         else:
             pieces += map(nlp.tokenizer, _cut_japanese(part) if nlp.lang == "ja" else [part])
+    if nlp.lang == "th" and isinstance(nlp.tokenizer, Tokenizer):
+        pieces = list(map(_split_thai_phrases, pieces))
     if len(pieces) == 1:
         return pieces[0]
     # Only what the tokenizer sets: by default, each piece would also be marked as a sentence.

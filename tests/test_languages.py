@@ -1,3 +1,4 @@
+import re
 import unicodedata
 import warnings
 
@@ -7,7 +8,7 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_segment.features.words import Words
-from spacy_segment.languages import blank, tokenize
+from spacy_segment.languages import blank, rule_based, tokenize
 from spacy_segment.structure import get_structure
 from spacy_segment.structure.tokens import join_divided
 
@@ -116,3 +117,16 @@ def test_a_long_row_of_marks_is_one_token(mark, text):
     doc = tokenize(spacy.blank("xx"), text := text.format(mark * 10_000))
     assert doc.text == text
     assert len(doc) < 8
+
+
+@pytest.mark.parametrize(
+    ("lang", "words"),
+    [
+        ("ja", "東京 の ホテル で React を 使 う 。"),
+        ("ko", "전문가 는 고양이 를 연구 하였다 ."),
+        ("th", "รถไฟ และ คนขับ รถไฟ ตรวจตั๋ว"),
+    ],
+)
+def test_rules_find_the_words_of_unspaced_text(lang, words):
+    text = re.sub(r"(?<=[는를]) ", "\0", words).replace(" ", "").replace("\0", " ")
+    assert [token.text for token in tokenize(rule_based(lang), text)] == words.split()

@@ -54,13 +54,14 @@ def character_ngrams(doc: Doc) -> Ngrams:
     starts, widths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
     first, last = (np.searchsorted(starts, at, side="right") - 1 for at in (pairs, pairs + 1))
     pair_ids = ids[len(singles) :]
-    straddles = _straddles(pairs, counts[pair_ids])
     is_short = starts[last] + widths[last] - starts[first] <= _MAX_KEYWORD_LENGTH
     has_particle = (first < last) & (_is_hiragana(codes[pairs]) | _is_hiragana(codes[pairs + 1]))
-    # Korean's particles and endings follow their word without a space.
-    is_hangul = (codes >= _HANGUL[0]) & (codes <= _HANGUL[1])
-    is_attached = is_hangul[starts] & np.isin(starts - 1, singles) & (not doc.has_annotation("POS"))
-    has_particle |= is_attached[last]
+    if not doc.has_annotation("POS"):
+        # Korean's particles follow their word without a space, and a sentence ends in a verb.
+        is_last = np.append(codes, 0)[starts + widths] == ord(".")
+        is_hangul = (codes[starts] >= _HANGUL[0]) & (codes[starts] <= _HANGUL[1])
+        has_particle |= (is_hangul & (np.isin(starts - 1, singles) | is_last))[last]
+    straddles = _straddles(pairs, counts[pair_ids] * ~has_particle)
     is_keyword = is_short & ~straddles & ~is_stop[pair_ids] & ~has_particle
     # A token with several pairs would be a keyword once for each, so its commonest stands for it.
     inner = np.flatnonzero(is_keyword & (first == last))
