@@ -17,7 +17,6 @@ from spacy_segment.structure import (
     heading_title,
     set_structure,
 )
-from spacy_segment.structure.tokens import doc_text
 from spacy_segment.timing import Cue, set_cues
 
 PROSE = (
@@ -181,7 +180,18 @@ HEADINGS = {
     ),
     "a numbered title above short lines": (
         sections("1.1 Tides", "1.2 Parts" + "\n\nx = 1" * 7, "1.3 Repairs"),
-        [(2, "1.1 Tides"), (2, "1.2 Parts"), (2, "1.3 Repairs")],
+        [(1, "1.1 Tides"), (1, "1.2 Parts"), (1, "1.3 Repairs")],
+    ),
+    "maths": (
+        sections(
+            "# Mill", "$$\nv_{wheel}\n=\nd\n$$", "It is\n$$ v\n-\nw^2 $$", "\\[\nm\n===\nn\n\\]"
+        ),
+        [(1, "Mill")],
+    ),
+    "maths in plain text": (sections(PROSE, "$$\nSpeed\n=====\nd\n$$"), []),
+    "dollars": (
+        sections("# Mill", "It costs $$ now.", "## Use", "```\necho $$\n```"),
+        [(1, "Mill"), (2, "Use")],
     ),
     "replies": (sections(PROSE, "Yes", "No"), []),
     "a list": (f"{PROSE}\n\n1. Oats\n2. Rye\n3. Barley\n\n{PROSE}\n\n{PROSE}", []),
@@ -326,6 +336,19 @@ def test_markdown_blocks():
     ]
 
 
+def test_a_long_number_keeps_the_children_of_its_item():
+    text = "# Mill\n\n99. oats\n100. rye\n\n    - rolled\n\n    Fine.\n101. bran"
+    assert [(b.kind, b.depth) for b in find_blocks(text)][1:] == [
+        ("list_item", depth) for depth in (1, 1, 2, 1, 1)
+    ]
+
+
+def test_a_numbered_line_that_opens_each_page_is_a_heading():
+    text = "\f".join(f"Schedule {n}\n\n{PARAGRAPHS[n]}\n\nBy-laws, page {n}\n" for n in (1, 2, 3))
+    assert outline(text) == [(1, f"Schedule {n}") for n in (1, 2, 3)]
+    assert texts(text, "furniture") == [f"By-laws, page {n}" for n in (1, 2, 3)]
+
+
 TEXT = "Tides\n\nAnn: The North Sea rises."
 BLOCKS = [
     Block("page", 0, 32, name="iv"),
@@ -419,11 +442,6 @@ def test_spacy_layout_labels_are_understood(nlp):
     assert [span.label_ for span in doc.spans["layout"]] == labels
 
 
-@pytest.mark.parametrize("text", ["", "100% %b a\0b  ", "достопримечательности и " + "x" * 16])
-def test_the_text_is_rebuilt_from_any_tokens(nlp, text):
-    assert [doc_text(nlp(text)) for _ in range(2)] == [text, text]
-
-
 PIECES = [
     *"\n\n\n\r\f\t .|>-#=*1\ufeff\x00",
     *[
@@ -477,7 +495,6 @@ def pipeline(request):
 @given(text=ANY_TEXT)
 def test_segments_cover_any_text(pipeline, text):
     doc = pipeline(text)
-    assert doc_text(doc) == text
     assert "".join(segment.text_with_ws for segment in doc._.segments) == text
 
 

@@ -1,406 +1,362 @@
-"""The headings that a text does not mark, found from the habits of the whole of it.
+"""Which paragraphs of a text or a PDF are headings, where nothing marks them as such.
 
-Each heading starts a segment, so a doubtful one is left as a paragraph.
+Each short paragraph scores points for its type and its form, and loses points for its wording and
+its surroundings. Paragraphs of one style then stand or fall together. Each heading starts a
+segment, so an unclear one is left as a paragraph.
 """
 
 import re
-from bisect import bisect_left
-from collections import Counter
-from itertools import chain, pairwise
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
+from statistics import fmean
+from typing import Any, NamedTuple
 
-from .lines import Gap, Line, body_indent, has_leaders, is_finished
+from .numbering import DIVISION, NUMBER, in_sequence
+from .patterns import CAPTION, CONTENTS, has_leaders, is_finished
 
-_LONGEST = 120  # characters
+LARGER = 1.08  # times the size of the body's type
+PROSE = 100  # characters: a paragraph this long is prose, whatever it ends with
+# The most characters in a heading that is plain, is large or bold, and is both.
+_LONGEST = 120, 150, 400
 _MOST_WORDS = 16
-_LONGEST_NUMBER = 24  # such as CHAPTER TWENTY-THREE
-# A paragraph this long is prose, whatever it ends with.
-_PROSE = 100
-# More short lines than this in a row are a list, an address or a poem.
-_MOST_STACKED = 3
-# Fewer lines of one form than this are no habit.
-_HABIT = 3
+_MOST_STACKED = 3  # More lines of one style in a row are a list, an address or a poem.
+_AGREEMENT = 0.6  # the share of a style's lines that must have a positive score
+_CLEAR = 4  # the score at which a style needs no such support
+_POINTS = {
+    "short": 1,
+    "large": 6,
+    "bold": 3,
+    "capitals": 1,
+    "outdented": 3,
+    "division": 5,
+    "section number": 6,
+    "number": 2,
+    "series": 2,
+    "customary": 3,
+    "sentence": -7,
+    "no title": -4,
+    "repeated": -4,
+    "in a list": -5,
+    "stray number": -2,
+    "announced": -2,
+    "no prose next": -2,
+    "no prose near": -4,
+}
 
-_ORDINALS = (
-    "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen|twenty[a-z-]*"
-    "|thirty[a-z-]*|(?:the )?(?:first|second|third|[a-z]+th|last)"
-)
-_DIVISION = re.compile(
-    r"(?P<word>(?i:book|volume|part|act|teil|partie|parte|часть|chapter|chapitre|kapitel|cap[ií]tulo"
-    r"|capitolo|hoofdstuk|rozdział|глава|canto|stave|letter|lesson|scene|appendix|annex|article"
-    rf"|artikel|section|item))\s+(?:\d{{1,3}}[A-Z]?|[IVXLC]{{1,7}}|[A-H]|(?i:{_ORDINALS}))"
-    r"(?:[.:]?$|\s*[.:—–-]+\s*(?![a-z\d])|\s+(?![a-z]))"
-    r"|第[\d一二三四五六七八九十百]{1,5}(?P<character>[章节節回部])"
-)
-_NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,4}|[IVX]{1,5}(?=\.))\.?(?:\s+(?=[^\s\d])|$)")
-_ROMAN = {"I": 1, "V": 5, "X": 10}
-_BOLD = re.compile(r"(\*\*|__)(?:(?!\1).)+(?<![.,;:!])\1")
-_STARRED = re.compile(r"\*{3} \w[^*]+ \*{3}")
+_MARKED = re.compile(r"(\*{3}(?= )|\*\*|__) ?((?:(?!\1).)+?) ?\1")
 _CUSTOMARY = re.compile(
     r"(?i:abstract|summary|preface|foreword|prologue|introduction|conclusions?|epilogue|afterword"
     r"|acknowledge?ments?|references|bibliography|glossary|appendix(?: [A-H]\b[.:]?[^.]*)?)"
 )
-_CONTENTS = re.compile(
-    r"(?i:(?:table of )?contents|inhalt(?:sverzeichnis)?|table des matières|índice)"
-)
-_NOT_IN_ENTRY = re.compile(r"(?i)^chapter|\W")
-_FORMULA = re.compile(r"[=|{}<>\\←→≤≥]|[\w)];$")  # or a line of code
-_CAPTION = r"(?i:fig(?:ure|\.)?|table|listing|plate|page|photo|image|equation|copyright)"
 _VARYING = re.compile(
     r"(?<!\d)\d{1,4}(?:[./-](?:\d{1,4}|\*))*(?:st|nd|rd|th)?(?!\d)"
     r"|\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
     r"|January|February|March|April|May|June|July|August|(?:Septem|Octo|Novem|Decem)ber)\b"
 )
 # With a 0 for each part that varies.
-_SERIAL = re.compile(rf"(?:\* )?(?!{_CAPTION})(?:[A-Z]|0,? 0)[\w ,:()\[\]-]{{1,45}}(?<!,)")
+_SERIAL = re.compile(r"(?:\* )?(?!Page|Copyright)(?:[A-Z]|0,? 0)[\w ,:()\[\]-]{1,45}(?<!,)")
 _NO_TITLE = re.compile(
-    rf"""^(?i: {_CAPTION}[ ](?:\w?[.\d]|\(c\)) | (?:photo|image|source|credit): | by[ ]
+    r"""^(?i: (?:page|copyright)[ ][\d(] | (?:photo|image|source|credit): | by[ ]
             | (?:yes|no|yeah|ok|okay|hi|hello|thanks|thank[ ]you)$ | hi[ ] )  # replies
-      | (?:\.[ ]?){{4}} | [=|{{}}<>@\\©\t] | :// | [ ]{{4}}\S+[ ][ ]  # leaders, code, columns
-      | [a-z]{{3}}[.!?][ ]+[A-Z] | \b(?:19|20)\d\d$(?<=,[ ]....)  # several sentences; a date
+      | [=|{}<>@\\©\t←→≤≥] | :// | [ ]{4}\S+[ ][ ] | [ ]\*[ ] | \($  # code, columns
+      | [a-z]{3}[.!?][ ]+[A-Z] | \b(?:19|20)\d\d$(?<=,[ ]....)  # several sentences; a date
       | [ ](?:a|an|the|and|or|but|of|to|is|are|that|I)$""",
     re.VERBOSE,
 )
+_STYLE, _RANK = attrgetter("style"), attrgetter("rank")
 
 
-class _Candidate(NamedTuple):
-    place: int  # among the paragraphs
+class Styled(NamedTuple):
+    """A paragraph on one line, with what its source shows of its appearance."""
+
     text: str
+    may_be_heading: bool = True  # unlike code, a table or a bulleted item
+    is_set_apart: bool = True  # by space above it
+    outdent: int | None = None  # its indent, if it stands to the left of the text below
+    size: float = 1.0  # over that of the body's type
+    is_bold: bool = False
+    depth: int = 0  # if a bookmark states it
 
 
-def find_headings(
-    paragraphs: list[list[Line]], n_marked: int, is_markdown: bool
-) -> list[tuple[list[Line], int]]:
-    """Each paragraph with its depth as a heading, or 0. The text marks `n_marked` others."""
-    # A heading's number is often set apart from its title.
-    groups: list[list[list[Line]]] = []
-    for lines in paragraphs:
-        above = groups[-1] if groups else []
-        if (
-            len(lines) == 1
-            and above
-            and _size(above[-1]) < _LONGEST_NUMBER
-            and _continues(above, lines[0])
-        ):
-            above.append(lines)
-        else:
-            groups.append([lines])
-    depths = _depths([list(chain(*group)) for group in groups], n_marked, is_markdown)
-    return [
-        (lines, depths.get(i, 0))
-        for i, group in enumerate(groups)
-        for lines in ([list(chain(*group))] if i in depths else group)
-    ]
+@dataclass
+class _Candidate:
+    start: int  # among the paragraphs. A number and its title can be two of them.
+    stop: int
+    paragraph: Styled
+    title: str  # without its number or marks
+    form: str  # "division", "number", the marks around it, the pattern of its series, or ""
+    level: int  # among those of its type, from 0
+    score: int = 0
+
+    @property
+    def is_typeset(self) -> bool:
+        return self.paragraph.is_bold or self.paragraph.size >= LARGER
+
+    @property
+    def rank(self) -> tuple[float, int, bool]:
+        """It sorts headings from the outermost."""
+        p = self.paragraph
+        return -p.size if p.size >= LARGER else -1, self.level + (p.outdent or 0), not p.is_bold
+
+    @property
+    def style(self) -> tuple[float, bool, bool, str]:
+        return self.rank[0], self.paragraph.is_bold, self.paragraph.outdent is None, self.form
 
 
-def _continues(above: list[list[Line]], line: Line) -> bool:
-    """Whether the line is the title under a number, or the number under the word Chapter."""
-    number = " ".join(part.text for part in chain(*above))
-    text = line.text[: _LONGEST + 1]
-    if _DIVISION.fullmatch(number):
-        return _is_title(text, "?") and not (_DIVISION.match(text) or _CONTENTS.fullmatch(text))
-    if _NUMBERED.fullmatch(number):
-        return _is_numbered_title(f"{number} {text}") and not _DIVISION.match(text)
-    return number.isalpha() and _DIVISION.fullmatch(f"{number} {text}") is not None
-
-
-def _depths(paragraphs: list[list[Line]], n_marked: int, is_markdown: bool) -> dict[int, int]:
-    short = [
-        _Candidate(i, text)
-        for i, lines in enumerate(paragraphs[:-1])
-        if len(lines[0].text) <= _LONGEST
-        and len(lines) <= (3 if lines[0].text.isalpha() and lines[0].text.isupper() else 2)
-        and len(text := " ".join(line.text for line in lines)) <= _LONGEST
-        and len(text.split()) <= _MOST_WORDS
-    ]
-    if not short:
-        return {}
-    short = _without_entries(short)
-    bold = [c for c in short if _BOLD.fullmatch(c.text)]
-    bold = _with_text(_distinct(bold), paragraphs)
-    if len(bold) > max(n_marked, 1):
-        return {c.place: 1 for c in bold}
-    if n_marked > 1 or (n_marked and is_markdown):
-        return {}
-
-    depths = _divisions(short, paragraphs)
-    if not is_markdown:
-        numbered = _numbered([c for c in short if c.place not in depths], paragraphs)
-        depths |= _beneath(depths, numbered)
-    below = max(depths.values(), default=0)
-    others = [c for c in short if c.place not in depths]
-    starred = {c.place: 1 for c in _distinct(others) if _STARRED.fullmatch(c.text)}
-    outdented = {} if is_markdown else _outdented(short, paragraphs)
-    titles = outdented or max(
-        _titles(others, paragraphs), starred, _series(others, paragraphs), key=len
-    )
-    # Lines that look like the numbered titles need not outnumber them.
-    if len(titles) > 2 * len(depths) or 2 * len(outdented.keys() & depths) > len(depths):
-        return {i: depth + below for i, depth in titles.items()} | depths
-    if depths:
-        customary = _with_text([c for c in short if _CUSTOMARY.fullmatch(c.text)], paragraphs)
-        depths |= {c.place: 1 for c in _distinct(customary)}
-    return depths
-
-
-def _beneath(divisions: dict[int, int], numbered: dict[int, int]) -> dict[int, int]:
-    """The numbered titles that are sections of these chapters, at their depths there."""
-    # 2.1 is beneath Chapter 2 by its form, and a few numbers without a dot are then a list's.
-    dotted = {i: depth for i, depth in numbered.items() if depth > 1}
-    shift = max(divisions.values()) - bool(dotted) if divisions else 0
-    if dotted and len(numbered) - len(dotted) < len(divisions):
-        numbered = dotted
-    is_habit = 2 * len(numbered) > len(divisions)
-    return {i: depth + shift for i, depth in numbered.items()} if is_habit else {}
-
-
-def _divisions(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
-    """Chapters and their like. The word that comes first is the highest level."""
-    by_word: dict[str, list[_Candidate]] = {}
-    for c in short:
-        found = _DIVISION.match(c.text)
-        if found and _is_clean(c.text[found.end() :]) and not c.text.endswith((",", ";")):
-            by_word.setdefault((found["word"] or found["character"]).lower(), []).append(c)
-    levels = [_with_text(_without_contents(level), paragraphs, 40) for level in by_word.values()]
-    levels = [level for level in levels if len(level) > 1 or (level and len(by_word) > 1)]
-    if sum(map(len, levels)) < 2:
-        return {}
-    depths: dict[int, int] = {}
-    above: list[_Candidate] = []
-    for level in sorted(levels):
-        # Appendices follow the chapters, and are not inside the last one.
-        is_inside = not above or level[0].place < above[-1].place or len(above) == 1
-        depth = max(depths.values(), default=0) + 1 if is_inside else 1
-        depths |= {c.place: depth for c in level}
-        above = level
-    return depths
-
-
-def _numbered(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
-    """The longest run of numbered titles in which each number can follow the one before."""
-    titles = [c for c in short if _is_numbered_title(c.text)]
-    candidates = _with_text(_without_contents(titles), paragraphs)
-    # For each number, the best run that ends at it or beneath it: its length, and its last link.
-    runs: dict[tuple[int, ...], tuple[float, tuple]] = {}
-    for c in candidates:
-        number = _number(c.text)
-        before = [
-            (*number[:level], number[level] - step)
-            for level in range(len(number))
-            for step in (1, 2)
-            if all(part <= 2 for part in number[level + 1 :])
+def find_headings(paragraphs: Sequence[Styled], n_marked: int = 0) -> list[tuple[int, int, int]]:
+    """The start, stop and depth of each heading. The text marks `n_marked` others itself."""
+    candidates = list(_candidates(paragraphs))
+    if n_marked > 1:  # A writer who marks headings makes others only by setting a line in bold.
+        candidates = [c for c in candidates if c.form in ("**", "__")]
+        candidates = candidates if len(candidates) > n_marked else []
+    if not candidates:
+        return []
+    candidates = _without_entries(candidates)
+    _find_series(candidates, len(paragraphs))
+    _score(candidates, paragraphs)
+    stated = [c for c in candidates if c.paragraph.depth]
+    headings = _chosen(_without_talk(candidates, paragraphs), paragraphs)
+    if stated:
+        ranks = {c.rank for c in stated if c.is_typeset}
+        headings = stated + [
+            c
+            for c in headings
+            if not c.paragraph.depth
+            and (c.rank in ranks or c.paragraph.size >= LARGER or (c.form == "number" and c.level))
         ]
-        before += [(*number[:-1], -1)] if number[-1] <= 2 else []  # its parent itself
-        length, link = max((runs.get(key, (0, ())) for key in before), key=_length)
-        # Between a list's first item and the first heading, the shorter is the heading.
-        run = length + 1 - len(c.text) / _LONGEST / 100, (c, len(number), link)
-        for key in [(*number, -1), *(number[:level] for level in range(len(number) + 1))]:
-            runs[key] = max(run, runs.get(key, run), key=_length)
-    _, link = runs.get((), (0, ()))
-    found = {}
-    while link:
-        c, depth, link = link
-        found[c] = depth
-    length = len(found)
-    # The items of a list are sentences, or keep to one part of the text.
-    is_list = 2 * sum(_is_sentence(c.text) for c in found) > length
-    extent = max(found).place - min(found).place if found else 0
-    is_local = max(found.values(), default=1) == 1 and 4 * extent < len(paragraphs)
-    if length < 2 or is_local or (is_list and 3 * length > extent):
-        return {}
-    # A title with no prose under it is still one if its number is the one missing at that place.
-    places = [c.place for c in titles]
-    for above, below in pairwise(sorted(found)):
-        low, high = _number(above.text), _number(below.text)
-        for c in titles[bisect_left(places, above.place) : bisect_left(places, below.place)]:
-            if len(number := _number(c.text)) > 1 and low < number < high:
-                found[c], low = len(number), number
-    return {c.place: depth for c, depth in found.items()}
+    return _with_depths(sorted(headings, key=lambda c: c.start))
 
 
-def _is_numbered_title(text: str) -> bool:
-    number = _NUMBERED.match(text)
-    if not number or number.end() == len(text):
-        return bool(number) and text[0] in _ROMAN
-    # After a number such as 2.1, a title can be the name of a function or a file.
-    return _is_title("A " * ("." in number[1]) + text[number.end() :], may_end=".?")
+def _candidates(paragraphs: Sequence[Styled]) -> Iterator[_Candidate]:
+    stop, words = 0, {}  # type: int, dict[str, int]
+    for start, p in enumerate(paragraphs):
+        longest = _LONGEST[2 if p.depth else p.is_bold + (p.size >= LARGER)]
+        if len(p.text) > longest or start < stop or not (p.may_be_heading or p.depth):
+            continue
+        stop = start + 1
+        while stop + 1 < len(paragraphs) and _continues(p, below := paragraphs[stop]):
+            text, depth = f"{p.text} {below.text}", p.depth or below.depth
+            p, stop = below._replace(text=text, outdent=p.outdent, depth=depth), stop + 1
+        is_plain = longest == _LONGEST[0]
+        if is_plain and (stop == len(paragraphs) or len(p.text.split()) > _MOST_WORDS):
+            continue
+        if marked := _MARKED.fullmatch(p.text):
+            yield _Candidate(start, stop, p, marked[2], marked[1], 0)
+        elif division := DIVISION.match(p.text):
+            # The word that comes first is the outermost, and an appendix is like a chapter.
+            word = (division["word"] or division["character"] or "chapter").lower()
+            level = words.setdefault("chapter" if word == "appendix" else word, len(words) - 20)
+            yield _Candidate(start, stop, p, p.text[division.end() :], "division", level)
+        elif number := NUMBER.match(p.text):
+            level = number[1].count(".")
+            yield _Candidate(start, stop, p, p.text[number.end() :], "number", level)
+        elif sum(map(str.isalpha, p.text)) > 1 and not CAPTION.match(p.text):
+            yield _Candidate(start, stop, p, p.text, "", 0)
+
+
+def _continues(above: Styled, below: Styled) -> bool:
+    """Whether one is the title under a number, or the number under the word Chapter."""
+    number, text = above.text, below.text
+    if len(number) > 24 or len(text) > _LONGEST[0] or below.size < above.size:
+        return False
+    if number.isalpha() and DIVISION.fullmatch(f"{number} {text}"):
+        return True
+    return (
+        bool(DIVISION.fullmatch(number) or NUMBER.fullmatch(number))
+        and (below.size >= LARGER or _is_title(text, is_name="." in number[:-1]))
+        and below.may_be_heading
+        and not (_is_sentence(text) or DIVISION.match(text) or NUMBER.match(text))
+        and not CONTENTS.fullmatch(text)
+    )
+
+
+def _without_entries(candidates: list[_Candidate]) -> list[_Candidate]:
+    """Without a table of contents: numbered lines in a row, up to one that repeats an entry."""
+    kept: list[_Candidate] = []
+    for run in _runs(candidates, lambda c: bool(c.form) and not c.is_typeset):
+        marks = [c.paragraph.text.removesuffix(c.title).lower().strip(" .:") for c in run]
+        kept += run[marks.index(marks[0], 1) :] if marks[0] and marks[0] in marks[1:] else run
+    return [c for c in kept if not has_leaders(c.paragraph.text)]
+
+
+def _runs(candidates: list[_Candidate], key: Callable[[_Candidate], Any]) -> list[list[_Candidate]]:
+    """Those that directly follow each other and have one key."""
+    runs: list[list[_Candidate]] = []
+    for c in candidates:
+        if not runs or runs[-1][-1].stop != c.start or key(runs[-1][-1]) != key(c):
+            runs.append([])
+        runs[-1].append(c)
+    return runs
+
+
+def _find_series(candidates: list[_Candidate], n_paragraphs: int) -> None:
+    """Lines that differ only in a number or date, and run through the text: days, or releases."""
+    by_form = defaultdict(list)
+    for c in candidates:
+        if not c.form and c.paragraph.is_set_apart and not c.is_typeset:
+            by_form[_VARYING.sub("0", c.title)].append(c)
+    for form, series in by_form.items():
+        is_varied = len({c.title for c in series}) >= max(3, 0.9 * len(series))
+        is_spread = 4 * series[0].start < n_paragraphs < 2 * series[-1].start
+        if is_varied and is_spread and _SERIAL.fullmatch(form):
+            for c in series:
+                c.form = form
+
+
+def _score(candidates: list[_Candidate], paragraphs: Sequence[Styled]) -> None:
+    counts = Counter(c.paragraph.text for c in candidates)
+    titles = {c.start: c for c in candidates if _is_title(c.title) and not _is_sentence(c.title)}
+    stacks = _runs([c for c in candidates if c.form or c.start in titles], _STYLE)
+    listed = {
+        c.start
+        for run in stacks
+        if len(run) > _MOST_STACKED - (run[0].form != "" and run[0].level >= run[-1].level)
+        for c in run
+    }
+    numbered = {
+        c.start: c.paragraph.text
+        for c in candidates
+        if c.form == "number" and c.start not in listed and _is_title(c.title or "Ok", c.level > 0)
+    }
+    sequence = in_sequence(numbered, len(paragraphs))
+    has_levels = any(c.level for c in candidates if c.start in sequence)
+    is_spread = max(sequence, default=0) - min(sequence, default=0) >= 3 * len(sequence)
+    divisions = [c.level for c in candidates if c.form == "division"]
+    # What follows a colon is what the colon announced, and so are the other items of its list.
+    announced = {
+        c.start
+        for run in stacks
+        if run[0].start and paragraphs[run[0].start - 1].text.endswith((":", "：", ",", ";"))
+        for c in run
+    }
+    for c in candidates:
+        p, is_series = c.paragraph, "0" in c.form
+        below = c.stop
+        while below in titles and below < c.stop + _MOST_STACKED - 1:
+            below = titles[below].stop
+        has_prose = below < len(paragraphs) and _is_prose(paragraphs[below].text)
+        near = [other.text for other in paragraphs[c.stop : c.stop + 7]]
+        is_exempt = is_series or (c.form in ("division", "number") and not c.title)
+        is_named = _is_named(c) or (is_spread and c.start in sequence)
+        may_end = ":" if p.outdent is not None else "." if is_named else ""
+        is_customary = bool((sequence or divisions) and _CUSTOMARY.fullmatch(p.text))
+        signs = {
+            "short": True,
+            "large": p.size >= LARGER,
+            "bold": p.is_bold or c.form in ("**", "__"),
+            "capitals": c.title.isupper() and len(c.title) > 5,
+            "outdented": p.outdent is not None,
+            "division": c.form == "division",
+            "section number" if has_levels else "number": c.start in sequence,
+            "series": is_series,
+            "customary": is_customary,
+            "sentence": not is_exempt and _is_sentence(c.title.rstrip(may_end)),
+            "no title": not is_exempt and not _is_title(c.title, c.level > 0),
+            "repeated": counts[p.text] > max(2, len(titles) / 10) and not c.is_typeset,
+            "in a list": c.start in listed or any(map(has_leaders, near[:1])),
+            "stray number": c.start not in sequence and p.text[0].isdecimal() and not is_series,
+            "announced": c.start in announced,
+            "no prose next": not has_prose,
+            "no prose near": not (
+                has_prose or is_series or c.is_typeset or any(map(_leads_on, near))
+            ),
+        }
+        c.score = sum(_POINTS[sign] for sign, is_seen in signs.items() if is_seen)
+        if is_customary and not c.is_typeset:
+            c.form, c.level = "customary", min(divisions, default=0)
+        elif c.form in ("", "***") and not (c.is_typeset or signs["outdented"]):
+            c.level = 10 - signs["capitals"]
+
+
+def _without_talk(candidates: list[_Candidate], paragraphs: Sequence[Styled]) -> list[_Candidate]:
+    """Without the lines that say nothing about their style: short sentences, and parts of talk."""
+    plain = [c for c in candidates if c.style == (-1, False, True, "")]
+    n_remarks = sum(c.title[0].isalpha() and c.title[-1] in ".!" for c in plain)
+    n_questions = sum(c.title[-1] == "?" for c in plain if c.score > 0)
+    n_statements = sum(c.score > 0 for c in plain) - n_questions
+    is_talk = n_remarks > max(2 * n_statements, n_questions / 3)
+    prose = [p.text for p in paragraphs if len(p.text) >= PROSE] if plain else []
+    is_punctuated = sum(map(is_finished, prose)) >= 0.75 * len(prose)
+    left_out = {
+        c.start
+        for c in plain
+        if not is_punctuated
+        or (c.score <= 0 and (is_finished(c.title) or not c.title[0].isalnum()))
+        or (is_talk and c.score > 0 and (c.title[-1] == "?" or not c.paragraph.is_set_apart))
+    }
+    return [c for c in candidates if c.start not in left_out]
+
+
+def _chosen(candidates: list[_Candidate], paragraphs: Sequence[Styled]) -> list[_Candidate]:
+    """A style with weak evidence counts only if it far outnumbers the headings with better."""
+    styles = defaultdict(list)
+    for c in candidates:
+        styles[c.style].append(c)
+    passed = [([c for c in lines if c.score > 0], len(lines)) for lines in styles.values()]
+    passed = [(lines, n) for lines, n in passed if lines]
+    chosen: list[_Candidate] = []
+    for lines, n_tried in sorted(passed, key=lambda pair: -fmean(c.score for c in pair[0])):
+        first = lines[0]
+        is_alone = len(lines) == 1 and first.start > 0 and first.form != "customary"
+        if first.is_typeset:
+            is_accepted = not all(_labels_figure(c, paragraphs) for c in lines)
+        elif max(c.score for c in lines) >= _CLEAR and fmean(c.score for c in lines) > 2:
+            is_accepted = not is_alone
+        else:
+            is_common = len(lines) >= _AGREEMENT * n_tried and len(lines) > 2 * len(chosen)
+            is_accepted = is_common and not is_alone
+        chosen += lines if is_accepted else []
+    return chosen
+
+
+def _labels_figure(c: _Candidate, paragraphs: Sequence[Styled]) -> bool:
+    """Whether the caption of a figure comes before any more prose."""
+    for p in paragraphs[c.stop : c.stop + 30] if c.start and not c.form else ():
+        if (caption := CAPTION.match(p.text)) or len(p.text) >= PROSE:
+            return bool(caption and caption["figure"] and caption["stop"])
+    return False
+
+
+def _with_depths(headings: list[_Candidate]) -> list[tuple[int, int, int]]:
+    """Each rank is one deeper than the last, unless bookmarks state the depth of its headings."""
+    depths, depth = {}, 0
+    for rank, group in groupby(sorted(headings, key=_RANK), key=_RANK):
+        stated = Counter(c.paragraph.depth for c in group if c.paragraph.depth).most_common(1)
+        depths[rank] = depth = stated[0][0] if stated else depth + 1
+    # The type of a subtitle or a colophon is no level between chapters and their sections.
+    found, above = [], []  # type: list[tuple[int, int, int]], list[int]
+    for c in headings:
+        depth = c.paragraph.depth or depths[c.rank]
+        above = [*(outer for outer in above if outer < depth), depth]
+        found.append((c.start, c.stop, min(len(above), 6)))
+    return found
+
+
+def _is_title(text: str, is_name: bool = False) -> bool:
+    """After a number such as 2.1, a title can be the name of a function or a file."""
+    opens = is_name or (text[:1].isalnum() and not text[0].islower())
+    has_words = len(text) > 1 and 2 * sum(map(str.isalpha, text)) > len(text)
+    return opens and has_words and not _NO_TITLE.search(text)
 
 
 def _is_sentence(text: str) -> bool:
+    return not text.endswith("?") and (is_finished(text) or text[-1:] in ",;-–—，、")
+
+
+def _is_named(c: _Candidate) -> bool:
     """The titles of a contract end with a full stop too, but their words have capitals."""
-    words = text.split()[1:]
-    is_capitalized = len(words) > 1 and not any(w.islower() and len(w) > 3 for w in words)
-    return text.endswith(".") and not (text.isupper() or (is_capitalized and words[-1].istitle()))
+    has_capitals = not any(word.islower() and len(word) > 3 for word in c.title.split())
+    return c.form == "division" or (c.form == "number" and has_capitals)
 
 
-def _length(run: tuple[float, tuple]) -> float:
-    return run[0]
+def _is_prose(text: str) -> bool:
+    is_long = len(text) >= PROSE or (len(text) >= 30 and is_finished(text))
+    return is_long and not text[0].islower()
 
 
-def _number(text: str) -> tuple[int, ...]:
-    digits = text.split()[0].rstrip(".")
-    if digits[0] not in _ROMAN:
-        return tuple(map(int, digits.split(".")))
-    values = [_ROMAN[letter] for letter in digits]
-    return (sum(-v if v < after else v for v, after in zip(values, [*values[1:], 0], strict=True)),)
-
-
-def _outdented(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
-    """Titles that stand to the left of the text, as in a manual page. Each indent is a level."""
-    if not (margin := body_indent(chain(*paragraphs))):
-        return {}
-    titles = [
-        c
-        for c in _distinct(short)
-        if paragraphs[c.place][0].indent + 1 < margin
-        and paragraphs[c.place][0].indent < paragraphs[c.place + 1][0].indent
-        and _is_title(c.text, may_end=":?")
-    ]
-    indents = {c.place: paragraphs[c.place][0].indent for c in titles}
-    levels = sorted(set(indents.values()))
-    is_habit = len(titles) >= _HABIT
-    return {i: levels.index(indent) + 1 for i, indent in indents.items()} if is_habit else {}
-
-
-def _series(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
-    """Lines that differ only in a number or date, and run through the text: days, or releases."""
-    by_form: dict[str, list[_Candidate]] = {}
-    for c in short:
-        form, n_varying = _VARYING.subn("0", c.text)
-        if n_varying and _SERIAL.fullmatch(form) and paragraphs[c.place][0].gap is Gap.BLANK:
-            by_form.setdefault(form, []).append(c)
-    series = max(by_form.values(), key=len, default=[])
-    is_habit = (
-        len({c.text for c in series}) >= max(_HABIT, 0.9 * len(series))
-        and len(_stacks(series)) >= 0.9 * len(series)
-        and 4 * series[0].place < len(paragraphs) < 2 * series[-1].place
-    )
-    return {c.place: 1 for c in series} if is_habit else {}
-
-
-def _titles(short: list[_Candidate], paragraphs: list[list[Line]]) -> dict[int, int]:
-    """Short lines without a full stop, in a text whose other paragraphs have one."""
-    unfinished = [
-        c
-        for c in short
-        if not is_finished(c.text) and c.text[0].isalnum() and not _FORMULA.search(c.text)
-    ]
-    possible = [c for c in short if _is_title(c.text, may_end="?") and not c.text[0].isdecimal()]
-    places = {c.place for c in possible}
-    titles = []
-    for stack in _stacks(_distinct(possible)):
-        first, below = stack[0].place, paragraphs[stack[-1].place + 1]
-        above = paragraphs[first - 1][-1].text if first else "."
-        # What follows a colon is what the colon announced.
-        if (
-            len(stack) <= _MOST_STACKED
-            and not above.endswith((":", ",", ";"))
-            and first - 1 not in places
-            and not below[0].text[0].islower()
-            and (_size(below) >= _PROSE or (_size(below) >= 30 and is_finished(below[-1].text)))
-        ):
-            titles += stack
-    statements = [c for c in titles if not c.text.endswith("?")]
-    # In talk, short questions are not titles, and nor is a line that has only its length to show.
-    n_remarks = sum(c.text[0].isalpha() and c.text[-1] in ".!" for c in short)
-    if n_remarks > max(2 * len(statements), len(titles) / 3):
-        titles = statements = [c for c in statements if paragraphs[c.place][0].gap is Gap.BLANK]
-    elif len(titles) >= max(3, 3 * n_remarks) and 4 * titles[0].place < len(paragraphs):
-        statements = titles  # frequently asked questions
-    elif len(statements) < 2:
-        titles = statements
-    prose = [lines for lines in paragraphs if _size(lines) >= _PROSE]
-    is_punctuated = sum(is_finished(lines[-1].text) for lines in prose) >= 0.75 * len(prose)
-    if not titles or not is_punctuated or len(statements) < 0.6 * len(unfinished):
-        return {}
-    if len(statements) == 1:
-        return {0: 1} if titles[0].place == 0 else {}
-    has_capitals = 1 < sum(c.text.isupper() and len(c.text) > 5 for c in titles) < len(titles)
-    return {c.place: 1 + (has_capitals and not c.text.isupper()) for c in titles}
-
-
-def _is_title(text: str, may_end: str) -> bool:
-    opens = text[0].isalnum() and not text[0].islower()
-    ends = text[-1] in may_end or not (is_finished(text) or text[-1] in ",;-–—，、")
-    is_short = 1 < len(text) <= _LONGEST
-    return (
-        opens
-        and ends
-        and is_short
-        and 2 * sum(map(str.isalpha, text)) > len(text)
-        and _is_clean(text)
-    )
-
-
-def _is_clean(text: str) -> bool:
-    return _NO_TITLE.search(text) is None
-
-
-def _size(lines: list[Line]) -> int:
-    return lines[-1].end - lines[0].start
-
-
-def _stacks(candidates: list[_Candidate], step: int = 1) -> list[list[_Candidate]]:
-    """Runs of candidates at most `step` paragraphs apart."""
-    stacks: list[list[_Candidate]] = []
-    for c in candidates:
-        if not stacks or stacks[-1][-1].place < c.place - step:
-            stacks.append([])
-        stacks[-1].append(c)
-    return stacks
-
-
-def _distinct(candidates: list[_Candidate]) -> list[_Candidate]:
-    """Without those that make up much of them by returning: a play's speakers, or a refrain."""
-    counts = Counter(c.text for c in candidates)
-    return [c for c in candidates if counts[c.text] <= max(2, len(candidates) / 10)]
-
-
-def _without_entries(short: list[_Candidate]) -> list[_Candidate]:
-    """Without the list under the word Contents, if it ends at a line that repeats an entry."""
-    kept: list[_Candidate] = []
-    for stack in _stacks(short, step=_MOST_STACKED):  # A long entry is no candidate.
-        starts = (
-            i + 1
-            for i, c in enumerate(stack[:-2])
-            if _CONTENTS.fullmatch(c.text) and stack[i + 2].place == c.place + 2
-        )
-        start = next(starts, len(stack))
-        entries: dict[str, int] = {}
-        for i, c in enumerate(stack[start:], start):
-            if entries.setdefault(_NOT_IN_ENTRY.sub("", c.text).lower(), i) < i:
-                stack = stack[:start] + stack[i:]
-                break
-        kept += stack
-    return kept
-
-
-def _without_contents(candidates: list[_Candidate]) -> list[_Candidate]:
-    """Without lists of them. The first real heading can stand directly under the contents."""
-    kept = []
-    for stack in _stacks(candidates):
-        marks = [c.text.lower().split()[: 1 if _NUMBERED.match(c.text) else 2] for c in stack]
-        restart = next((i for i in range(1, len(stack)) if marks[i] == marks[0]), 0)
-        stack = stack[restart:]
-        deepens = [mark[0].rstrip(".").count(".") for mark in marks[restart:]]
-        if len(stack) <= 2 or deepens[1:] == sorted(set(deepens[1:])):
-            kept += stack
-    return kept
-
-
-def _with_text(
-    candidates: list[_Candidate], paragraphs: list[list[Line]], least: int = 60
-) -> list[_Candidate]:
-    """Those with a line of prose soon under them, as an entry in a list or a table has not."""
-    kept = []
-    for stack in _stacks(candidates):
-        below = paragraphs[stack[-1].place + 1 : stack[-1].place + 7]
-        has_prose = any(_size(lines) >= least and not _has_leaders(lines) for lines in below)
-        # A chapter may open with its own contents.
-        if _CONTENTS.fullmatch(below[0][0].text) or (has_prose and not _has_leaders(below[0])):
-            kept += stack
-    return kept
-
-
-def _has_leaders(lines: list[Line]) -> bool:
-    return has_leaders(lines[-1].text)
+def _leads_on(text: str) -> bool:
+    """Whether there is text, or a chapter's own contents, as under an entry of a list is not."""
+    return (len(text) >= 50 and not has_leaders(text)) or CONTENTS.fullmatch(text) is not None

@@ -1,16 +1,19 @@
-"""The blocks of plain text or Markdown, from the habits of the whole text."""
+"""The blocks of plain text or Markdown, inferred from the whole of the text."""
 
 import re
 from bisect import bisect_left, bisect_right
-from itertools import pairwise
+from collections.abc import Container
+from itertools import chain, pairwise
+from operator import attrgetter
 
 from .blocks import KINDS, Block
-from .headings import find_headings
-from .lines import Gap, Line, find_lines
+from .headings import Styled, find_headings
+from .lines import Gap, Line, body_indent, find_lines
 from .markdown import is_markdown, markdown_blocks
-from .markup import elements, find_markup, front_matter, rules
+from .markup import elements, find_markup, formulas, front_matter, rules
 from .pages import find_pages
-from .paragraphs import BULLET, NUMBER, find_paragraphs
+from .paragraphs import find_paragraphs
+from .patterns import BULLET, ITEM_NUMBER
 from .plain import listings, plain_blocks
 from .speech import find_asides, take_labels
 from .tokens import blank_out, unify_line_ends
@@ -44,7 +47,11 @@ def _blocks(text: str) -> list[Block]:
     text = blank_out(text.replace("\f", "\n"), outside)
 
     # Each step sees the text with what the earlier ones took made blank.
-    parsed = markdown_blocks(text) if has_markdown else code + plain_blocks(text)
+    parse = markdown_blocks if has_markdown else plain_blocks
+    parsed = parse(text)
+    if maths := formulas(blank_out(text, _of_kind(parsed, "code"))):
+        parsed = maths + parse(blank_out(text, maths))
+    parsed = parsed if has_markdown else code + parsed
     items, parsed = _of_kind(parsed, "list_item"), _of_kind(parsed, *_WHOLE)
     parsed = _without_overlaps(parsed + elements(blank_out(text, _of_kind(parsed, "code"))))
     marked, furniture = _of_kind(parsed, *_WHOLE), _of_kind(parsed, "furniture")
@@ -61,11 +68,7 @@ def _blocks(text: str) -> list[Block]:
     is_timed = 2 * sum(label.name == "time" for label in furniture + labels) > len(lines)
     paragraphs = find_paragraphs(lines, is_timed)
     headings = _of_kind(marked, "heading")
-    if labels or is_timed:
-        with_depths = [(lines, 0) for lines in paragraphs]
-    else:
-        with_depths = find_headings(paragraphs, len(headings), has_markdown)
-    body = _label(with_depths, items, headings)
+    body = _label(paragraphs, items, headings, may_have_headings=not (labels or is_timed))
     blocks = pages + outside + marked + furniture + labels + body
     blocks += _turns(paragraphs, headings)
     return sorted(blocks, key=lambda block: (block.start_char, KINDS.index(block.kind)))
@@ -93,23 +96,36 @@ def _open_items(lines: list[Line], items: list[Block]) -> None:
 
 
 def _label(
-    paragraphs: list[tuple[list[Line], int]], items: list[Block], marked: list[Block]
+    paragraphs: list[list[Line]], items: list[Block], marked: list[Block], may_have_headings: bool
 ) -> list[Block]:
     """Each group of lines as a heading, a list item or a paragraph."""
     item_depths = {item.start_char: item.depth for item in items}
-    marked_starts = [heading.start_char for heading in marked]
     blocks = []
-    for lines, depth in paragraphs:
+    for lines in paragraphs:
         start, end, text = lines[0].start, lines[-1].end, lines[0].text
-        if depth:
-            above = bisect_right(marked_starts, start)
-            depth += marked[above - 1].depth if above else 0
-            blocks.append(Block("heading", start, end, depth))
-        elif start in item_depths or BULLET.match(text) or NUMBER.match(text):
+        if start in item_depths or BULLET.match(text) or ITEM_NUMBER.match(text):
             blocks.append(Block("list_item", start, end, item_depths.get(start, 1)))
         else:
             blocks.append(Block("paragraph", start, end))
+    styled = _styled(paragraphs, item_depths) if may_have_headings else []
+    for first, stop, depth in reversed(find_headings(styled, len(marked))):
+        start, end = blocks[first].start_char, blocks[stop - 1].end_char
+        above = bisect_right(marked, start, key=attrgetter("start_char"))
+        depth += marked[above - 1].depth if above else 0
+        blocks[first:stop] = [Block("heading", start, end, depth)]
     return blocks
+
+
+def _styled(paragraphs: list[list[Line]], items: Container[int]) -> list[Styled]:
+    margin = body_indent(chain(*paragraphs))
+    styled = []
+    for lines, below in zip(paragraphs, [*paragraphs[1:], *paragraphs[-1:]], strict=True):
+        first, text = lines[0], " ".join([line.text for line in lines])
+        is_outdented = first.indent + 1 < margin and first.indent < below[0].indent
+        may_be_heading = len(lines) <= 2 + first.text.isupper() and first.start not in items
+        outdent = first.indent if is_outdented else None
+        styled.append(Styled(text, may_be_heading, first.gap is Gap.BLANK, outdent))
+    return styled
 
 
 def _turns(paragraphs: list[list[Line]], headings: list[Block]) -> list[Block]:

@@ -1,15 +1,14 @@
 """The lines of a text that hold content, and what lies between them."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
 from .blocks import Block
+from .patterns import is_finished as is_finished
 
 _FULL_LINE = 50  # characters
-_FINISHED = re.compile(r"[.!?:…。！？：।؟][\"'”’»)\]*_」』]*$")
 
 
 class Gap(Enum):
@@ -28,16 +27,6 @@ class Line:
     gap: Gap  # above it
     follows_block: bool  # such as a heading or code
     speaker: str = ""  # if it opens a turn
-
-
-def is_finished(text: str) -> bool:
-    """Whether it ends as a sentence does, or with a colon."""
-    return _FINISHED.search(text[-6:]) is not None
-
-
-def has_leaders(text: str) -> bool:
-    """Whether a row of dots leads to its end, as in an entry of the contents."""
-    return ". . . ." in text[-30:] or "......" in text[-30:]
 
 
 def body_indent(lines: Iterable[Line]) -> int:

@@ -23,6 +23,7 @@ _MARKDOWN = re.compile(
 _COMMENTS = re.compile(r"\n#(?: .*)?(?:\n#(?: .*)?){2,}(?=\n|\Z)")
 _LINK = re.compile(r"\]\((?:https?:|[#./]|[\w/-]+\.[a-z]+[)#])")
 _RESTRUCTURED = re.compile(r"\n\.\. +(?:[\w:|-]+ ?[\w-]*::|_.+:)|::\s*\n\n +\S")
+_LONG_NUMBER = re.compile(r"(\n[ \t]*)\d{3,9}(?=[.)] \S)")
 _KINDS = {"heading_open": "heading", "fence": "code", "code_block": "code", "table_open": "table"}
 
 
@@ -41,7 +42,8 @@ def markdown_blocks(text: str) -> list[Block]:
     """Headings, code, tables, and the paragraphs of list items."""
     offsets = list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
     blocks, depth = [], 0
-    for token in _parser().parse(text):
+    # CommonMark wants the children of "100." indented by five, where writers keep to four.
+    for token in _parser().parse(_LONG_NUMBER.sub(r"\g<1>10", f"\n{text}")[1:]):
         depth += token.nesting if token.tag == "li" else 0
         kind = "list_item" if depth and token.type == "paragraph_open" else _KINDS.get(token.type)
         if kind and token.map:

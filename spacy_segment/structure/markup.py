@@ -9,14 +9,16 @@ _FRONT_MATTER = re.compile(
     r" ?(---|\+\+\+) *\n(?:#.*\n){0,20}[\w\"'-]+ *[:=].*\n(?:.*\n){0,200}?(?:\1|\.\.\.) *$",
     re.MULTILINE,
 )
-_OPENING = re.compile(
-    r"\n {0,3}(?:<(?:table|pre|script|style|h[1-6])\b|\$\$(?= *\n)|<!--|\{/\*)|<!--"
+_OPENING = re.compile(r"\n {0,3}(?:<(?:table|pre|script|style|h[1-6])\b|<!--|\{/\*)|<!--")
+_FORMULA = re.compile(
+    r"\$\$(?:[^$`\n]|\\\$|\n(?!\n\n|#+ )){1,5000}\$\$|\\\[(?=\s)(?:(?!\\\[|\n\n)[^`]){1,5000}?\\\]"
+    r"|\\begin\{(equation|align|gather)(?:(?!\\begin\{\1)[^`]){1,5000}?\\end\{\1\*?\}"
 )
+_MATHS = re.compile(r"[=\\^_]|\A..\s*\n")
 # What closes each, its kind and its depth.
 _ELEMENTS = {
     "<table": ("</table>", "table", 0),
     "<pre": ("</pre>", "code", 0),
-    "$$": ("$$", "code", 0),
     "<script": ("</script>", "furniture", 0),
     "<style": ("</style>", "furniture", 0),
     "<!--": ("-->", "furniture", 0),
@@ -54,9 +56,15 @@ def front_matter(text: str) -> list[Block]:
     return [Block("furniture", 0, found.end(), name="front_matter")] if found else []
 
 
+def formulas(text: str) -> list[Block]:
+    """Displayed maths, whose lines can look like anything: a lone "=" would underline a heading."""
+    found = (m for m in _FORMULA.finditer(text) if "\n" in m[0] and _MATHS.search(m[0]))
+    return [Block("code", *m.span()) for m in found] if "$" in text or "\\" in text else []
+
+
 def elements(text: str) -> list[Block]:
-    """Comments, formulas and the HTML elements that are blocks, whatever lines they span."""
-    if not ("<" in text or holds(text, "$$") or holds(text, "{/*")):
+    """Comments, and the HTML elements that are blocks, whatever lines they span."""
+    if not ("<" in text or holds(text, "{/*")):
         return []
     text, blocks, position = "\n" + text, [], 0
     # Remembering where each kind is next closed keeps the scan linear.

@@ -2,13 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from .blocks import Block
-from .lines import is_finished
+from .numbering import DIVISION
+from .patterns import is_finished
 
-_EDGE_LINES = 3  # at the top of a page, and at its foot
+EDGE_LINES = 3  # at the top of a page, and at its foot
+PROBABLE, CERTAIN = 1, 2  # that a line is furniture
+
 _EDGE_CHARS = 1000
 _LONGEST_HEAD = 150
 # Anything on this share of the pages' edges is furniture, wherever those pages are.
@@ -17,23 +21,24 @@ _SHORTEST_PAGE = 200  # characters, where only the numbers show the pages
 
 _LINE = re.compile(r"\S(?:.*\S)?")
 _NUMBER = re.compile(r"(?<![\d.])\d{1,4}(?!\.?\d)")
+_ROMAN = re.compile(r"^[ivx]{1,5}\b|\b[ivx]{1,5}$")
 _PAGE_WORD = r"(?i:page|seite|p[aá]gina|strona|стр\.?|p\.)"
 _DASHES = r"[-–—\[\] ]{0,3}"
 _PAGE_NUMBER = rf"{_DASHES}({_PAGE_WORD} )?(\d{{1,4}})(?: ?(?:/|of|von|de|sur) ?\d+)?{_DASHES}"
 _NUMBER_ALONE = re.compile(rf"{_PAGE_NUMBER}|[ivx]{{1,5}}")
 _NUMBER_LINE = re.compile(rf"\n[ \t]{{0,80}}{_PAGE_NUMBER}[ \t]*(?=\n|\Z)")
-_DIVISION = re.compile(r"(?i:chapter|section|part|step|lesson|article) \d+\W?")
+_LABELLED = re.compile(r"[^\W\d]+ \d+\W?")
 _CHAPTER_HEAD = re.compile(r"([^\W\d]{5,}) (?:\d+|[A-Z])([.:]) \S")
 
 
-class _Edge(NamedTuple):
+class Edge(NamedTuple):
     """A line at the top or foot of a page."""
 
     page: int
-    side: int
+    side: int  # 0 for the top
     rank: int  # 0 for the outermost
-    start: int
     text: str
+    interrupts: bool  # whether the next line inwards begins with a small letter
 
 
 def find_pages(text: str) -> list[Block]:
@@ -43,11 +48,12 @@ def find_pages(text: str) -> list[Block]:
         return []
     bounds = list(pairwise([0, *turns, len(text)]))
     text = text.replace("\f", "\n")
-    edges = [edge for page, pair in enumerate(bounds) for edge in _edges(text, page, *pair)]
-    pages = sorted({edge.page for edge in edges})
+    found = [edge for page, pair in enumerate(bounds) for edge in _edges(text, page, *pair)]
+    pages = sorted({edge.page for edge, _ in found})
+    scores = score_edges([edge for edge, _ in found], len(pages))
+    furniture = {span for (_, span), score in zip(found, scores, strict=True) if score}
     return [Block("page", *bounds[page], name=str(first + page)) for page in pages] + [
-        Block("furniture", edge.start, edge.start + len(edge.text), name="page")
-        for edge in _furniture(edges, len(pages))
+        Block("furniture", *span, name="page") for span in sorted(furniture)
     ]
 
 
@@ -72,71 +78,87 @@ def _turns(text: str) -> tuple[int, list[int]]:
     return int(chain[0][2]), [line.end() for line in chain]
 
 
-def _edges(text: str, page: int, start: int, end: int) -> list[_Edge]:
-    top = list(_LINE.finditer(text, start, min(start + _EDGE_CHARS, end)))[:_EDGE_LINES]
-    foot = list(_LINE.finditer(text, max(end - _EDGE_CHARS, start), end))[: -_EDGE_LINES - 1 : -1]
-    return [
-        _Edge(page, side, rank, line.start(), line[0])
-        for side, lines in enumerate([top, foot])
-        for rank, line in enumerate(lines)
-    ]
+def _edges(text: str, page: int, start: int, end: int) -> Iterator[tuple[Edge, tuple[int, int]]]:
+    top = _LINE.finditer(text, start, min(start + _EDGE_CHARS, end))
+    foot = reversed(list(_LINE.finditer(text, max(end - _EDGE_CHARS, start), end)))
+    for side, inward in enumerate([top, foot]):
+        lines = list(islice(inward, EDGE_LINES + 1))
+        for rank, line in enumerate(lines[:EDGE_LINES]):
+            interrupts = any(inner[0][0].islower() for inner in lines[rank + 1 : rank + 2])
+            yield Edge(page, side, rank, line[0], interrupts), line.span()
 
 
-def _furniture(edges: list[_Edge], n_pages: int) -> list[_Edge]:
-    """Lines that return from page to page. Each edge is peeled from the outside."""
-    edges = [edge for edge in edges if len(edge.text) <= _LONGEST_HEAD]
+def score_edges(edges: list[Edge], n_pages: int) -> list[int]:
+    """For each line, 0, PROBABLE or CERTAIN, by how it recurs. Each side is peeled from outside."""
+    keys = [_keys(edge) for edge in edges]
     pages_with = defaultdict(set)
-    for edge in edges:
-        for key in _keys(edge):
+    for edge, own in zip(edges, keys, strict=True):
+        for key in own:
             pages_with[key].add(edge.page)
+    # "Article 2" can open page 2, but then no sentence runs on past any line of its series.
+    running = {key for e, own in zip(edges, keys, strict=True) if e.interrupts for key in own}
+    for edge, own in zip(edges, keys, strict=True):
+        if _may_open_section(edge) and len(own) > 1 and own[1] not in running:
+            pages_with[own[1]].clear()
+    seen_on = [max((pages_with[key] for key in own), key=len) for own in keys]
     common = max(_COMMON * n_pages, 2)
     shifts = Counter(shift for edge in edges for shift in _shifts(edge)).most_common(1)
     shift = shifts[0][0] if shifts and shifts[0][1] >= common else None
-    numbered = {0} | {e.page for e in edges if e.text.isdecimal() and shift in _shifts(e)}
+    numbered = {0} | {
+        edge.page
+        for edge, seen in zip(edges, seen_on, strict=True)
+        if len(seen) > 1 and shift in _shifts(edge)
+    }
 
-    found: dict[tuple[int, int, int], _Edge] = {}
-    for edge in edges:
-        page, side, rank, _, text = edge
-        outer = found.get((page, side, rank - 1))
-        seen = max((pages_with[key] for key in _keys(edge)), key=len)
+    scores, found = [], {}  # type: list[int], dict[tuple[int, int, int], str]
+    for edge, seen in zip(edges, seen_on, strict=True):
+        page, side, rank, text, _ = edge
+        outer, has_number = found.get((page, side, rank - 1)), shift in _shifts(edge)
         is_nearby = any(page + step in seen for step in (-2, -1, 1, 2))
-        if _NUMBER_ALONE.fullmatch(text):
-            is_outermost = not rank and (shift is None or is_nearby or not text.isdecimal())
-            is_furniture = is_outermost or shift in _shifts(edge) or len(seen) >= common
-        elif rank and not outer:
-            is_furniture = False
-        elif is_finished(text) or text[0].islower():
-            is_furniture = len(seen) >= max(2 * _COMMON * n_pages, 3)
+        if number := _NUMBER_ALONE.fullmatch(text):
+            is_certain = (
+                has_number or len(seen) >= common or (not rank and (is_nearby or number[1]))
+            )
+            is_probable = not rank and (shift is None or not text.isdecimal())
+        elif (rank and not outer) or len(text) > _LONGEST_HEAD:
+            is_certain = is_probable = False
+        elif is_finished(text) or (text[0].islower() and not has_number):
+            is_certain, is_probable = len(seen) >= max(2 * _COMMON * n_pages, 2), False
         else:
             # A chapter's running head is on a few neighbouring pages, or on one with its number.
-            is_numbered = (
-                page not in numbered and shift in _shifts(edge) and not _DIVISION.match(text)
-            )
-            is_outermost = not outer or _NUMBER_ALONE.fullmatch(outer.text) is not None
-            is_furniture = len(seen) >= common or (is_outermost and (is_nearby or is_numbered))
-        if is_furniture:
-            found[page, side, rank] = edge
+            is_outermost = not outer or _NUMBER_ALONE.fullmatch(outer) is not None
+            is_certain = len(seen) >= common or (is_outermost and is_nearby)
+            is_probable = is_outermost and has_number and page not in numbered
+        scores.append(CERTAIN if is_certain else int(is_probable and not _may_open_section(edge)))
+        if scores[-1]:
+            found[page, side, rank] = text
     # The head of a short chapter is seen once, but has the form of the others.
-    forms = {_form(edge) for edge in found.values()} - {None}
-    heads = [edge for edge in edges if edge.rank < 2 and _form(edge) in forms]
-    return list({edge.start: edge for edge in [*found.values(), *heads]}.values())
+    forms = {_form(edge) for edge, score in zip(edges, scores, strict=True) if score} - {None}
+    return [
+        score or int(edge.rank < 2 and _form(edge) in forms)
+        for edge, score in zip(edges, scores, strict=True)
+    ]
 
 
-def _form(edge: _Edge) -> tuple[int, str, str] | None:
+def _may_open_section(edge: Edge) -> bool:
+    is_labelled = _LABELLED.fullmatch(edge.text) or DIVISION.match(edge.text)
+    return bool(is_labelled) and not edge.side and not _NUMBER_ALONE.fullmatch(edge.text)
+
+
+def _form(edge: Edge) -> tuple[int, str, str] | None:
     head = _CHAPTER_HEAD.match(edge.text)
     return (edge.side, head[1], head[2]) if head else None
 
 
-def _keys(edge: _Edge) -> list[tuple[int, str]]:
+def _keys(edge: Edge) -> list[tuple[int, str]]:
     """What stays the same from page to page: the text, or that with a number counted back."""
-    text = " ".join(edge.text.split())
-    numbers = [] if _DIVISION.fullmatch(text) else list(_NUMBER.finditer(text))
-    shifted = (f"{text[: n.start()]}#{int(n[0]) - edge.page}{text[n.end() :]}" for n in numbers[:4])
+    text = _ROMAN.sub("#", " ".join(edge.text.split()))
+    numbers = islice(_NUMBER.finditer(text), 4)
+    shifted = (f"{text[: n.start()]}#{int(n[0]) - edge.page}{text[n.end() :]}" for n in numbers)
     return [(edge.side, key) for key in (text, *shifted)]
 
 
-def _shifts(edge: _Edge) -> list[int]:
+def _shifts(edge: Edge) -> list[int]:
     """How far a number at either end of the line is ahead of the page's place."""
-    words = edge.text.split()
-    ends = {words[0], words[-1]}
+    ends = {edge.text.split(None, 1)[0], edge.text.rsplit(None, 1)[-1]}
     return [int(word) - edge.page for word in ends if word.isdecimal() and len(word) < 5]

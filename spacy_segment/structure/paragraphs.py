@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .lines import Gap, Line, body_indent, has_leaders, is_finished
+from .lines import Gap, Line, body_indent
+from .patterns import BULLET, ITEM_NUMBER, SECTION_NUMBER, has_leaders, is_finished
 
 # A line wrapped by a program is not much shorter than its neighbours, and never very long.
 _SHORT_LINE = 0.6
@@ -21,8 +22,6 @@ _NEARLY_FULL = 0.97
 _LONGEST_OUTDENTED = 45  # characters: a longer line may open a paragraph with a hanging indent
 _NEIGHBOURS = 9
 
-BULLET = re.compile(r"[-*+]\s|[•◦▪‣●■・]")
-NUMBER = re.compile(r"(?:\d{1,3}[.)]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\))\s")
 LABEL = re.compile(
     r"""(?:[A-Z]\w+\ )?(?:\d{1,3}\.)*(?:\d{1,3}|[IVXLC]{1,7})[.)]\s+  # 2.1.  CHAPTER IV.
       | \(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)\s+                          # (a)
@@ -30,7 +29,6 @@ LABEL = re.compile(
       | \[?\d\d?:\d\d(?::\d\d)?\]?(?:\s|$)                            # [12:30]""",
     re.VERBOSE,
 )
-_SECTION = re.compile(r"\d\d?(?:\.\d\d?)+\.? +[A-Z]")
 _UNFINISHED = re.compile(r"(?:[,;，、(&-]|\b[a-z]{1,3})$")
 
 
@@ -100,15 +98,20 @@ class _Breaks:
             LABEL.match(first.text) or BULLET.match(first.text) or text[:2] == "1." or follows_stop
         ):
             return is_full and not follows_stop and not _is_next_item(first.text, text)
-        if self.is_wrapped and _SECTION.match(text) and (follows_stop or above.text[0].isdecimal()):
+        if (
+            self.is_wrapped
+            and SECTION_NUMBER.match(text)
+            and (follows_stop or above.text[0].isdecimal())
+        ):
             return is_full and follows_stop and not self._is_title(i)
         is_open = _UNFINISHED.search(above.text[-8:]) is not None
-        if not is_open and _SECTION.match(above.text):
+        if not is_open and SECTION_NUMBER.match(above.text):
             stops_short = self.is_wrapped and self.fill[i] < _CLEARLY_SHORT and text[0].isupper()
             if stops_short or len(above.text) < _SHORT_LINE * len(text):
                 return False
         is_open = is_open or (
-            text[0].islower() and not (self.fill[i] < _SHORT_LINE and _SECTION.match(above.text))
+            text[0].islower()
+            and not (self.fill[i] < _SHORT_LINE and SECTION_NUMBER.match(above.text))
         )
         if self.is_wrapped and (not self.has_blank_lines or line.gap is Gap.PAGE_TURN):
             if follows_stop:
@@ -173,4 +176,4 @@ def _is_label(line: Line) -> bool:
 
 
 def _is_next_item(first: str, text: str) -> bool:
-    return bool(NUMBER.match(first) and NUMBER.match(text))
+    return bool(ITEM_NUMBER.match(first) and ITEM_NUMBER.match(text))

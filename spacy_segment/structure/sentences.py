@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 from spacy.attrs import IS_PUNCT, IS_SPACE, SENT_START, SPACY
-from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 
 from ..timing import get_cues
-from .paragraphs import BULLET, LABEL
+from .paragraphs import LABEL
+from .patterns import BULLET, CLOSERS, STOPS
 from .storage import Structure, covered, indexed_structure
 from .tokens import blank_out, unify_line_ends
 
@@ -34,21 +34,25 @@ _MARK = re.compile(f"[> ]*(?:{BULLET.pattern}|{LABEL.pattern}\n)", re.VERBOSE)
 _THAI_SPACE = re.compile(r"(?<=[ก-ฮะ-ๅ็-๎])[ \xa0]+(?=[ก-ฮเ-ไ](?:[ก-๎]|(?<=ๆ) ){7})")
 
 _UNSPACED_STOPS = "。｡！？"
-_STOPS = "".join(Sentencizer.default_punct_chars) + "…"
-_CLOSERS = r"""(?:["'”’“«)\]*_」』）】》]|[ \xa0\u202f]?»|\[\d{1,3}\]){0,8}"""
 _GAP = r"\s+(?:>[> ]*\n\s*)*"  # with the blank lines of a block quote
-_IS_STOP = np.bincount([ord(stop) for stop in _STOPS], minlength=ord(max(_STOPS)) + 2) > 0
+_IS_STOP = np.bincount([ord(stop) for stop in STOPS], minlength=ord(max(STOPS)) + 2) > 0
 # Matched at a stop.
 _SENTENCE_END = re.compile(
-    rf".(?![{_STOPS}]| \.(?![^\s.]))"
-    rf"(?:(?P<closers>{_CLOSERS}){_GAP}|(?<=[{_UNSPACED_STOPS}])[”’」』）】》]*)(?=\S)"
+    rf".(?![{STOPS}]| \.(?![^\s.]))"
+    rf"(?:(?P<closers>{CLOSERS}){_GAP}|(?<=[{_UNSPACED_STOPS}])[”’」』）】》]*)(?=\S)"
 )
-# A period that points to a number, and that tokenizers split off: "Fig. 2", "et al. (2001)".
-_BEFORE_NUMBER = "fig figs eq eqs no nos nr vol pp ref refs ch sec art tab al approx ca abb"
-_NUMBER_GOES_ON = re.compile(
-    "(?i:" + "|".join(rf"(?<=\b{word})" for word in _BEFORE_NUMBER.split()) + r"|(?<=\. ))"
-    r"\.\s+[(\[]?\d"
+# Abbreviations whose period the tokenizers split off, matched with the text up to that period.
+_NEVER_LAST = re.compile(r"\b(?:[Cc]f|vs?|viz|resp|incl|[Vv]gl|bzw)\.$")
+_BEFORE_NUMBER = re.compile(
+    r"(?:\b(?:[A-Z][a-z]{0,3}|(?i:figs?|eqs?|nos?|nr|vol|pp|refs?|ch|sec|art|tab|al|approx|ca))"
+    r"|\. )\.$"
 )
+_NUMBER = re.compile(r"\.\s*[(\[]?\d")
+_CITATION = re.compile(
+    r"[A-Z][a-z]{0,3}\. (?:(?:[A-Z][a-z]{0,3}\. )+|§+ ?)\d"
+)  # Fed. R. Civ. P. 12
+# No sentence ends inside a few words in brackets, such as "(2d Cir. 1994)".
+_ASIDE = re.compile(r"\((?<=[^.!?\n] .)[^()]{1,100}\)")
 
 
 def set_sentence_starts(doc: Doc) -> Doc:
@@ -148,8 +152,11 @@ def _after_stops(tokens: _Tokens) -> np.ndarray:
     text = tokens.text
     codes = np.frombuffer(f"{text}\0\0".encode("utf-32-le"), dtype=np.uint32)
     stops = _IS_STOP.take(codes, mode="clip").nonzero()[0]
-    # Most have one space and a capital after them, and need no closer look.
+    # Most follow a long word, have one space and a capital after them, and need no closer look.
     is_plain = (codes[stops + 1] == ord(" ")) & (codes[stops + 2] - ord("A") < 26)
+    is_plain &= (codes.take(stops[:, None] - np.arange(1, 6), mode="clip") - ord("a") < 26).all(
+        axis=1
+    )
     ends = list(filter(None, (_SENTENCE_END.match(text, i) for i in stops[~is_plain].tolist())))
     # A small letter continues the sentence, unless this writer starts sentences with them.
     n_small = sum(text[end.end()].islower() for end in ends)
@@ -157,27 +164,36 @@ def _after_stops(tokens: _Tokens) -> np.ndarray:
     pairs = [end.span() for end in ends if not _goes_on(end, capitalizes)]
     stops = stops[is_plain]
     stops, starts = np.hstack([(stops, stops + 2), np.array(pairs, np.int64).reshape(-1, 2).T])
-    is_start = tokens.begin_at(starts)
+    asides = np.array([aside.span() for aside in _ASIDE.finditer(text)], np.int64).ravel()
+    is_start = tokens.begin_at(starts) & (asides.searchsorted(starts, "right") % 2 == 0)
     # The tokenizer knows its language's abbreviations, and leaves the period on them.
     for i in (~tokens.begin_at(stops)).nonzero()[0].tolist():
-        is_start[i] &= not _may_abbreviate(text, stops[i])
+        is_start[i] &= not _may_abbreviate(
+            tokens.doc[tokens.offsets.searchsorted(stops[i]) - 1].text
+        )
     return np.append(starts[is_start], _thai_starts(text)) if "า" in text else starts[is_start]
 
 
 def _goes_on(end: re.Match[str], capitalizes: bool) -> bool:
     """Whether what follows a stop belongs to the same sentence."""
-    text, following = end.string, end.string[end.end()]
-    if following.islower():
-        is_ellipsis = text.endswith(("..", ". .", "…"), 0, end.start() + 1)
-        return bool(capitalizes or is_ellipsis or end["closers"])
-    return not following.isupper() and _NUMBER_GOES_ON.match(text, end.start()) is not None
+    text, stop = end.string, end.start()
+    before = text[max(stop - 8, 0) : stop + 1]
+    if text[end.end()].islower():
+        is_ellipsis = before.endswith(("..", ". .", "…"))
+        if capitalizes or is_ellipsis or end["closers"]:
+            return True
+    return bool(
+        _NEVER_LAST.search(before)
+        or (_NUMBER.match(text, stop) and _BEFORE_NUMBER.search(before))
+        or _CITATION.match(text, max(text.rfind(" ", max(stop - 5, 0), stop) + 1, stop - 4))
+    )
 
 
-def _may_abbreviate(text: str, period: int) -> bool:
+def _may_abbreviate(token: str) -> bool:
     """The tokenizer also leaves a period on letters that it does not know in this form."""
-    before = text[period - 1]
+    before = token[-2:-1]
     is_unknown = "\u0300" <= before <= "\u036f" or "\ufb00" <= before <= "\ufefc"
-    return text[period] == "." and before != "." and text[period + 1] != "[" and not is_unknown
+    return token[-1] == "." and before != "." and not is_unknown
 
 
 def _thai_starts(text: str) -> np.ndarray:
@@ -214,7 +230,7 @@ def _unpunctuated(
     tokens: _Tokens, starts: np.ndarray, after_stop: np.ndarray, free: np.ndarray
 ) -> np.ndarray | None:
     """A mask of the tokens in stretches that punctuation does not divide, if there are any."""
-    n_stops = after_stop.sum() + any(char in _STOPS for char in tokens.text.rstrip()[-3:])
+    n_stops = after_stop.sum() + any(char in STOPS for char in tokens.text.rstrip()[-3:])
     most = UNPUNCTUATED_TEXT * (n_stops + 1)
     if not n_stops or (len(free) > most and (tokens.is_word & free).sum() > most):
         return free

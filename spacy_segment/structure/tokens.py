@@ -1,18 +1,10 @@
 """The text of a Doc, and changes to it that leave every character where it was."""
 
-import re
 from collections.abc import Iterable
 
-from spacy.tokens import Doc
-
 from .blocks import Block
-
-HYPHENS = "-\xad\u2010¬"
-_DIVISION = re.compile(rf"(?<=[^\W\d_])[{HYPHENS}][ \t]*[\r\n\f]\s*(?=[^\W\d_])")
-
-
-def doc_text(doc: Doc) -> str:  # until its callers have moved
-    return doc.text
+from .hyphens import HYPHENS as HYPHENS  # until their callers have moved
+from .hyphens import join_divided as join_divided
 
 
 def unify_line_ends(text: str) -> str:
@@ -40,8 +32,3 @@ def blank_out(text: str, blocks: Iterable[Block]) -> str:
             pieces += text[position:start], "\n".join(blanks)
             position = end
     return "".join(pieces) + text[position:]
-
-
-def join_divided(text: str) -> str:
-    """A few words on one line, with those that were divided at a line end made whole."""
-    return " ".join(_DIVISION.sub("", text).split())

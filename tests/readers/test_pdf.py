@@ -1,5 +1,8 @@
+import itertools
 import random
+import re
 import textwrap
+from collections import Counter
 
 import pytest
 
@@ -78,9 +81,8 @@ def test_a_column_is_read_before_the_next(read, outline, by_rows, n):
     assert outline(doc) == [("heading1", title), ("paragraph", text)]
 
 
-def test_lists_code_tables_and_contents(read, outline):
+def test_lists_code_and_tables(read, outline):
     page = [
-        (20, 70, "Bees . . . . . . . . . . . . 3"),
         (20, 80, "- Frames"),
         (20, 85, "- Wax"),
         *(
@@ -181,7 +183,7 @@ def test_a_bad_pdf_says_what_is_wrong(read, monkeypatch):
     ]:
         with pytest.raises(ValueError, match=f"a.pdf: .*{message}"):
             read("a.pdf", data)
-    with pytest.warns(UserWarning, match="1 of 2 pages, from page 2"):
+    with pytest.warns(UserWarning, match="no text could be read on page 2"):
         read("a.pdf", scanned(1))
     monkeypatch.setattr(pdf_format, "MAX_PAGES", 1)
     with pytest.raises(ValueError, match="2 pages, over the limit"):
@@ -234,3 +236,165 @@ def test_contents_without_dots_are_left_out(read):
     for i, title in enumerate(["Abeilles", "Ruches", "Miel"]):
         page += [(20, 70 + 6 * i, title), (180, 70 + 6 * i, str(i + 2))]
     assert read("a.pdf", placed([*page, (20, 100, "Elles volent.")])).text == "Elles volent."
+
+
+def wrapped(seed, y, n_words=40, x=20):
+    return [(x, y + 5 * i, line) for i, line in enumerate(textwrap.wrap(prose(seed, n_words), 90))]
+
+
+def left_out(doc):
+    return {entry["text"]: entry["count"] for entry in doc.user_data.get("left_out", ())}
+
+
+def test_a_ledger_keeps_the_rows_at_its_edges(read):
+    rows = [(f"2024-03-{n % 28 + 1:02}", f"Invoice {n}", f"{7 * n}.50") for n in range(100)]
+    pages = [
+        [
+            (20 + 60 * column, 12 + 11 * i, cell)
+            for i, row in enumerate([("Date", "Item", "Sum"), *rows[first : first + 25]])
+            for column, cell in enumerate(row)
+        ]
+        for first in range(0, 100, 25)
+    ]
+    doc = read("a.pdf", placed(*pages))
+    found = [tuple(line.split(" | ")) for line in doc.text.splitlines() if "Invoice" in line]
+    assert (found, doc.text.count("Date"), left_out(doc)) == (rows, 4, {})
+
+
+def test_small_print_and_an_account_with_leaders_are_kept(read, outline):
+    account = [f"{name} {'.' * 30} {sum_}" for name, sum_ in [("Wax", 1), ("Jars", 1), ("Mead", 9)]]
+    page = [(20, 10, "Spring edition", 8), *wrapped(0, 60), (20, 290, "1 Rent is due in May.", 8)]
+    page += [(20, 100 + 5 * i, line) for i, line in enumerate(account)]
+    doc = read("a.pdf", placed(page))
+    assert outline(doc)[1:] == [("paragraph", page[-4][2]), ("table", "\n".join(account))]
+    assert [doc[a:b].text for a, b in get_structure(doc).furniture] == ["Spring edition"]
+
+
+def test_contents_without_a_heading_are_known_by_their_titles(read):
+    titles = ["Hives", "Frames", "Swarms"]
+    entries = [f"{title} . . . . . . . . . . {n}" for n, title in enumerate(titles, 2)]
+    pages = [[(20, 70, title, 16), *wrapped(n, 80)] for n, title in enumerate(titles)]
+    doc = read("a.pdf", placed([(20, 70 + 6 * i, x) for i, x in enumerate(entries)], *pages))
+    assert (list(left_out(doc)), doc.text.split()[0]) == (entries, "Hives")
+
+
+@pytest.mark.parametrize("word", ["ARTICLE", "Recipe"])
+def test_a_numbered_line_that_opens_each_page_is_no_running_head(read, outline, word):
+    pages = [
+        [(20, 20, f"{word} {n}"), *wrapped(n, 32), (20, 285, f"By-laws, page {n}")]
+        for n in (1, 2, 3)
+    ]
+    doc = read("a.pdf", placed(*pages))
+    assert outline(doc)[::2] == [("heading1", f"{word} {n}") for n in (1, 2, 3)]
+    assert list(left_out(doc)) == [f"By-laws, page {n}" for n in (1, 2, 3)]
+
+
+@pytest.mark.parametrize(
+    ("x", "step", "is_apart"), [(10, 1, False), (10, 1, True), (195, 5, False)]
+)
+def test_line_numbers_are_left_out(read, x, step, is_apart):
+    lines = wrapped(0, 60, 330)
+    numbers = [(x, y, str(n)) for n, (_, y, _) in enumerate(lines, 1) if n % step == 0]
+    page = numbers + lines if is_apart else sorted(numbers + lines, key=lambda part: part[1::-1])
+    doc = read("a.pdf", placed(page))
+    assert (doc.text, list(left_out(doc))) == (prose(0, 330), [" ".join(n[2] for n in numbers)])
+
+
+def test_the_numbers_of_rows_stay(read):
+    rows = [(n, prose(n, 7).lower()[:-1]) for n in range(1, 7)]
+    page = [
+        cell
+        for n, text in rows
+        for cell in [(10, 60 + 5 * n, str(n)), (20, 60 + 5 * n, text), (150, 60 + 5 * n, "3.50")]
+    ]
+    doc = read("a.pdf", placed([*page, (20, 120, "Paid.")]))
+    assert doc.text.splitlines()[:6] == [f"{n} | {text} | 3.50" for n, text in rows]
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+@pytest.mark.parametrize(("capital", "rest"), [("O", "ur bees"), ("A", "ll bees"), ("A", " queen")])
+def test_a_drop_capital_joins_its_word(read, capital, rest, is_first):
+    lines = [f"{rest} fly to the orchard each", "morning, while one queen lays", "her eggs."]
+    page = [(30 if i < 2 else 20, 60 + 5 * i, line.strip()) for i, line in enumerate(lines)]
+    page.insert(0 if is_first else 3, (20, 65, capital, 34))
+    assert read("a.pdf", placed(page)).text == capital + " ".join(lines)
+
+
+def test_raised_digits_stay_raised(read):
+    file = fpdf.FPDF()
+    file.add_page()
+    file.set_font("Times", "", 11)
+    file.write_html("<p>Bees visit 10<sup>6</sup> flowers to feed.<sup>2</sup> They rest.</p>")
+    assert read("a.pdf", bytes(file.output())).text == "Bees visit 10⁶ flowers to feed.² They rest."
+
+
+@pytest.mark.parametrize("font", [("Times", "", 11), ("Courier", "B", 11)])
+def test_sql_is_no_heading(read, outline, font):
+    file = Notes()
+    for i, title in enumerate(["Hives", "Frames"]):
+        file.block(title, ("Times", "B", 14))
+        for n in range(3):
+            file.block(prose(10 * i + n))
+            file.block(f"SELECT NAME\nFROM HIVES_{i}{n}\nORDER BY WEIGHT DESC", font, "L")
+        file.block(prose(i + 50))
+    doc = read("a.pdf", bytes(file.output()))
+    assert [text for kind, text in outline(doc) if "heading" in kind] == ["Hives", "Frames"]
+
+
+def test_only_the_crop_box_is_read(read):
+    data = placed([(20, 60, "Bees fly."), (120, 60, "Taxes rise.")])
+    cropped = data.replace(b"/MediaBox [0 0 595.28 841.89]", b"/MediaBox [0 0 300.00 841.89]")
+    assert (read("a.pdf", cropped).text, cropped != data) == ("Bees fly.", True)
+
+
+def test_a_broken_bookmark_does_no_harm(read):
+    file = Notes()
+    file.start_section("Hivés€")
+    file.block(prose(0))
+    data = bytes(file.output())
+    broken = data.replace(b"20ac", b"d83d")
+    assert (broken != data, read("a.pdf", broken).text) == (True, read("a.pdf", data).text)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_every_word_comes_out_once_and_in_order_or_is_listed(read, seed):
+    chance, count = random.Random(seed), itertools.count()
+    has_head, has_number, step = chance.random() < 0.6, chance.random() < 0.6, chance.choice([5, 9])
+
+    def words(n):  # each once in the document
+        return " ".join(
+            "".join("bcdfghjklm"[int(d)] + "a" for d in str(next(count))) + "x" for _ in range(n)
+        )
+
+    makers = [
+        lambda: [[(20, words(9))] for _ in range(chance.randint(1, 5))] + [[(20, words(3) + ".")]],
+        lambda: [[(20, words(2).title(), chance.choice([11, 15]))]],
+        lambda: [[(20, words(1)), (90, words(1)), (160, str(n))] for n in range(4)],
+        lambda: [[(20, f"{words(2)} {'.' * 20} {chance.randint(1, 400)}")] for _ in range(3)],
+        lambda: [[(20, f"- {words(4)}")] for _ in range(3)],
+        lambda: [[(20, f"1 {words(6)}", 8)]],
+    ]
+    rows = [row for _ in range(chance.randint(1, 60)) for row in chance.choice(makers)()]
+    top = 25 if has_head else 10
+    n_rows = ((270 if has_number else 292) - top) // step
+    pages = [
+        [(20, 12, "Notes on Bees")] * has_head
+        + [(x, top + step * i, *rest) for i, row in enumerate(part) for x, *rest in row]
+        + [(100, 287, f"Page {number}")] * has_number
+        for number, first in enumerate(range(0, len(rows), n_rows), 1)
+        if (part := rows[first : first + n_rows])
+    ]
+    doc = read("a.pdf", placed(*pages))
+    written = " ".join(part[2] for page in pages for part in page).lower()
+    listed = " ".join(f"{text} " * n for text, n in left_out(doc).items()).lower()
+    assert Counter(re.findall(r"\w+", f"{doc.text.lower()} {listed}")) == Counter(
+        re.findall(r"\w+", written)
+    )
+    assert not re.search(r"ax\b", listed)
+    # Small print, as a footnote does, waits for a paragraph that a page turn divides.
+    small = {word for row in rows if row[0][2:] == (8,) for word in row[0][1].split()}
+    found, expected = (
+        [word for word in re.findall(r"\w+ax\b", text) if word not in small]
+        for text in (doc.text.lower(), written)
+    )
+    assert found == expected

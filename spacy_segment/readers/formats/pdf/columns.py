@@ -4,7 +4,7 @@ from bisect import bisect
 from collections import Counter
 from itertools import accumulate, pairwise
 
-from .words import Line
+from .lines import PrintedLine
 
 # In font sizes. A justified line's spaces are seldom as wide.
 NARROWEST_GUTTER = 0.85
@@ -13,7 +13,7 @@ FEWEST_LINES = 3
 SHORTEST_PROSE = 18
 
 
-def in_reading_order(lines: list[Line]) -> list[Line]:
+def in_reading_order(lines: list[PrintedLine]) -> list[PrintedLine]:
     ordered = []
     for number, column in enumerate(_columns(lines)):
         left, right = _edges(column)
@@ -23,25 +23,25 @@ def in_reading_order(lines: list[Line]) -> list[Line]:
     return ordered
 
 
-def _columns(lines: list[Line]) -> list[list[Line]]:
+def _columns(lines: list[PrintedLine]) -> list[list[PrintedLine]]:
     if (gutter := _find_gutter(lines)) is None:
         return [lines] if lines else []
-    sides: list[tuple[int, Line]] = []
+    sides: list[tuple[int, PrintedLine]] = []
     for line in lines:
-        pieces = _pieces(line)
+        pieces = line.divide(NARROWEST_GUTTER)
         if any(piece.left < gutter < piece.right for piece in pieces):
             sides.append((2, line))
             continue
         for side in 0, 1:
-            if words := [word for word in line.words if (word.left >= gutter) == side]:
-                sides.append((side, Line(words)))
+            if runs := [run for run in line.runs if (run.left >= gutter) == side]:
+                sides.append((side, PrintedLine(runs)))
     # A line across the gutter, such as a title or a wide caption, ends the columns above it.
     across = sorted(line.y for side, line in sides if side == 2)
-    groups: dict[tuple[int, int], list[Line]] = {}
+    groups: dict[tuple[int, int], list[PrintedLine]] = {}
     for side, line in sides:
         band = bisect(across, line.y - 1)
         groups.setdefault((band, side), []).append(line)
-    columns: list[list[Line]] = []
+    columns: list[list[PrintedLine]] = []
     was_across = False
     for (band, side), group in sorted(groups.items()):
         # The short last line of a wide paragraph is no column.
@@ -56,21 +56,17 @@ def _columns(lines: list[Line]) -> list[list[Line]]:
     return columns
 
 
-def _follows(above: Line, line: Line) -> bool:
-    return above.style == line.style and 0 < line.y - above.y < 1.4 * line.size
+def _follows(above: PrintedLine, line: PrintedLine) -> bool:
+    return (above.size, above.is_bold) == (
+        line.size,
+        line.is_bold,
+    ) and 0 < line.y - above.y < 1.4 * line.size
 
 
-def _pieces(line: Line) -> list[Line]:
-    """The line, divided at its wide gaps."""
-    gaps = (max(b.left - a.right, a.left - b.right) for a, b in pairwise(line.words))
-    cuts = [i for i, gap in enumerate(gaps, start=1) if gap > NARROWEST_GUTTER * line.size]
-    return [Line(line.words[a:b]) for a, b in pairwise([0, *cuts, None])] if cuts else [line]
-
-
-def _find_gutter(lines: list[Line]) -> float | None:
+def _find_gutter(lines: list[PrintedLine]) -> float | None:
     """The first x that few lines cross, with full lines of prose side by side around it."""
-    pieces = [piece for line in lines for piece in _pieces(line)]
-    prose = [p for p in pieces if len(p.text) >= SHORTEST_PROSE and not p.style.is_monospaced]
+    pieces = [piece for line in lines for piece in line.divide(NARROWEST_GUTTER)]
+    prose = [p for p in pieces if len(p.text) >= SHORTEST_PROSE and not p.is_monospaced]
     if len(prose) < 2 * FEWEST_LINES:
         return None
     left, right = min(p.left for p in prose), max(p.right for p in prose)
@@ -97,7 +93,7 @@ def _find_gutter(lines: list[Line]) -> float | None:
     return gutter if overlap > 0 else None
 
 
-def _edges(column: list[Line]) -> tuple[float, float]:
+def _edges(column: list[PrintedLine]) -> tuple[float, float]:
     """Where most lines end if they are justified, since a few stick out. Or else the furthest."""
     ((common, count),) = Counter(round(line.right) for line in column).most_common(1)
     furthest = max(line.right for line in column)

@@ -1,29 +1,50 @@
-"""Tables of contents and indexes, which are navigation."""
+"""Tables of contents and indexes, which are navigation. An account has leaders and figures too."""
 
 import re
 from itertools import pairwise
 
-from ...document import CONTENTS_HEADING
-from .words import Line
+from ....structure.patterns import CONTENTS
+from .lines import PrintedLine
+from .margins import Dropped
 
-# That make a page one of contents. Entries without dots count only beside its heading.
 FEWEST_ENTRIES = 3
-# In font sizes, before the page number of an entry that has no dots.
-NUMBER_GAP = 1.8
 
-_ENTRY = re.compile(r"(?:[.·] ?){5}\s*[\divxlc][\divxlc, –-]*$")
-
-
-def without_contents(page: list[Line]) -> list[Line]:
-    kept = [line for line in page if not _ENTRY.search(line.text)]
-    n_entries = len(page) - len(kept)
-    if any(CONTENTS_HEADING.fullmatch(line.text) for line in page):
-        n_entries += sum(len(line.words) > 1 and _ends_in_number(line) for line in kept)
-    if n_entries < FEWEST_ENTRIES:
-        return kept
-    return [x for x in kept if not _ends_in_number(x) and not CONTENTS_HEADING.fullmatch(x.text)]
+_PAGES = re.compile(r"(?:[.·…] ?){3}\s*(?:[ivxlc]+|(\d{1,4})(?:(?:, |[–-])\d{1,4})*)$")
+_HEADING = re.compile(rf"(?:[A-Z]\w+ (?:\w+ ){{0,3}}(?=[Ii]ndex))?{CONTENTS.pattern}")
+_LABEL = re.compile(r"^(?:(?:chapter|appendix|part) )?(?:[\da-z]|[ivx]+)[\d.]*:? |[\W\d_]")
 
 
-def _ends_in_number(line: Line) -> bool:
-    gaps = [after.left - before.right for before, after in pairwise(line.words[-2:])]
-    return line.words[-1].text.isdecimal() and all(gap > NUMBER_GAP * line.size for gap in gaps)
+def title_key(title: str) -> str:
+    """The letters alone, since a bookmark or an entry may lack the heading's number."""
+    return _LABEL.sub("", title.strip().casefold())
+
+
+def without_contents(pages: list[list[PrintedLine]], dropped: Dropped) -> list[list[PrintedLine]]:
+    """Entries have page numbers in order, and a heading that says so or titles that recur."""
+    kept, titles, was_contents = [], set[str](), False
+    for lines in pages:
+        entries = {line: entry for line in lines if (entry := _entry(line))}
+        numbers = [number for _, number in entries.values() if number]
+        heads = [line for line in lines if _HEADING.fullmatch(line.text)] if entries else []
+        is_headed = bool(heads) or (was_contents and any(line in entries for line in lines[:4]))
+        ascends = sum(a <= b for a, b in pairwise(numbers)) >= 0.8 * (len(numbers) - 1)
+        are_pages = sum(number <= len(pages) for number in numbers) >= 0.8 * len(numbers)
+        was_contents = is_headed and (are_pages or (ascends and len(entries) >= FEWEST_ENTRIES))
+        if not was_contents and ascends and are_pages and len(entries) >= FEWEST_ENTRIES:
+            titles = titles or {title_key(x.text) for page in pages for x in page if not _entry(x)}
+            n_recurring = sum((title_key(title) or None) in titles for title, _ in entries.values())
+            was_contents = 2 * n_recurring > len(entries)
+        gone = [line for line in lines if was_contents and (line in entries or line in heads)]
+        dropped += [(line.text, "contents") for line in gone]
+        kept.append([line for line in lines if line not in gone] if gone else lines)
+    return kept
+
+
+def _entry(line: PrintedLine) -> tuple[str, int] | None:
+    """Its title and first page, which is 0 if it is in Roman numerals."""
+    if not (line.text[-1].isdecimal() or line.text[-1] in "ivxlc"):
+        return None
+    if pages := _PAGES.search(line.text, max(len(line.text) - 60, 0)):
+        return line.text[: pages.start()], int(pages[1] or 0)
+    *title, page = line.cells
+    return (" ".join(title), int(page)) if title and page.isdecimal() and len(page) < 5 else None
