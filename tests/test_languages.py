@@ -7,17 +7,16 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 
-from spacy_segment.features.words import Words
 from spacy_segment.languages import blank, rule_based, tokenize
 from spacy_segment.structure import get_structure
-from spacy_segment.structure.tokens import join_divided
+from spacy_segment.structure.hyphens import join_divided
 
 JAPANESE = "川は村の中を流れています。子供たちは夕方に川で泳ぎます。漁師は朝早く船を出します。" * 2
 
 
 def find_terms(text, lang="en"):
     doc = spacy.blank(lang)(text)
-    return doc, Words(stem=True, stop_words=True)(doc, np.array([0, len(doc)]))
+    return doc, spacy.registry.misc.get("spacy_segment.Words.v1")()(doc, np.array([0, len(doc)]))
 
 
 def terms(text, lang="en"):
