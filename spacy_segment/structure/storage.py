@@ -5,11 +5,11 @@ item, or else the name: these are what survives all of spaCy's formats. The grou
 index of the same blocks, which is read as arrays, and is rebuilt from the spans where it was lost.
 """
 
-import zlib
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
+from zlib import crc32
 
 import numpy as np
 import srsly
@@ -117,7 +117,7 @@ def set_structure(doc: Doc, blocks: Iterable[Block]) -> None:
 def get_structure(doc: Doc) -> Structure:
     """The structure of a Doc. If it has none, that is inferred from the text and stored."""
     group = doc.spans.get(STRUCTURE_KEY)
-    if group is None or not _is_indexed(doc) or group.attrs["checksum"] != _checksum(doc):
+    if group is None or not _is_indexed(doc) or group.attrs["checksum"] != crc32(_offsets(doc)):
         _write_index(doc, _read(doc, group) if group else _infer(doc, doc.text))
     if not doc.spans[STRUCTURE_KEY]:
         _write_spans(doc)
@@ -127,7 +127,7 @@ def get_structure(doc: Doc) -> Structure:
 def indexed_structure(doc: Doc, text: str | None = None) -> Structure:
     """`get_structure` from the index alone, which takes constant time once there is one.
 
-    It misses an edit that keeps the numbers of tokens and of blocks. An inferred structure gets no
+    It misses a retokenizing that keeps the number of tokens. An inferred structure gets no
     spans yet, since a Doc that has spans cannot be saved after it is retokenized. `text` is
     `doc.text`, if that is at hand.
     """
@@ -153,14 +153,6 @@ def _is_indexed(doc: Doc) -> bool:
 
 def _sizes(doc: Doc) -> tuple[int, int, bool]:
     return len(doc), len(doc.spans[STRUCTURE_KEY]), get_start_time(doc[:0]) is not None
-
-
-def _checksum(doc: Doc) -> int:
-    return zlib.crc32(_offsets(doc), zlib.crc32(_packed(doc.spans[STRUCTURE_KEY])))
-
-
-def _packed(group: SpanGroup) -> bytes:
-    return b"".join(srsly.msgpack_loads(group.to_bytes())["spans"]) if group else b""
 
 
 def _infer(doc: Doc, text: str) -> list[Block]:
@@ -207,18 +199,18 @@ def _write_index(doc: Doc, blocks: list[Block]) -> None:
     names = ["" if block.kind in _NESTED else block.name for block in blocks]
     index = {"rows": rows[order].tobytes(), "names": [names[i] for i in order.tolist()]}
     doc.spans[STRUCTURE_KEY] = group = SpanGroup(doc, name=STRUCTURE_KEY, attrs=index)
-    group.attrs.update(sizes=_sizes(doc), checksum=_checksum(doc))
+    group.attrs.update(sizes=_sizes(doc), checksum=crc32(offsets))
 
 
 def _write_spans(doc: Doc) -> None:
     structure, group = Structure(doc), doc.spans[STRUCTURE_KEY]
     for block, (start, end) in zip(structure.blocks, structure.bounds.tolist(), strict=True):
         group.append(Span(doc, start, end, block.kind, kb_id=str(block.depth or block.name)))
-    group.attrs.update(sizes=_sizes(doc), checksum=_checksum(doc))
+    group.attrs["sizes"] = _sizes(doc)
 
 
 def _read(doc: Doc, group: SpanGroup) -> list[Block]:
-    stored = np.frombuffer(_packed(group), _STORED_SPAN)
+    stored = np.frombuffer(b"".join(srsly.msgpack_loads(group.to_bytes())["spans"]), _STORED_SPAN)
     strings, blocks = doc.vocab.strings, []
     for (_, kb_id, label), (start, end) in zip(
         stored["strings"].tolist(), stored["chars"].tolist(), strict=True
