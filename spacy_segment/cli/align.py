@@ -57,4 +57,4 @@ def align(
                 raise ValueError("Aligning takes at least two documents. For one, use split.")
             documents = job.fit(nlp, segmenter, documents)
         legend = topics_to_text(segmenter.topics) + "\n"
-        job.write(nlp, documents, segment_writer(chosen, pipeline, job.has_several, legend))
+        job.write(nlp, documents, segment_writer(chosen, segmenter, job.has_several, legend))

@@ -1,7 +1,7 @@
 """The `evaluate` command."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Literal
 
 import numpy as np
@@ -98,16 +98,16 @@ def _segment(
 def _score(
     pairs: list[tuple[int, Pair]], name: str, is_aligned: bool
 ) -> dict[str, dict[str, float]]:
-    golds = [_within(group, gold) for group, (gold, _) in pairs]
-    systems = {
-        name: [_within(group, found) for group, (_, found) in pairs],
-        "never cutting": [_within(group, _evenly(gold, 1)) for group, (gold, _) in pairs],
-        "even spacing": [_within(g, _evenly(gold, len(gold.masses))) for g, (gold, _) in pairs],
+    systems: dict[str, Callable[[Segmentation, Segmentation], Segmentation]] = {
+        name: lambda gold, found: found,
+        "never cutting": lambda gold, found: _evenly(gold, 1),
+        "even spacing": lambda gold, found: _evenly(gold, len(gold.masses)),
     }
     rows = {}
-    for system, founds in systems.items():
-        scores = score_pairs(list(zip(golds, founds, strict=True)))
-        scores["count_ratio"] = _count_segments(founds) / _count_segments(golds)
+    for system, cut in systems.items():
+        own = [(_within(group, pair[0]), _within(group, cut(*pair))) for group, pair in pairs]
+        n_gold, n_found = np.sum([[len(side.masses) for side in pair] for pair in own], axis=0)
+        scores = score_pairs(own) | {"count_ratio": float(n_found / n_gold)}
         shown = (key for key in _COLUMNS if is_aligned or not key.startswith("align"))
         rows[system] = {key: score for key in shown if (score := scores[key]) is not None}
     return rows
@@ -122,10 +122,6 @@ def _within(group: int, segmentation: Segmentation) -> Segmentation:
 def _evenly(gold: Segmentation, n_segments: int) -> Segmentation:
     edges = np.arange(n_segments + 1) * sum(gold.masses) // n_segments
     return Segmentation(np.diff(edges).tolist(), range(n_segments))
-
-
-def _count_segments(segmentations: list[Segmentation]) -> int:
-    return sum(len(segmentation.masses) for segmentation in segmentations)
 
 
 def _table(rows: dict[str, dict[str, float]], n_docs: int) -> str:

@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, DocBin
-from spacy.vocab import Vocab
 
 from ..annotations import get_segments, get_subsegments
 from ..describe.titles import store_titles
-from ..languages import Tokenizers
-from ..output.chapters import chapter_settings, to_chapters, to_podcast
+from ..output.chapters import to_chapters, to_podcast
 from ..output.levels import numbered
 from ..output.markdown import to_markdown
 from ..output.outline import to_text
@@ -22,7 +20,6 @@ from ..output.rows import SEGMENT_COLUMNS, Row, segment_rows, topic_columns, top
 from ..output.spreadsheet import to_csv
 from ..output.strings import count_of
 from ..readers.files import suffix_of
-from .pipeline import Pipeline
 from .saving import STDOUT
 
 Finish = Callable[[Doc], Any]
@@ -63,16 +60,18 @@ def choose_format(format: str | None, output: Path | None, allowed: Collection[s
     return "text"
 
 
-def segment_writer(format: str, pipeline: Pipeline, titled: bool, heading: str = "") -> Writer:
+def segment_writer(format: str, segmenter: Any, titled: bool, heading: str = "") -> Writer:
     """With `titled`, the formats that have no field for a document's name begin with it."""
-    writer = _segment_writer(format, *pipeline, titled, heading)
-    return writer._replace(finish=partial(_check_limits, pipeline.segmenter, writer.finish))
+    writer = _segment_writer(format, segmenter, titled, heading)
+    return writer._replace(finish=partial(_check_limits, segmenter, writer.finish))
 
 
-def _segment_writer(format: str, nlp: Any, segmenter: Any, titled: bool, heading: str) -> Writer:
+def _segment_writer(format: str, segmenter: Any, titled: bool, heading: str) -> Writer:
     key = segmenter.spans_key
     if format == "html":
-        return whole(nlp.vocab, partial(_page, segmenter))
+        from ..output.pages import render
+
+        return all_at_once(partial(render, segmenter=segmenter, jupyter=False))
     if format == "docbin":
         return Writer(partial(_to_docbin, key), _merge_docbins)
     if format == "csv":
@@ -106,15 +105,6 @@ def _check_limits(segmenter: Any, finish: Finish, doc: Doc) -> Any:
     return finish(doc)
 
 
-def in_chapters(writer: Writer, segmenter: Any) -> Writer:
-    """Cut each recording at the length that publishers use."""
-    return writer._replace(configure=partial(_chapter_config, segmenter))
-
-
-def _chapter_config(segmenter: Any, doc: Doc) -> dict[str, dict[str, Any]]:
-    return {segmenter.name: chapter_settings(doc, segmenter)}
-
-
 def lines(finish: Callable[[Doc], str], between: str = "", heading: str = "") -> Writer:
     """Each document's text, written as soon as it is ready."""
 
@@ -125,35 +115,18 @@ def lines(finish: Callable[[Doc], str], between: str = "", heading: str = "") ->
 
 
 def csv_writer(columns: Sequence[str], rows_of: Callable[[Doc], list[Row]]) -> Writer:
-    writer = lines(partial(_csv_lines, columns, rows_of), heading=to_csv([columns]))
-    return writer._replace(is_csv=True)
+    def finish(doc: Doc) -> str:
+        return to_csv(map(row.get, columns) for row in rows_of(doc))
+
+    return lines(finish, heading=to_csv([columns]))._replace(is_csv=True)
 
 
-def whole(vocab: Vocab, render: Callable[[list[Doc]], str]) -> Writer:
-    """One text, made from all the Docs at once."""
-
-    def join(results: Iterable[Any]) -> Iterator[str]:
-        blanks = Tokenizers()
-
-        def restore(lang: str, data: bytes) -> Doc:
-            return Doc(vocab if lang == vocab.lang else blanks[lang].vocab).from_bytes(data)
-
-        yield render([r.doc if isinstance(r, _Held) else restore(*r) for r in results])
-
-    return Writer(_Held, join)
+def all_at_once(render: Callable[[list[Doc]], str]) -> Writer:
+    return Writer(lambda doc: doc, lambda docs: [render(list(docs))])
 
 
-class _Held(NamedTuple):
-    """A Doc that leaves a worker as bytes. Pickled, it would take its vocabulary along."""
-
-    doc: Doc
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return tuple, ([self.doc.lang_, self.doc.to_bytes(exclude=["tensor"])],)
-
-
-def _csv_lines(columns: Sequence[str], rows_of: Callable[[Doc], list[Row]], doc: Doc) -> str:
-    return to_csv(map(row.get, columns) for row in rows_of(doc))
+def whole(vocab: Any, render: Callable[[list[Doc]], str]) -> Writer:
+    return all_at_once(render)
 
 
 def _to_docbin(spans_key: str, doc: Doc) -> DocBin:
@@ -166,9 +139,3 @@ def _merge_docbins(parts: Iterable[DocBin]) -> Iterator[bytes]:
     for part in parts:
         merged.merge(part)
     yield merged.to_bytes()
-
-
-def _page(segmenter: Any, docs: list[Doc]) -> str:
-    from ..output.pages import render
-
-    return render(docs, segmenter=segmenter, jupyter=False)

@@ -36,26 +36,25 @@ def read_groups(
     """The gold Docs by language and "group". A flag, a record or else the text tells which."""
     import_code(options.code)
     first = load_pipeline(options, method, **settings)
-    pipelines = {first.nlp.lang: first}
-    is_chosen = sets_language(options)
+    pipelines, is_set = {first.nlp.lang: first}, sets_language(options)
 
     def nlp_for(lang: str | None, text: str = "") -> Language:
-        lang = first.nlp.lang if is_chosen else lang or identify_language(text) or DEFAULT_LANG
+        lang = first.nlp.lang if is_set else lang or identify_language(text) or DEFAULT_LANG
         if lang not in pipelines:
             try:
-                pipelines[lang] = load_pipeline(replace(options, lang=lang), method, **settings)
+                loaded = load_pipeline(replace(options, lang=lang), method, **settings)
             except ValueError as error:
                 raise ValueError(
                     f'"lang" is {lang!r}. Mend it, or override it with --lang. {error.__cause__}'
                 ) from None
+            pipelines[lang] = pipelines.setdefault(loaded.nlp.lang, loaded)  # "mul" is "xx"
         return pipelines[lang].nlp
 
     groups = defaultdict(list)
     docs = read_gold_by_language(nlp_for, paths, first.segmenter.spans_key, encoding, problems.fail)
     for doc in progress(docs, "Reading"):
         if len(doc):
-            groups[id(doc.vocab), str(doc.user_data.get("group"))].append(doc)
+            groups[doc.lang_, str(doc.user_data.get("group"))].append(doc)
     if not groups:
         problems.conclude(is_empty=True)
-    by_vocab = {id(pipeline.nlp.vocab): pipeline for pipeline in pipelines.values()}
-    return [(by_vocab[vocab], docs) for (vocab, _), docs in groups.items()]
+    return [(pipelines[lang], docs) for (lang, _), docs in groups.items()]

@@ -5,9 +5,10 @@ from typing import Annotated, Literal, get_args
 
 import typer
 
+from ..output.chapters import chapter_settings
 from ..readers.cuts import read_cuts
 from .corrections import with_cuts
-from .formats import choose_format, in_chapters, segment_writer
+from .formats import choose_format, segment_writer
 from .job import Job
 from .options import (
     EndpointUrl,
@@ -48,15 +49,16 @@ def split(
     """
     chosen = choose_format(format, target.output, get_args(Format))
     with Job(source, target, options, reads=[cuts]) as job:
-        pipeline = load_pipeline(
-            options, method, published=published, **titler_setting(titles, endpoint)
-        )
+        titler = titler_setting(titles, endpoint)
+        nlp, segmenter = pipeline = load_pipeline(options, method, published=published, **titler)
         pipeline.segment_alone()
         edited = None if cuts is None else read_cuts(cuts)
-        documents = job.read(pipeline.nlp, edited and edited.language)
-        writer = segment_writer(chosen, pipeline, job.has_several)
+        documents = job.read(nlp, edited.language if edited else None)
+        writer = segment_writer(chosen, segmenter, job.has_several)
         if edited is not None:
-            writer = with_cuts(writer, edited, pipeline.segmenter)
+            writer = with_cuts(writer, edited, segmenter)
         elif chosen in ("chapters", "podcast") and not published:
-            writer = in_chapters(writer, pipeline.segmenter)
-        job.write(pipeline.nlp, documents, writer)
+            writer = writer._replace(
+                configure=lambda doc: {segmenter.name: chapter_settings(doc, segmenter)}
+            )
+        job.write(nlp, documents, writer)

@@ -9,9 +9,11 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from functools import partial
 from itertools import chain, groupby, islice
+from multiprocessing.reduction import ForkingPickler
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +21,7 @@ from typing import Any, NamedTuple
 import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from ..languages import Tokenizers
 from ..readers.documents import Document
@@ -58,32 +61,32 @@ class Task(NamedTuple):
 
     def run(self, batch: list[Input]) -> list[Outcome]:
         """A batch that fails or warns runs again singly, to find the documents to blame."""
+        piped = _attempt(batch[0].document.id, partial(self._pipe, batch))
+        if len(batch) > 1 and (piped.error or piped.warnings):
+            return [outcome for one in batch for outcome in self.run([one])]
+        if piped.error:
+            return [piped]
+        return [
+            _attempt(doc.user_data["id"], partial(self.finish, doc), piped.warnings)
+            for doc in piped.result
+        ]
+
+    def _pipe(self, batch: list[Input]) -> list[Doc]:
         with caught_warnings():  # the parent has shown them
             tokenizer = self.tokenizers[str(batch[0].lang)]
-        try:
-            with caught_warnings() as said:
-                docs = [_unpack(document, tokenizer).to_doc(tokenizer) for document, _ in batch]
-                config = self.configure(docs[0]) if self.configure else None
-                docs = list(self.nlp.pipe(docs, disable=self.disable, component_cfg=config))
-        except (ImportError, OSError):
-            raise  # a missing library or model fails every document alike
-        except Exception as error:
-            if len(batch) == 1:
-                return [Outcome(batch[0].document.id, error=_describe(error))]
-        else:
-            if len(batch) == 1 or not said:
-                return [self._finish(doc, said) for doc in docs]
-        return [outcome for one in batch for outcome in self.run([one])]
+        docs = [document.to_doc(tokenizer) for document, _ in batch]
+        config = self.configure(docs[0]) if self.configure else None
+        return list(self.nlp.pipe(docs, disable=self.disable, component_cfg=config))
 
-    def _finish(self, doc: Doc, earlier: list[str]) -> Outcome:
-        try:
-            with caught_warnings() as said:
-                result = self.finish(doc)
-        except (ImportError, OSError):
-            raise
-        except Exception as error:
-            return Outcome(doc.user_data["id"], error=_describe(error))
-        return Outcome(doc.user_data["id"], result, warnings=earlier + said)
+
+def _attempt(name: Any, work: Callable[[], Any], earlier: Sequence[str] = ()) -> Outcome:
+    try:
+        with caught_warnings() as said:
+            return Outcome(name, work(), warnings=[*earlier, *said])
+    except (ImportError, OSError):
+        raise  # a missing library or model fails every document alike
+    except Exception as error:
+        return Outcome(name, error=str(error) or type(error).__name__)
 
 
 _task: Task
@@ -106,6 +109,7 @@ def process(
 def _share(
     task: Task, batches: Iterable[list[Input]], n_process: int, code: Path | None
 ) -> Iterator[Outcome]:
+    _send_docs_as_bytes(task)
     # A forked copy of an encoder that has already run can hang.
     context = multiprocessing.get_context("spawn")
     others = set(multiprocessing.active_children())
@@ -134,11 +138,11 @@ def _share(
 
 def _batches(documents: Iterable[Input], size: int) -> Iterator[list[Input]]:
     """Each in one language."""
-    for lang, group in groupby(documents, key=attrgetter("lang")):
+    for _, group in groupby(documents, key=attrgetter("lang")):
         batch, length = [], 0
-        for document, _ in group:
-            batch.append(Input(_pack(document), lang))
-            length += len(document.content)
+        for one in group:
+            batch.append(one)
+            length += len(one.document.content)
             if len(batch) == size or length >= BATCH_LENGTH:
                 yield batch
                 batch, length = [], 0
@@ -146,29 +150,23 @@ def _batches(documents: Iterable[Input], size: int) -> Iterator[list[Input]]:
             yield batch
 
 
-def _describe(error: Exception) -> str:
-    return str(error) or type(error).__name__
+def _send_docs_as_bytes(task: Task) -> None:
+    """A pickled Doc would take its whole vocabulary along."""
+    global _task
+    _task = task
+    ForkingPickler.register(Doc, lambda doc: (_load, (doc.lang_, doc.to_bytes(exclude=["tensor"]))))
 
 
-def _pack(document: Document) -> Document:
-    """A DocBin's Doc as bytes, free of the vocabulary in which it was read."""
-    content: Any = document.content
-    return document._replace(content=content.to_bytes()) if isinstance(content, Doc) else document
-
-
-def _unpack(document: Document, nlp: Language) -> Document:
-    if not isinstance(document.content, bytes):
-        return document
-    return document._replace(content=Doc(nlp.vocab).from_bytes(document.content))
+def _load(lang: str, data: bytes) -> Doc:
+    return Doc(_task.tokenizers[lang].vocab if lang else Vocab()).from_bytes(data)
 
 
 def _start(code: Path | None, task: bytes) -> None:
-    global _task
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with, args=[multiprocessing.parent_process()], daemon=True).start()
     with caught_warnings():  # the parent has shown those of loading
         import_code(code)
-        _task = srsly.pickle_loads(task)
+        _send_docs_as_bytes(srsly.pickle_loads(task))
 
 
 def _end_with(parent: multiprocessing.Process) -> None:

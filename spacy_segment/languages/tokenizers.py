@@ -91,7 +91,8 @@ def _split_thai_phrases(doc: Doc) -> Doc:
     if not counts:
         return doc
     known = re.compile(_any_thai_word(word for word, _ in counts.most_common(1000)))
-    words, spaces = [], []
+    words: list[str] = []
+    spaces = []
     for token in doc:
         is_phrase = len(token) > _THAI_WORD_LENGTHS[-1]
         parts = list(filter(None, known.split(token.text))) if is_phrase else [token.text]

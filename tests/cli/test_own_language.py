@@ -51,9 +51,11 @@ def test_each_document_gets_the_result_of_its_own_lang(command):
         assert [record] == records(command, f"{lang}.txt", "--segments", 2, "--lang", lang)
 
 
-def test_workers_read_the_same_languages(monkeypatch):
+@pytest.mark.parametrize("format", ["html", "csv"])
+def test_workers_read_the_same_languages(monkeypatch, format):
     monkeypatch.setattr(workers, "BATCH_DOCUMENTS", 1)
-    arguments = ["split", *write("en", "ja", "de"), "--format", "html"]
+    DocBin(docs=[spacy.blank("de")(TEXTS["de"])]).to_disk("de.spacy")
+    arguments = ["split", *write("en", "ja"), "de.spacy", "--format", format]
     assert run(*arguments, "--n-process", 2).stdout == run(*arguments).stdout
 
 
@@ -123,3 +125,9 @@ def test_the_rules_that_stand_in_for_a_tokenizer_are_saved():
 def test_a_cuts_file_gives_the_language_that_it_was_made_in():
     run("split", *write("de"), "--lang", "xx", "--output", "cuts.json")
     assert records("split", "de.txt", "--cuts", "cuts.json")[0]["lang"] == "xx"
+
+
+def test_gold_documents_are_read_in_their_language():
+    first, second = TEXTS["ja"].split("\n\n")
+    Path("gold.md").write_text(f"# パン\n\n{first}\n\n# 惑星\n\n{second}\n", encoding="utf8")
+    assert "Japanese is read without" in run("evaluate", "gold.md").stderr
