@@ -2,20 +2,18 @@
 
 import warnings
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from spacy.tokens import Doc
 
 from ..describe.editing import set_levels
 from ..describe.titles import Titler, apply_titler
-from ..readers.cuts import CutsFile, read_cuts
+from ..readers.cuts import CutsFile
 from .formats import Finish, Writer
 
 
-def with_cuts(writer: Writer, cuts: CutsFile | Path, segmenter: Any) -> Writer:
+def with_cuts(writer: Writer, cuts: CutsFile, segmenter: Any) -> Writer:
     """The segmenter still runs: its cuts choose among the sentences of a chapter's second."""
-    cuts = read_cuts(cuts) if isinstance(cuts, Path) else cuts
     if segmenter.levels > 1:
         warnings.warn(
             "--cuts gives the levels that its file has, so --levels is unused.", stacklevel=2

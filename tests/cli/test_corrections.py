@@ -75,13 +75,23 @@ def test_the_cuts_of_another_text_are_an_error():
 
 
 def test_one_folder_of_many_kinds_is_gold():
-    pytest.importorskip("lxml")
+    pytest.importorskip("turbohtml")
     Path("mine").mkdir()
     first, second = " ".join(BREAD), " ".join(STARS)
     Path("mine/a.md").write_text(f"# Bread\n\n{first}\n\n# Stars\n\n{second}\n")
     Path("mine/b.html").write_text(f"<h1>Stars</h1><p>{second}</p><h1>Bread</h1><p>{first}</p>")
     Path("mine/talk.vtt").write_bytes(TALK.read_bytes())
-    run("split", TALK, "--format", "chapters", "--output", "mine/talk.chapters.txt")
+    n_segments = len(outlines(TALK)[0])
+    run(
+        "split",
+        TALK,
+        "--segments",
+        n_segments,
+        "--format",
+        "chapters",
+        "--output",
+        "mine/talk.chapters.txt",
+    )
     run("split", "a.txt", "--output", "mine/edited.json")
     assert run("evaluate", "mine").stdout.startswith("4 documents ")
     assert records("evaluate", "mine")[0]["ap_segmenter"]["f"] == 1

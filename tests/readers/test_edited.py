@@ -201,7 +201,7 @@ def gold_of(doc):
 def test_headings_are_the_cuts_and_are_hidden(nlp, write, name):
     content = MARKDOWN
     if name == "a.html":
-        pytest.importorskip("lxml")
+        pytest.importorskip("turbohtml")
         content = (
             pytest.importorskip("markdown_it").MarkdownIt("zero").enable("heading").render(content)
         )
@@ -213,7 +213,7 @@ def test_headings_are_the_cuts_and_are_hidden(nlp, write, name):
 
 
 def test_a_heading_in_html_is_a_label_as_it_stands(nlp, write):
-    pytest.importorskip("lxml")
+    pytest.importorskip("turbohtml")
     page = "<h2>__init__</h2><p>It starts.<h2>The &lt;b&gt; tag</h2><p>It is bold."
     (doc,) = read_gold(nlp, write("a.html", page))
     assert [span.label_ for span in doc.spans["segments"]] == ["__init__", "The <b> tag"]

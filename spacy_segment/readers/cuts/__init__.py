@@ -69,9 +69,6 @@ class CutsFile:
         return self.documents.get(None)
 
 
-Cuts = CutsFile
-
-
 def read_cuts(path: str | Path, encoding: str = DEFAULT_ENCODING) -> CutsFile:
     check_encoding(encoding)
     source = Source(Path(path), encoding=encoding)

@@ -3,7 +3,6 @@
 Markup, escapes and whitespace all differ from the source, so nothing else is compared.
 """
 
-import html
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ import numpy as np
 
 from ...structure import Block
 from ...structure.markup import front_matter
-from .places import PlacedCut, Places, TextMismatch, common_length
+from .places import PlacedCut, Places
 
 NOT_A_CUT = re.compile(r"<!--\s*not a cut\s*-->")
 # After this many letters in a row have matched, the two texts are certainly in step.
@@ -66,11 +65,10 @@ class MarkdownCuts(NamedTuple):
 
     def place(self, places: Places) -> Iterator[PlacedCut]:
         own = [block for block in places.blocks if block.kind == "heading"]
-        try:
-            ours, theirs = self._align(places)
-        except TextMismatch as mismatch:
-            yield from self._carry_over(places, mismatch)
+        if (aligned := self._align(places)) is None:
+            yield from self._carry_over(places)
             return
+        ours, theirs = aligned
         last = -1
         for heading in self._headings():
             if heading.letter > theirs[-1] or (heading.letter == theirs[-1] and len(ours) > 1):
@@ -82,13 +80,13 @@ class MarkdownCuts(NamedTuple):
             last = after
         yield from self._typed_headings(places, own, ours, theirs)
 
-    def _carry_over(self, places: Places, mismatch: TextMismatch) -> Iterator[PlacedCut]:
+    def _carry_over(self, places: Places) -> Iterator[PlacedCut]:
         headings = list(takewhile(lambda h: self.name < 0 or not h.is_name, self._headings()))
         following = self.file.headings[self.name + 1 + len(headings) :]
         start = self.file.headings[self.name].char if self.name >= 0 else 0
         text = self.file.text[start : following[0].char if following else None]
         cuts = [heading for heading in headings if heading.is_cut]
-        tokens = places.carry_over(text, [cut.char - start for cut in cuts], mismatch)
+        tokens = places.carry_over(text, [cut.char - start for cut in cuts])
         return (PlacedCut(t, _title(cut, places)) for t, cut in zip(tokens, cuts, strict=True))
 
     def _headings(self) -> Iterator[_HeadingMark]:
@@ -112,16 +110,16 @@ class MarkdownCuts(NamedTuple):
             ):
                 yield PlacedCut(_start_before(places, own, ours, after), None)
 
-    def _align(self, places: Places) -> tuple[list[int], list[int]]:
+    def _align(self, places: Places) -> tuple[list[int], list[int]] | None:
         """For each letter of the Doc's content and for its end: its character, and its letter here.
 
         Headings, labels and other furniture may be missing here, or be written differently.
+        If anything else differs, there is no result.
         """
-        blocks = places.blocks
-        optional = [block[1:3] for block in blocks if block.kind in ("heading", "furniture")]
+        optional = [block[1:3] for block in places.blocks if block.kind in ("heading", "furniture")]
         content, letters = _Letters(places.text, optional), self.file.body.letters
         slack = {0: 0}
-        for kind, start, end, _, name in blocks:
+        for kind, start, end, _, name in places.blocks:
             if room := {"heading": end - start, "furniture": end - start, "turn": len(name)}.get(
                 kind
             ):
@@ -134,7 +132,7 @@ class MarkdownCuts(NamedTuple):
             room += slack[start]
             found = letters.find(piece, position, position + room + len(piece))
             if found < 0:
-                raise self._mismatch(places, content, start, position, room)
+                return None
             theirs += range(found, found + len(piece))
             room = 0 if len(piece) >= IN_STEP else room - (found - position)
             position = found + len(piece)
@@ -142,34 +140,12 @@ class MarkdownCuts(NamedTuple):
         names = (h.letter for h in self._headings() if h.is_name and self.name >= 0)
         stop = next((letter for letter in names if letter >= position), len(letters))
         if stop > position + room:
-            raise self._mismatch(places, content, len(content.letters), position, 0)
+            return None
         return [*content.chars.tolist(), len(places.text)], [*theirs, position]
-
-    def _mismatch(
-        self, places: Places, content: _Letters, start: int, position: int, room: int
-    ) -> TextMismatch:
-        body, ours = self.file.body, content.letters[start:]
-        tries = range(position, min(position + min(room, 1000), len(body.letters)) + 1)
-        best = max(
-            tries, key=lambda i: common_length(ours[:IN_STEP], body.letters[i : i + IN_STEP])
-        )
-        same = common_length(ours, body.letters[best:])
-        char, other = (
-            _word_start(text, int(found.chars[i])) if i < len(found.chars) else len(text)
-            for text, found, i in (
-                (places.text, content, start + same),
-                (self.file.text, body, best + same),
-            )
-        )
-        return places.mismatch(char, html.unescape(self.file.text[other:]))
 
 
 def _title(heading: _HeadingMark, places: Places) -> str:
     return _TIME.sub("", heading.title) if places.is_timed else heading.title
-
-
-def _word_start(text: str, char: int) -> int:
-    return char - len(re.split(r"\W", text[max(char - 20, 0) : char])[-1])
 
 
 def _start_before(places: Places, own: list[Block], ours: list[int], letter: int) -> int:

@@ -25,10 +25,6 @@ class PlacedCut(NamedTuple):
     level: int = 0
 
 
-class TextMismatch(ValueError):
-    """The text in a file of cuts is not the Doc's."""
-
-
 class Places:
     """The starts of a Doc's sentences, in characters and in tokens."""
 
@@ -60,23 +56,33 @@ class Places:
         """The characters from `start` to `end`, inclusive, at which sentences start."""
         return self.chars[bisect_left(self.chars, start) : bisect_left(self.chars, end + 1)]
 
-    def carry_over(self, theirs: str, chars: list[int], mismatch: TextMismatch) -> list[int]:
-        """The tokens for cuts at these characters of another reading of the Doc's file.
+    def carry_over(self, theirs: str, chars: list[int]) -> list[int]:
+        """The tokens for cuts at these characters of a text that is not quite the Doc's.
 
         The text of a PDF, a Word file or captions changes a little with the reader's version.
-        Plain text does not, so there any difference means another file.
+        Plain text does not, so there any difference means another file, and is an error.
         """
-        if self.doc.user_data.get("input_format") in (None, "text", "markdown"):
-            raise mismatch
         old, new = (list(_WORD.finditer(text)) for text in (theirs, self.text))
         matcher = SequenceMatcher(None, [word[0] for word in old], [word[0] for word in new])
         runs = matcher.get_matching_blocks()
         shared = [(old[i + k].start(), new[j + k]) for i, j, n in runs for k in range(n)]
-        if len(shared) < max(SHARED_WORDS * min(len(old), len(new)), max(len(old), len(new)) / 2):
-            raise mismatch
+        fewest, most = sorted([len(old), len(new)])
+        is_plain = self.doc.user_data.get("input_format") in (None, "text", "markdown")
+        name = self.doc.user_data.get("id", "this text")
+        if is_plain or len(shared) < max(SHARED_WORDS * fewest, most / 2):
+            # Headings and labels are extra words in the cuts, so words that they lack say more.
+            changes = [change for change in matcher.get_opcodes() if change[0] != "equal"]
+            lacking = [change for change in changes if change[0] != "delete"]
+            _, i, _, j, _ = [*lacking, *changes[-1:], ("", 0, 0, 0, 0)][0]
+            char = new[j].start() if j < len(new) else len(self.text)
+            raise ValueError(
+                f"it does not belong to {name}: at line {self.text.count(chr(10), 0, char) + 1} "
+                f"(character {char:,}) the text has {_excerpt(new[j:])}, and the cuts have "
+                f"{_excerpt(old[i:])}. Edit only the cuts and titles."
+            )
         warnings.warn(
-            f"The text of {self.doc.user_data.get('id')} is not quite the one that the cuts were "
-            "written for. Each cut was placed by the words around it.",
+            f"The text of {name} is not quite the one that the cuts were written for. Each cut was "
+            "placed by the words around it.",
             stacklevel=2,
         )
         tokens = []
@@ -88,25 +94,11 @@ class Places:
             tokens.append(self.nearest([*self.between(start, end), end][0]))
         return tokens
 
-    def mismatch(self, char: int, theirs: str) -> TextMismatch:
-        line = self.text.count("\n", 0, char) + 1
-        ours, theirs = (
-            repr(" ".join(text[: EXCERPT_LENGTH * 4].split())[:EXCERPT_LENGTH])
-            if text.strip()
-            else "nothing more"
-            for text in (self.text[char:], theirs)
-        )
-        return TextMismatch(
-            f"it does not belong to {self.doc.user_data.get('id', 'this text')}: at line {line} "
-            f"(character {char:,}) the text has {ours}, and the cuts have {theirs}. "
-            "Edit only the cuts and titles."
-        )
 
-
-def common_length(one: str, other: str) -> int:
-    """How many characters two texts begin with alike."""
-    differences = (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differences, min(len(one), len(other)))
+def _excerpt(words: list[re.Match[str]]) -> str:
+    if not words:
+        return "nothing more"
+    return repr(" ".join(words[0].string[words[0].start() :].split())[:EXCERPT_LENGTH])
 
 
 class DocumentCuts(Protocol):

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from ..files import without_surrogates
-from .places import PlacedCut, Places, TextMismatch, common_length
+from .places import PlacedCut, Places
 
 _VISIBLE = re.compile(r"\S")
 
@@ -57,14 +57,11 @@ class JsonCuts(NamedTuple):
             cuts, level, outer_tokens = JsonCuts(parts * has_parts), level + 1, first_tokens
 
     def _tokens(self, places: Places) -> Iterator[int]:
-        try:
-            by_text = self._tiling(places) or self._found(places)
-        except TextMismatch as mismatch:
+        if (by_text := self._tiling(places) or self._found(places)) is None:
             texts = [f"{segment.text or ''} " for segment in self.segments]
-            if not all(segment.text for segment in self.segments):
-                raise
             starts = list(accumulate(map(len, texts[:-1]), initial=0))
-            yield from places.carry_over("".join(texts), starts, mismatch)
+            carried = zip(self.segments, places.carry_over("".join(texts), starts), strict=True)
+            yield from (at if s.text else places.nearest(s.start_char or 0) for s, at in carried)
             return
         # A segment that was copied to divide it still has the other half's offset.
         given = [segment.start_char for segment in self.segments if segment.start_char is not None]
@@ -92,8 +89,8 @@ class JsonCuts(NamedTuple):
         starts = accumulate(map(len, texts), initial=0)
         return [visible[i] if text else None for i, text in zip(starts, texts, strict=False)]
 
-    def _found(self, places: Places) -> list[int | None]:
-        """Where each text begins, when some segments were deleted or added."""
+    def _found(self, places: Places) -> list[int | None] | None:
+        """Where each text begins, if segments were only deleted or added."""
         found: list[int | None] = []
         text, position = places.text, 0
         for segment in self.segments:
@@ -106,10 +103,7 @@ class JsonCuts(NamedTuple):
             if at < 0 and not segment.is_intact:
                 at = text.find(words.strip(), position)
             if at < 0:
-                start = position if start is None else min(start, len(text))
-                same = common_length(text[start : start + len(words)], words)
-                same = words.rfind(" ", max(same - 20, 0), same) + 1 or same
-                raise places.mismatch(start + same, words[same:])
+                return None
             found.append(position := at)
         return found
 
@@ -149,6 +143,3 @@ def _segment(item: Any, number: str) -> JsonSegment:
     if not isinstance(parts := item.get("subsegments") or [], list):
         raise ValueError(f'"subsegments" of segment {number} must be a list.')
     return JsonSegment._make([*values, _segments(parts, f"{number}.")])
-
-
-Segments = JsonCuts
