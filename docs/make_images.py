@@ -1,41 +1,42 @@
-"""Remake the screenshots in docs/images. Needs playwright, Pillow and chromium on PATH."""
+"""Remake the screenshots in docs/images. Needs selenium, Pillow, chromium and chromedriver."""
 
 import io
-import shutil
+import subprocess
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import spacy
 from PIL import Image
-from playwright.sync_api import Browser, sync_playwright
-
-from spacy_segment import read_docs, render
 
 ROOT = Path(__file__).resolve().parents[1]
 TEXTS = ROOT / "examples" / "texts"
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+WIDTH = 1200
+QUERIES = ["storage=keep, store, temperature", "driving=driving, machines", "overdose=too much"]
 
-
-def make_page(factory: str, path: Path, **config: int) -> str:
-    nlp = spacy.blank("en")
-    nlp.add_pipe("layout_sentencizer")
-    segmenter = nlp.add_pipe(factory, config=config)
-    return render(nlp.pipe(read_docs(nlp, path)), segmenter=segmenter)
-
-
-def photograph(browser: Browser, html: str, name: str, height: int) -> None:
-    page = browser.new_page(viewport={"width": 1200, "height": height}, device_scale_factor=1.5)
-    page.set_content(html)
-    image = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    image.quantize(256).save(ROOT / "docs" / "images" / name, optimize=True)
+# The command that writes each page, the height of its picture, and what to click first.
+PICTURES = {
+    "document": (["split", TEXTS / "lighthouses.txt"], 760, None),
+    "collection": (["align", TEXTS / "leaflets", "--topics", "6"], 560, None),
+    "find": (["find", TEXTS / "leaflets", *(f"--query={q}" for q in QUERIES)], 560, ".start a"),
+}
 
 
 def main() -> None:
-    document = make_page("ap_segmenter", TEXTS / "lighthouses.txt")
-    collection = make_page("wmi_segmenter", TEXTS / "leaflets", n_topics=6)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
-        photograph(browser, document, "document.png", height=760)
-        photograph(browser, collection, "collection.png", height=560)
+    sys.path.append(str(ROOT / "tests" / "downstream" / "pages"))
+    from browsing import open_browser
+
+    with TemporaryDirectory() as folder, open_browser("chromium", folder) as page:
+        for name in sys.argv[1:] or PICTURES:
+            arguments, height, control = PICTURES[name]
+            path = Path(folder, f"{name}.html")
+            subprocess.run(["spacy-segment", *arguments, "--output", path], check=True)
+            page.open(path, {"width": WIDTH, "height": height})
+            if control:
+                page.click(control)
+            image = Image.open(io.BytesIO(page.driver.get_screenshot_as_png())).convert("RGB")
+            image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+                ROOT / "docs" / "images" / f"{name}.png", optimize=True
+            )
 
 
 if __name__ == "__main__":

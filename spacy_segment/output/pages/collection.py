@@ -9,11 +9,12 @@ from spacy.tokens import Doc, Span
 
 from ...annotations import get_alignment_id, get_headings, get_keywords
 from ...describe.titles import topic_title
-from ...topics.matches import get_best_scores, get_match_score, is_doubtful
-from .segments import describe_bounds, describe_segment, visible_segments
+from ...topics.matches import Query, get_findings, get_match_score, get_threshold, verdict_of
+from ..spreadsheet import MAX_CELL_LENGTH
+from .segments import describe_bounds, describe_segment, digest, sentences_of, visible_segments
 from .text import describe_text
 
-N_KEYWORDS = 4
+N_KEYWORDS = 10
 # A topic that was not fitted is titled by about this many of its segments.
 N_TITLING_SEGMENTS = 30
 # The id, in the page's addresses, of the segments that have no shared topic.
@@ -40,7 +41,7 @@ def describe_segmented(
         for topic in sorted(key for key in members if key is not None)
     ]
     if topics and None in members:
-        topics.append({"id": NO_TOPIC, "name": "No shared topic", "badge": "–", "colour": None})
+        topics.append({"id": NO_TOPIC, "name": "No shared topic", "badge": "–", "isRest": True})
     return {"isFind": False, "documents": documents, "topics": topics}
 
 
@@ -50,44 +51,49 @@ def _describe_topic(topic: int, spans: list[Span], fitted: Any) -> dict[str, Any
         keywords = [word for word, _ in counts.most_common(N_KEYWORDS)]
         title = spans[0].label_ or topic_title(spans[:: ceil(len(spans) / N_TITLING_SEGMENTS)])
     else:
-        keywords, title = fitted.keywords, fitted.title
-    return {
-        "id": str(topic),
-        "name": title or f"Topic {topic}",
-        "keywords": ", ".join(keywords[:N_KEYWORDS]),
-        "badge": str(topic),
-        "colour": topic,
-    }
+        keywords, title = fitted.keywords[:N_KEYWORDS], fitted.title
+    name = title or f"Topic {topic}"
+    return {"id": str(topic), "name": name, "keywords": keywords, "badge": str(topic)}
 
 
 def describe_found(docs: list[Doc], spans_key: str, names: list[str]) -> dict[str, Any]:
-    documents = []
-    labels: dict[str, None] = {}
+    documents, queries = [], {}
     for doc, name in zip(docs, names, strict=True):
-        best = get_best_scores(doc, spans_key)
-        matches = list(doc.spans[spans_key])
-        labels |= dict.fromkeys([*best, *(match.label_ for match in matches)])
+        findings, matches = get_findings(doc, spans_key), list(doc.spans[spans_key])
+        queries |= {label: finding.query for label, finding in findings.items()}
+        queries |= {match.label_: Query() for match in matches if match.label_ not in queries}
+        others = [f.best for f in findings.values() if f.best and f.best not in matches]
+        threshold = get_threshold(doc, spans_key)
         documents.append(
             describe_text(doc)
             | {
+                "id": doc.user_data.get("id", name),
                 "name": name,
-                "passages": list(map(_describe_match, matches)),
-                "best": [_describe_score(label, score) for label, score in best.items()],
+                "sentences": [sentence.start_char for sentence in sentences_of(doc)],
+                "candidates": [_describe_candidate(span, threshold) for span in matches + others],
             }
         )
-    topics = [
-        {"id": label, "name": label, "badge": "", "colour": i} for i, label in enumerate(labels)
-    ]
-    return {"isFind": True, "documents": documents, "topics": topics}
+    return {
+        "isFind": True,
+        "documents": documents,
+        "topics": [
+            {"id": label, "name": label, "words": query.words, "nExamples": query.n_examples}
+            for label, query in queries.items()
+        ],
+        "threshold": threshold,
+        "longestCell": MAX_CELL_LENGTH,
+        # Decisions are about the texts, so they outlast a run that has learned from them.
+        "key": digest([document["text"] for document in documents]),
+    }
 
 
-def _describe_match(match: Span) -> dict[str, Any]:
-    score = get_match_score(match)
+def _describe_candidate(span: Span, threshold: float) -> dict[str, Any]:
     # A match that the user has added has no score, and is sure.
-    found = describe_bounds(match) | _describe_score(match.label_, 1.0 if score is None else score)
-    headings = get_headings(match)
-    return found | {"title": headings[-1]} if headings else found
-
-
-def _describe_score(label: str, score: float) -> dict[str, Any]:
-    return {"topic": label, "score": score, "isDoubtful": is_doubtful(score)}
+    score = 1.0 if (stored := get_match_score(span)) is None else stored
+    return describe_bounds(span) | {
+        "topic": span.label_,
+        "title": "".join(get_headings(span)[-1:]),
+        "score": score,
+        "verdict": verdict_of(score, threshold),
+        "isMatch": score >= threshold,
+    }

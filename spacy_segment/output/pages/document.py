@@ -1,13 +1,12 @@
 """One document as plain values for its page."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from ...annotations import get_page
 from ...describe.editing import has_given_cuts
@@ -15,11 +14,17 @@ from ...describe.sections import end_page_at
 from ...describe.titles import titles_for
 from ...timing import get_cues, get_end_time, get_start_time
 from ..chapters import FEWEST_CHAPTERS, SHORTEST_CHAPTER_SECONDS, chapter_starts
+from ..records import document_fields
 from .band import draw_band
-from .segments import UNTITLED, describe_bounds, describe_segment, digest, visible_segments
+from .segments import (
+    UNTITLED,
+    describe_bounds,
+    describe_segment,
+    digest,
+    sentences_of,
+    visible_segments,
+)
 from .text import describe_text
-
-_VISIBLE = re.compile(r"\S")
 
 
 def describe_document(doc: Doc, spans_key: str, name: str, segmenter: Any) -> dict[str, Any]:
@@ -41,10 +46,9 @@ def describe_document(doc: Doc, spans_key: str, name: str, segmenter: Any) -> di
     initial = starts.index(tuple(own_starts))
     solutions = [own if i == initial else _solution(doc, s, own) for i, s in enumerate(starts)]
     data = describe_text(doc)
-    sentences = _sentences(doc, data["text"], segments, has_sentences)
+    sentences = sentences_of(doc, own_starts)
     data |= {
-        "record": {"id": doc.user_data.get("id", name)}
-        | {"lang": doc.lang_, "left_out": doc.user_data.get("left_out", [])},
+        "record": {"id": doc.user_data.get("id", name)} | document_fields(doc),
         "name": name,
         "solutions": solutions,
         "initial": initial,
@@ -89,11 +93,3 @@ def _solution(doc: Doc, starts: Sequence[int], own: list[dict[str, Any]]) -> lis
             segment |= {"title": old["title"], "isGiven": True}
         solution.append(segment)
     return solution
-
-
-def _sentences(doc: Doc, text: str, segments: list[Span], has_sentences: bool) -> list[Span]:
-    """The text divided at every place where a reader may cut it."""
-    sentences = doc.sents if has_sentences else []
-    starts = {s.start for s in sentences if _VISIBLE.search(text, s.start_char, s.end_char)}
-    starts |= {segment.start for segment in segments} | {0, len(doc)}
-    return [doc[start:end] for start, end in pairwise(sorted(starts))]

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from spacy.util import is_in_jupyter
 
 from ...annotations import DEFAULT_SPANS_KEY
-from ...topics.matches import get_best_scores
+from ...topics.matches import get_findings
 from .collection import describe_found, describe_segmented
 from .document import describe_document
 from .names import number_repeats, shorten_ids
@@ -40,10 +40,8 @@ def render(
             "them first, or pass the `spans_key` it uses."
         )
     folder, names = _name(docs, titles)
-    if any(get_best_scores(doc, spans_key) for doc in docs):
-        page = fill_page(
-            "collection.html", folder=folder, data=describe_found(docs, spans_key, names)
-        )
+    if any(get_findings(doc, spans_key) for doc in docs):
+        page = fill_page("find.html", folder=folder, data=describe_found(docs, spans_key, names))
     elif len(docs) == 1:
         values = describe_document(docs[0], spans_key, names[0], segmenter)
         page = fill_page("document.html", **values)

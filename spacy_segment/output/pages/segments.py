@@ -1,8 +1,11 @@
 """A segment as plain values for any page. Offsets are characters."""
 
+from collections.abc import Iterable
 from hashlib import sha256
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import srsly
 from spacy.tokens import Doc, Span
 
@@ -16,6 +19,7 @@ from ...annotations import (
     get_title,
 )
 from ...describe.sections import end_page_at
+from ...features.units import has_sentences, sentence_starts, without_blanks
 from ...timing import get_end_time, get_start_time
 
 UNTITLED = "Untitled"
@@ -23,6 +27,13 @@ UNTITLED = "Untitled"
 
 def visible_segments(doc: Doc, spans_key: str) -> list[Span]:
     return [span for span in get_segments(doc, spans_key) if len(span)]
+
+
+def sentences_of(doc: Doc, cuts: Iterable[int] = ()) -> list[Span]:
+    """The text divided at every place where a reader may cut it."""
+    starts = sentence_starts(doc).tolist() if len(doc) and has_sentences(doc) else []
+    edges = without_blanks(doc, np.union1d(starts, [0, len(doc)]).astype(int))
+    return [doc[start:end] for start, end in pairwise(sorted({*edges.tolist(), *cuts, len(doc)}))]
 
 
 def digest(values: Any) -> str:

@@ -1,6 +1,7 @@
 """What a reader sees and does in a page, in a stock Chromium or Firefox."""
 
 import base64
+import itertools
 import os
 import shutil
 import time
@@ -89,13 +90,13 @@ class Page:
 
     def __init__(self, driver, folder):
         self.driver, self.folder, self.screen = driver, folder, None
-        self.errors = []
+        self.errors, self.visits = [], itertools.count()
         driver.script.add_javascript_error_handler(lambda error: self.errors.append(error.text))
 
     def open(self, path, screen=DESKTOP, address=""):
-        self.driver.get("about:blank")
         self.resize(screen)
-        self.driver.get(path.as_uri() + address)
+        # Without a new query, a browser would only move within the page that it has.
+        self.driver.get(f"{path.as_uri()}?{next(self.visits)}{address}")
         return self
 
     def resize(self, screen):
@@ -222,6 +223,20 @@ class Page:
 
     def pdf(self):
         return base64.b64decode(self.driver.print_page())
+
+    def print(self):
+        """The text of each sheet, without its spaces."""
+        from pypdfium2 import PdfDocument
+
+        return ["".join(s.get_textpage().get_text_range().split()) for s in PdfDocument(self.pdf())]
+
+    def search(self, field, words):
+        """Type in a field of a collection's page, and wait until the address has the words."""
+        self.focus(field)
+        self.value("document.activeElement.select()")
+        self.type(words)
+        parts = "new URLSearchParams(location.hash.slice(1))"
+        self.wait(f"{parts}.get(arguments[0]) === arguments[1]", field[1:], words)
 
     @contextmanager
     def second_tab(self):

@@ -299,6 +299,15 @@ def test_chapters_start_from_those_of_the_command(visit, examples_dir):
     assert copied_chapters(page).count("\n") == len(before)
 
 
+def test_a_short_recording_keeps_three_chapters(visit, doc):
+    sentences = list(doc.sents)
+    set_cues(
+        doc, [Cue(s.start_char, s.end_char, 6 * i, 6 * i + 6) for i, s in enumerate(sentences)]
+    )
+    set_segments(doc, [sentences[i].start for i in (0, 1, 5)], ["A", "B", "C"])
+    assert copied_chapters(visit(render(doc))) == "0:00 A\n0:10 B\n0:26 C\n"
+
+
 def test_chapters_start_at_zero_and_follow_the_edits(visit, doc):
     times = [7, 20, 40, 75, 130, 134, 200]
     cues = zip(doc.sents, times, times[1:], strict=False)
@@ -344,7 +353,9 @@ def test_the_same_segments_come_back_through_cuts(visit, examples_dir, tmp_path,
     path = tmp_path / name if (tmp_path / name).exists() else examples_dir / "texts" / name
     page = visit(split(path, "--format", "html", *flags))
     before, n_parts = starts(page), page.count(".part")
-    page.click("#segment-3 .earlier")
+    # The cut after the longest text has room to move.
+    room = page.each("section.segment", "[...e.querySelectorAll('.text')].pop().textContent.length")
+    page.click(f"#segment-{room.index(max(room[:-1])) + 2} .earlier")
     rename(page, 2, "Æsir & <friends> 🐈")
     assert starts(page) != before
     assert page.count(".part") == n_parts

@@ -17,14 +17,31 @@ function download(source, segments) {
   return name;
 }
 
-// As the `chapters` output: the first starts at 0:00, and one too short joins its neighbour.
+// As output/chapters.py: the first starts at 0:00, and one too short joins its neighbour.
 function toChapters(segments) {
-  const times = [0, ...segments.slice(1).map((s) => s.times[0]), segments.at(-1).times[1]].map(
-    Math.floor,
-  );
-  const long = segments.filter((_, i) => times[i + 1] - times[i] >= data.chapters.shortest);
-  return (long.length ? long : segments.slice(0, 1)).map(
-    ({ title, times }, i) => `${formatTime(i && times[0])} ${title.replace(/[<>]/g, "")}\n`,
+  const { shortest, fewest } = data.chapters;
+  const last = data.times.reduce((latest, [, end]) => Math.max(latest, end), 0);
+  const timed = [{ start: 0, end: last, title: segments[0].title }];
+  for (const {
+    times: [start],
+    title,
+  } of segments.slice(1)) {
+    if (start <= timed.at(-1).start || start >= last) continue;
+    timed.at(-1).end = start;
+    timed.push({ start, end: last, title });
+  }
+  let kept = timed.filter(({ start, end }) => Math.floor(end) - Math.floor(start) >= shortest);
+  // Where that leaves too few, the longest move by the few seconds that make them chapters.
+  if (kept.length < fewest && fewest <= Math.min(timed.length, last / shortest)) {
+    const longest = timed.toSorted((a, b) => b.end - b.start - (a.end - a.start)).slice(0, fewest);
+    kept = timed.filter((chapter) => longest.includes(chapter));
+    kept.forEach((chapter, i) => {
+      const latest = last - (fewest - i) * shortest;
+      chapter.start = i && Math.min(Math.max(chapter.start, kept[i - 1].start + shortest), latest);
+    });
+  }
+  return (kept.length ? kept : timed.slice(0, 1)).map(
+    ({ start, title }, i) => `${formatTime(i && start)} ${title.replace(/[<>]/g, "")}\n`,
   );
 }
 

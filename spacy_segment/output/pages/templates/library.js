@@ -2,11 +2,62 @@
 // passages the labels are the topics.
 
 const { isFind } = data;
-const documents = data.documents.map((doc) => ({ ...doc, source: new Source(doc) }));
-const topics = new Map(data.topics.map((topic) => [topic.id, topic]));
+const documents = data.documents.map((doc) => ({
+  ...doc,
+  source: new Source({ ...doc, sentences: [] }),
+}));
+const topics = new Map(data.topics.map((topic, i) => [topic.id, describeTopic(topic, i)]));
+const documentNamed = (name) => documents.find((doc) => doc.name === name);
 
-// The parts of the current address: topic, document, at (an offset), search and names.
+// `at` is an offset in the document, and `review` the label that is being checked in it.
+const ADDRESS_PARTS = ["topic", "document", "at", "search", "names", "review"];
+// The parts of the current address.
 let view = {};
+// Whether a whole document is open. With a topic, the document only points to its card.
+const isReading = () => isGiven(view.review) || (isGiven(view.document) && !isGiven(view.topic));
+
+// Twelve hues, then the same light, then dark.
+function describeTopic(topic, i) {
+  if (topic.isRest) return { ...topic, colour: colourOf(null) };
+  const colour = colourOf(i) + ["", ".light", ".dark"][Math.floor(i / 12) % 3];
+  if (!isFind)
+    return {
+      ...topic,
+      colour,
+      name: distinctName(topic),
+      note: topic.keywords.slice(0, 4).join(", "),
+    };
+  const asked = [
+    topic.words && `“${topic.words}”`,
+    topic.nExamples && count(topic.nExamples, "example"),
+  ];
+  return { ...topic, colour, note: asked.filter(Boolean).join(" and ") };
+}
+
+// A title that is nearly another topic's gets two keywords that the other does not have.
+function distinctName(topic) {
+  const stems = (text) =>
+    (text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).map((word) =>
+      word.replace(/s$/, "").slice(0, 6),
+    );
+  const own = stems(topic.name);
+  const alike = data.topics.filter((other) => {
+    const theirs = stems(other.name);
+    const nShared = own.filter((stem) => theirs.includes(stem)).length;
+    return (
+      other !== topic && !other.isRest && 3 * nShared >= 2 * Math.min(own.length, theirs.length)
+    );
+  });
+  if (!alike.length) return topic.name;
+  const taken = [
+    ...own,
+    ...alike.flatMap((other) => stems([other.name, ...other.keywords].join(" "))),
+  ];
+  const telling = topic.keywords.filter((word) =>
+    stems(word).some((stem) => !taken.includes(stem)),
+  );
+  return `${topic.name} (${telling.slice(0, 2).join(", ") || `topic ${topic.id}`})`;
+}
 
 // The filter for names holds from view to view.
 function addressOf(parts) {
@@ -19,17 +70,13 @@ const linkTo = (selector, parts, ...children) =>
 const nameLink = (doc, parts = {}) =>
   linkTo("a.name", { document: doc.name, ...parts }, make("bdi", {}, doc.name));
 const passagesOf = (doc, topic) => doc.passages.filter((passage) => passage.topic === topic.id);
-const drawBadge = (topic) =>
-  make(`span.badge.${colourOf(topic.colour)}`, {}, topic.badge || "\u00a0");
+const drawBadge = (topic) => make(`span.badge.${topic.colour}`, {}, topic.badge ?? "\u00a0");
+const isFound = (doc, topic) =>
+  passagesOf(doc, topic).some((passage) => passage.verdict !== "doubtful");
 
 // Segments that were not aligned are coloured by their place.
 const passageColour = (doc, passage) =>
-  colourOf(topics.size ? topics.get(passage.topic).colour : doc.passages.indexOf(passage));
-
-// The best score of a label in a document, whether or not it was enough for a match.
-const bestOf = (doc, topic) =>
-  passagesOf(doc, topic).sort((a, b) => b.score - a.score)[0] ??
-  doc.best.find((best) => best.topic === topic.id);
+  topics.size ? topics.get(passage.topic).colour : colourOf(doc.passages.indexOf(passage));
 
 function filteredDocuments() {
   const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();

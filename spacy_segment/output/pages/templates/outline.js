@@ -77,6 +77,7 @@ function stepInOutline(event) {
 function showSegment(address, isReturn) {
   setDrawer(false);
   const section = address.startsWith("segment-") && document.getElementById(address);
+  if (address && !section) say(`This page has no “#${address}”. The outline lists what it has.`);
   if (section && !isReturn) jumpTo(section);
   else if (isReturn) (section || one("main section"))?.focus({ preventScroll: true });
   markCurrent();

@@ -9,69 +9,53 @@ const LONGEST_OPEN_LIST = 12;
 function drawTopic(docs, topic) {
   const having = docs.filter((doc) => passagesOf(doc, topic).length);
   const lacking = docs.filter((doc) => !passagesOf(doc, topic).length);
-  const isShared = isGiven(topic.colour);
-  if (isFind) having.sort((a, b) => bestOf(b, topic).score - bestOf(a, topic).score);
-  const nDoubtful = isFind && having.filter((doc) => bestOf(doc, topic).isDoubtful).length;
-  const share = `In ${having.length.toLocaleString("en")} of ${count(docs.length, "document")}`;
+  const nFound = having.filter((doc) => isFound(doc, topic)).length;
+  if (isFind) having.sort((a, b) => b.answers.get(topic).score - a.answers.get(topic).score);
   return [
     drawHeader(
       topic.name,
-      share,
-      nDoubtful && `${nDoubtful} doubtful`,
-      topic.keywords,
-      !isShared && "passages that match no topic of the other documents",
+      `In ${nFound.toLocaleString("en")} of ${count(docs.length, "document")}`,
+      having.length > nFound && `${having.length - nFound} doubtful`,
+      topic.note,
+      topic.isRest && "passages that match no topic of the other documents",
     ),
-    isShared && lacking.length > 0 && drawLacking(lacking, topic),
+    isFind && drawReviewLink(docs, topic),
+    !topic.isRest && lacking.length > 0 && drawLacking(lacking, topic),
     make(
-      `div.cards.${colourOf(topic.colour)}`,
+      `div.cards.${topic.colour}`,
       {},
       having.map((doc) => drawCard(doc, topic)),
     ),
   ];
 }
 
+// On the page of found passages, a name under a label leads to that case.
+const linkUnder = (topic, doc, at) =>
+  nameLink(doc, isFind ? { review: topic.id, topic: topic.id } : { at });
+
 function drawLacking(docs, topic) {
-  const close = isFind ? docs.filter((doc) => bestOf(doc, topic)?.isDoubtful) : [];
-  const entry = (doc) =>
-    make(
-      "li",
-      {},
-      nameLink(doc),
-      close.includes(doc) &&
-        make("span.note", {}, ` doubtful, ${bestOf(doc, topic).score.toFixed(2)}`),
-    );
   return make(
     "details.lacking.panel",
     { open: docs.length <= LONGEST_OPEN_LIST && "" },
+    make("summary", {}, `${count(docs.length, "document lacks", "documents lack")} it`),
     make(
-      "summary",
+      "ul",
       {},
-      `${count(docs.length, "document lacks", "documents lack")} it`,
-      close.length > 0 && make("span.note", {}, ` · in ${close.length}, a passage came close`),
+      docs.map((doc) => make("li", {}, linkUnder(topic, doc))),
     ),
-    make("ul", {}, [...new Set([...close, ...docs])].map(entry)),
   );
 }
 
 function drawCard(doc, topic) {
   const passages = passagesOf(doc, topic);
   const classes =
-    (doc.name === view.document ? ".target" : "") +
-    (passages.every((p) => p.isDoubtful) ? ".doubtful" : "");
+    (doc.name === view.document ? ".target" : "") + (isFound(doc, topic) ? "" : ".doubtful");
   return make(
     `article.panel${classes}`,
     { tabindex: -1 },
-    make("h3", {}, nameLink(doc, { at: passages[0].start })),
+    make("h3", {}, linkUnder(topic, doc, passages[0].start)),
     drawStrip(doc, topic),
     passages.map((passage) => drawPassage(doc, passage)),
-  );
-}
-
-function drawScore({ score, isDoubtful }) {
-  return make(
-    isDoubtful ? "span.score.doubtful" : "span.score",
-    {},
-    `${isDoubtful ? "doubtful" : "score"} ${score.toFixed(2)}`,
   );
 }
 
@@ -80,7 +64,7 @@ function drawPassage({ source }, passage) {
   const header = make(
     "p.note",
     { dir: "auto" },
-    isFind && [drawScore(passage), " "],
+    isFind && [make(`span.chip.${passage.verdict}`, {}, describeStanding(passage)), " "],
     facts.join(" · "),
   );
   const whole = () => drawBody(source, passage);
