@@ -5,7 +5,7 @@ from math import inf
 from spacy.tokens import Doc, Span
 
 from ..structure import Block, indexed_structure
-from ..structure.tokens import join_divided
+from ..structure.hyphens import join_divided
 
 # No evidence of a topic, but a reader would miss them in a sentence.
 _SHOWN_FURNITURE = ("link", "markup", "front_matter", "aside")

@@ -12,7 +12,8 @@ from statistics import median
 
 from ..timing import parse_time
 from .blocks import Block
-from .lines import Gap, Line, is_finished
+from .lines import Gap, Line
+from .patterns import is_finished
 
 # One label or stamp is a note or a time of day. This many make a transcript.
 FEWEST_LABELS = 3
@@ -111,7 +112,12 @@ def find_labels(text: str, is_speech: bool = False) -> tuple[list[Label], bool]:
     """
     # Text that is copied from a web page has spaces that do not break.
     labels = _candidates(text := text.replace("\xa0", " "))
-    stamped = [label for label in labels if label.stamp]
+    stamped = [label for label in labels if label.times]
+    if len(stamped) >= FEWEST_LABELS:
+        # The header of an export gives the time of day and the recording's length.
+        if stamped[0].times > stamped[1].times:
+            labels.remove(stamped.pop(0))
+        labels = [label for label in labels if label.times or not label.stamp]
     _add_name_lines(text, stamped)
     is_timed = _is_timeline(text, stamped, is_speech)
     speakers = _speakers(text, labels, is_timed, is_speech)
@@ -134,6 +140,7 @@ def _candidates(text: str) -> list[Label]:
             continue
         is_marked = bool(found["numbered"] or (name and mark[:1] == ">"))
         is_plain = bool(name and (found["bracket"] or _NAME.fullmatch(name)) and not mark)
+        # As in "So we left. [0:05] Then", where the stamp is inside the line.
         follows_words = name and (not is_plain or is_finished(name))
         if follows_words and found.end("name") + 1 == found.start("after") and found[0][-1] in "])":
             continue
@@ -181,9 +188,9 @@ def _add_name_lines(text: str, labels: list[Label]) -> None:
 
 def _is_timeline(text: str, labels: list[Label], is_speech: bool) -> bool:
     """Whether stamps count a recording's time, unlike those of a programme or of verses."""
-    times = [label.times[0] for label in labels if label.times]
+    times = [label.times[0] for label in labels]
     in_order = sum(a <= b for a, b in pairwise(times))
-    if not times or len(times) < len(labels) or in_order < _NEARLY_ALL * (len(times) - 1):
+    if not times or in_order < _NEARLY_ALL * (len(times) - 1):
         return False
     if is_speech or (times[0] < OPENING_SECONDS and labels[0].speaker and not labels[0].start):
         return labels[-1].end < len(text.rstrip()) or is_speech

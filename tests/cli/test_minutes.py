@@ -62,6 +62,20 @@ def test_only_fillers_are_taken_out(lang, said, shown):
     assert record["segments"][0]["summary"] == (shown or said)
 
 
+@pytest.mark.parametrize(
+    ("better", "worse"),
+    [
+        ("We agreed on a red cedar stand.", "We agreed on a tall green plastic garden stand?"),
+        ("We agreed on a red cedar stand.", "Maybe we agreed on a tall green plastic stand."),
+        ("We should buy red cedar.", "People buy green plastic."),
+    ],
+)
+def test_what_is_settled_comes_before_what_is_asked_or_doubted(better, worse):
+    Path("a.vtt").write_text(f"WEBVTT\n\n00:01.000 --> 00:02.000\n{worse} {better}\n")
+    (record,) = records("summarize", "a.vtt", "--max-sentences", 1)
+    assert record["segments"][0]["summary"] == better
+
+
 def test_a_models_decisions_and_tasks_take_their_times_from_the_transcript(meeting):
     def reply(request):
         if cited := re.search(r"(\[\d+\]) Ann: Um", request.prompt):

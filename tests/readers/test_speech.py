@@ -34,6 +34,7 @@ WHISPER = TIMES | {"end": lambda _, start, __: start + 4.0}
 NAMED = {
     "otter.txt": each("{name}  {m}:{s:02}  \n{text}\n") + "\nTranscribed by Otter",
     "teams.txt": "Bee meeting\n\n" + each("{name}   {m}:{s:02}\n{text}"),
+    "header.txt": "May 5, 2024, 10:02AM\nLength 45:12\n\n" + each("{name}   {m}:{s:02}\n{text}"),
     "teams-above.txt": each("{name}\n{m}:{s:02}\n{text}"),
     "teams-below.txt": each("0:{m}:{s}.0 --> 0:{m}:{e}.50\n{name}\n{text}"),
     "rev.txt": each("{name} ({m:02}:{s:02}):\n{text}\n"),
@@ -222,12 +223,24 @@ def test_a_markdown_transcript_keeps_its_headings(read, outline):
         "".join(f"host: node{n}\nport: 80{n}\n" for n in range(4)),
         "Problem: The pump stops.\nCause: The valve sticks.\nFix: Oil the valve.\n\n" * 3,
         "Hives differ.\n\n- **Pros:** It is cheap.\n- **Cons:** It is heavy.\n\n" * 3,
+        "Oil it.\n\nNote: It turns.\n\nWarning: It bites.\n\n" * 4,
+        "Oil it.\n\nTurn it.\n\nResult: It runs.\n\n" * 4,
     ],
-    ids=["records", "settings", "sentences in rotation", "lists"],
+    ids=["records", "settings", "sentences in rotation", "lists", "notes", "one key"],
 )
 def test_keys_are_no_speakers(read, text):
     doc = read("a.txt", text)
     assert (get_structure(doc).speakers, content(doc)) == ([], " ".join(text.split()))
+
+
+def test_an_interview_with_long_answers_has_speakers(read):
+    text = "Ann: Why bees?\n\nBo: For honey.\n\nAnd wax.\n\nAnd the orchard.\n\n" * 3
+    assert get_structure(read("a.txt", text)).speakers == ["Ann", "Bo"] * 3
+
+
+def test_people_who_speak_in_rotation_are_speakers(read):
+    text = "Ann: We keep bees.\nBo: So do I.\nCy: Good.\n" * 2
+    assert get_structure(read("a.txt", text)).speakers == ["Ann", "Bo", "Cy"] * 2
 
 
 def test_a_header_above_a_transcript_names_no_speaker(read):
@@ -329,6 +342,22 @@ def test_services_agree(read, service):
     assert [(cue.start_time, content(doc, *cue[:2])) for cue in cues] == [t[1:] for t in TURNS]
     assert cues[0].speaker == cues[2].speaker != cues[1].speaker == cues[3].speaker
     assert cues[-1].end_time == 71
+
+
+@pytest.mark.parametrize("unit", [1, 1000])
+def test_whole_seconds_and_milliseconds_are_told_apart(read, unit):
+    cues = [
+        {"speaker": name, "text": text, "start": (300 + t) * unit, "end": (302 + t) * unit}
+        for name, t, text in TURNS
+    ]
+    starts = [cue.start_time for cue in get_cues(read("a.json", json.dumps(cues)))]
+    assert starts == [300, 310, 365, 370]
+
+
+def test_words_without_punctuation_make_short_cues(read):
+    words = " ".join(f"word{n}" for n in range(60))
+    doc = read("a.json", json.dumps(deepgram([("Ann", 0, words)])))
+    assert [cue.start_time for cue in get_cues(doc)] == [0, 6, 12]
 
 
 PROSE = [text for *_, text in TURNS]

@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterator
 from typing import Any
 
-from ...structure.lines import is_finished
+from ...structure.patterns import is_finished
 from ...structure.speech import OPENING_SECONDS
 from ..document import Document
 from ..files import without_surrogates

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...structure import Block
+from ...structure.patterns import gap_between
 from ...structure.speech import find_asides, find_labels
 from ...structure.tokens import blank_out
 from ...timing import Cue
-from ..document import Document, LeftOut, gap_between
+from ..document import Document, LeftOut
 
 # A recognizer that loses its way says one phrase over and over. Sizes are in words.
 LONGEST_LOOPED_PHRASE, SHORTEST_LOOP, FEWEST_REPEATS = 40, 12, 4

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...structure import Block, find_blocks
-from ...structure.lines import is_finished
+from ...structure.patterns import is_finished
 from ...structure.speech import Label, find_labels
 from ...timing import Cue
 from ..document import Document
