@@ -3,12 +3,14 @@
 from importlib import import_module
 from typing import Any
 
-from . import annotations, timing  # noqa: F401  (they register the `._` attributes)
+from . import extensions  # noqa: F401  (it registers the `._` attributes)
 
 # Each public name and its module, imported on first use to keep `spacy.blank()` light.
 _PUBLIC = {
     "Terms": ".features.words",
+    "compare": ".comparison",
     "find_passages": ".components.finder",
+    "get_findings": ".topics.matches",
     "get_segments": ".annotations",
     "read_docs": ".readers",
     "read_gold": ".readers",

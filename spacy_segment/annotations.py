@@ -1,4 +1,4 @@
-"""How results are stored on a Doc, and the `._` attributes that read them.
+"""How results are stored on a Doc, and read back. Nothing is computed here.
 
 Everything is a span group, because only the bounds, label and `kb_id` of a span survive all of
 spaCy's formats. Each level has four groups:
@@ -9,7 +9,7 @@ spaCy's formats. Each level has four groups:
     segments_titles      the segments as they were described; kb_id: the title, once it is known;
                          label: the text's language, or none if the title was given
 
-The next level is "segments_level2", with groups of its own. Format 1 has no titles.
+The next level is "segments_level2", with groups of its own.
 """
 
 import warnings
@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -27,7 +27,6 @@ _EXEMPLARS, _KEYWORDS, _TITLES, _LEVEL = "_exemplars", "_keywords", "_titles", "
 _DETAILS = _EXEMPLARS, _KEYWORDS, _TITLES
 _N_TOKENS = "n_tokens"
 _ANY_LANGUAGE = "xx"
-_TITLE_KEYWORDS = 3
 _START, _BOUNDS = attrgetter("start"), attrgetter("start", "end")
 _CHAR_BOUNDS = attrgetter("start_char", "end_char")
 
@@ -49,7 +48,7 @@ def write_levels(doc: Doc, spans_key: str, levels: Sequence[Level]) -> None:
     for group in list(level_keys(doc, spans_key))[len(levels) :]:
         for suffix in ("", *_DETAILS):
             doc.spans.pop(group + suffix, None)
-    language = doc.lang_ or _ANY_LANGUAGE
+    language = language_of(doc)
     for depth, level in enumerate(levels, start=1):
         group, bounds = level_key(spans_key, depth), list(pairwise(level.edges))
         origin = "" if group == DEFAULT_SPANS_KEY else f"@{group}"
@@ -128,10 +127,8 @@ def get_exemplar(span: Span) -> Span | None:
     return span.doc[exemplars[0].start : exemplars[0].end] if exemplars else None
 
 
-def get_keywords(span: Span) -> list[str]:
-    from .structure.tokens import join_divided
-
-    return [join_divided(keyword.text) for keyword in _details(span, _KEYWORDS)]
+def get_keyword_spans(span: Span) -> list[Span]:
+    return _details(span, _KEYWORDS)
 
 
 def get_boundary_strength(span: Span) -> float | None:
@@ -147,96 +144,55 @@ def get_subsegments(span: Span) -> list[Span]:
     return parts if is_tiled and _stored(span, group) is not None else []
 
 
-def get_title(span: Span) -> str | None:
-    """The title of a segment. The first call titles its whole level, and stores the titles."""
-    group = _home(span)
-    if group is None:
-        return None
+class Title(NamedTuple):
+    """A segment's entry among the titles."""
+
+    text: str  # empty until it is known
+    lang: str  # that of the segment's text; empty if the title was given, or there is none
+
+
+def stored_title(span: Span, group: str) -> Title | None:
     entry = _stored(span, group + _TITLES)
-    if entry is None or (entry.label and not entry.kb_id):
-        _complete_titles(span.doc, group)
-        entry = _stored(span, group + _TITLES)
-    return None if entry is None else entry.kb_id_
+    return None if entry is None else Title(entry.kb_id_, entry.label_)
 
 
-def set_title(span: Span, title: str | None) -> None:
-    """Give a segment a title. None brings back its heading or phrase."""
-    if not isinstance(title, str | None):
-        raise ValueError(f"A title must be a string or None, but is {title!r:.80}.")
-    doc, group = span.doc, _home(span)
-    if group is None:
-        raise ValueError(
-            f"Tokens {span.start} to {span.end} are no segment, so they cannot have a title. Make "
-            "them one with spacy_segment.set_segments."
-        )
-    if _stored(span, group + _TITLES) is None:
-        _complete_titles(doc, group)
-    entries, title = doc.spans[group + _TITLES], " ".join((title or "").split())
-    language = "" if title else doc.lang_ or _ANY_LANGUAGE
-    entries[_index(entries, span)] = Span(doc, span.start, span.end, language, kb_id=title)
+def stored_titles(doc: Doc, group: str) -> dict[tuple[int, int], Title]:
+    """By the token bounds of the segments as they were described."""
+    return {_BOUNDS(e): Title(e.kb_id_, e.label_) for e in _group(doc, group + _TITLES)}
+
+
+def write_title(span: Span, group: str, title: Title) -> None:
+    """Replace the entry that a segment has."""
+    entries = span.doc.spans[group + _TITLES]
+    entries[_index(entries, span)] = Span(span.doc, *_BOUNDS(span), title.lang, kb_id=title.text)
+
+
+def write_titles(doc: Doc, group: str, titles: dict[tuple[int, int], Title]) -> None:
+    """Replace a group's entries with one for each of its segments, in order."""
+    # The new entries must not vouch for the details of segments that were replaced by hand.
+    if list(stored_titles(doc, group)) != list(titles):
+        segments = sorted(_group(doc, group), key=_BOUNDS)
+        for suffix in (suffix for suffix in (_EXEMPLARS, _KEYWORDS) if group + suffix in doc.spans):
+            _write(doc, group + suffix, [d for s in segments for d in _details(s, suffix, group)])
+    entries = [Span(doc, *bounds, title.lang, kb_id=title.text) for bounds, title in titles.items()]
+    _write(doc, group + _TITLES, entries)
 
 
 def get_given_title(span: Span) -> str | None:
     """The title that the user or a titler gave a segment."""
-    entry = _stored(span, _group_of(span) + _TITLES)
-    return None if entry is None or entry.label else entry.kb_id_
+    title = stored_title(span, _group_of(span))
+    return None if title is None or title.lang else title.text
 
 
-def get_headings(span: Span) -> list[str]:
-    """The headings in force at the start of a Span, outermost first."""
-    from .describe.sections import headings_at
-
-    return headings_at(span)
+def language_of(doc: Doc) -> str:
+    return doc.lang_ or _ANY_LANGUAGE
 
 
-def get_page(span: Span) -> int | None:
-    """The page on which a Span starts, from 1."""
-    from .describe.sections import page_at
-
-    return page_at(span)
-
-
-def get_own_heading(span: Span) -> str | None:
-    """The heading that a segment opens with. Of several in a row, each level takes the next."""
-    from .describe.sections import opening_headings
-
+def get_parents(span: Span) -> list[Span]:
+    """The segments of the levels above that start where this one does, from the top."""
     spans_key, depth = _split_level(_group_of(span))
-    headings = opening_headings(span)
-    n_taken = 0
-    for above in range(1, depth if len(headings) > 1 else 0):
-        wholes = _starting_in(span, level_key(spans_key, above))
-        n_taken += bool(wholes) and wholes[0].start == span.start
-    return headings[min(n_taken, len(headings) - 1)] if headings else None
-
-
-def _complete_titles(doc: Doc, group: str) -> None:
-    """Title the segments of a group that have no title yet."""
-    from .describe.phrases import phrase_titles
-
-    segments = sorted(_group(doc, group), key=_BOUNDS)
-    old = {_BOUNDS(entry): entry for entry in _group(doc, group + _TITLES)}
-    language = next((e.label_ for e in old.values() if e.label), doc.lang_ or _ANY_LANGUAGE)
-    titles = [get_own_heading(segment) for segment in segments]
-    if not old:
-        titles = [title or _keyword_title(s) for title, s in zip(titles, segments, strict=True)]
-    entries: list[Span] = []
-    phrases = phrase_titles(doc, list(map(_BOUNDS, segments)), titles, language)
-    for segment, title in zip(segments, phrases, strict=True):
-        entry = old.get(_BOUNDS(segment))
-        if entry is None or not entry.kb_id:
-            # An entry with neither a label nor a title is done: its segment has no words.
-            entry = Span(doc, *_BOUNDS(segment), language if title else "", kb_id=title)
-        entries.append(entry)
-    # The new entries must not vouch for the details of segments that were replaced by hand.
-    for suffix in (_EXEMPLARS, _KEYWORDS):
-        if group + suffix in doc.spans and list(old) != list(map(_BOUNDS, segments)):
-            _write(doc, group + suffix, [d for s in segments for d in _details(s, suffix, group)])
-    _write(doc, group + _TITLES, entries)
-
-
-def _keyword_title(segment: Span) -> str:
-    title = ", ".join(get_keywords(segment)[:_TITLE_KEYWORDS])
-    return title[:1].upper() + title[1:]
+    above = (_starting_in(span, level_key(spans_key, level)) for level in range(1, depth))
+    return [wholes[0] for wholes in above if wholes and wholes[0].start == span.start]
 
 
 def _group(doc: Doc, group: str) -> Any:
@@ -273,7 +229,7 @@ def _group_of(span: Span) -> str:
     return span.kb_id_.partition("@")[2] or DEFAULT_SPANS_KEY
 
 
-def _home(span: Span) -> str | None:
+def find_group(span: Span) -> str | None:
     """The group that has `span`. One that was made by hand does not name its group."""
     if _stored(span, group := _group_of(span)) is not None:
         return group
@@ -309,7 +265,7 @@ def _details(span: Span, suffix: str, group: str | None = None) -> list[Span]:
         return []
     if group + _TITLES in doc.spans:
         is_described = _stored(span, group + _TITLES) is not None
-    else:  # format 1
+    else:
         segments, exemplars = doc.spans[group], doc.spans[group + _EXEMPLARS]
         is_replaced = _N_TOKENS in exemplars.attrs and _N_TOKENS not in segments.attrs
         is_described = len(segments) == len(exemplars) and not is_replaced
@@ -333,14 +289,11 @@ def register_getter(
         )
 
 
-register_getter(Doc, "segments", get_segments)
-register_getter(Doc, "exemplars", get_exemplars)
-register_getter(Doc, "alignment_ids", get_alignment_ids)
-register_getter(Span, "exemplar", get_exemplar)
-register_getter(Span, "alignment_id", get_alignment_id)
-register_getter(Span, "keywords", get_keywords)
-register_getter(Span, "boundary_strength", get_boundary_strength)
-register_getter(Span, "subsegments", get_subsegments)
-register_getter(Span, "title", get_title, set_title)
-register_getter(Span, "headings", get_headings)
-register_getter(Span, "page", get_page)
+def __getattr__(name: str) -> Any:
+    from importlib import import_module
+
+    if name in ("get_title", "set_title", "get_keywords", "get_own_heading"):
+        return getattr(import_module("spacy_segment.describe.attributes"), name)
+    if name in ("get_page", "get_headings"):
+        return getattr(import_module("spacy_segment.describe.sections"), name[4:] + "_at")
+    raise AttributeError(name)

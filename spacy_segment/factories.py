@@ -4,14 +4,16 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from spacy.language import Language
+from thinc.api import Model
 
 from . import scoring  # noqa: F401  (registers the scorer)
 from .annotations import DEFAULT_SPANS_KEY
-from .components import finder  # noqa: F401  (registers its factory)
+from .components import augmenter, finder  # noqa: F401  (they register theirs)
 from .components.ap import APSegmenter
 from .components.wmi import WMISegmenter
 from .core.partition.problem import SMOOTHING
 from .features import patterns  # noqa: F401  (registers its score)
+from .features.architecture import ARCHITECTURE
 
 _SHARED_DEFAULTS: dict[str, Any] = {
     "spans_key": DEFAULT_SPANS_KEY,
@@ -34,7 +36,7 @@ _SHARED_DEFAULTS: dict[str, Any] = {
         "openers": {"@misc": "spacy_segment.Openers.v1"},
         "marks": {"@misc": "spacy_segment.Marks.v1"},
     },
-    "boundary_model": {"@misc": "spacy_segment.BoundaryModel.v2"},
+    "boundary_model": {"@architectures": ARCHITECTURE},
     "count_tokens": {"@misc": "spacy_segment.SpacyTokens.v1"},
     "titler": {"@misc": "spacy_segment.PhraseTitler.v1"},
     "scorer": {"@scorers": "spacy_segment.segment_scorer.v1"},
@@ -78,7 +80,7 @@ def make_ap_segmenter(
     words: Callable,
     embeddings: Callable | None,
     boundaries: dict[str, Any],
-    boundary_model: Callable,
+    boundary_model: Model,
     count_tokens: Callable,
     titler: Callable | None,
     scorer: Callable | None,
@@ -125,7 +127,7 @@ def make_wmi_segmenter(
     words: Callable,
     embeddings: Callable | None,
     boundaries: dict[str, Any],
-    boundary_model: Callable,
+    boundary_model: Model,
     count_tokens: Callable,
     titler: Callable | None,
     scorer: Callable | None,

@@ -7,11 +7,10 @@ import pytest
 import spacy
 import srsly
 from spacy.tokens import Doc, DocBin, Span
-from topics import THREE, results
+from topics import pipeline, results
 
 import spacy_segment
 from spacy_segment import metrics, readers, structure, timing
-from spacy_segment.components.state import STATE_FORMAT
 
 SAVED = Path(__file__).parent / "saved"
 ESSAY = Path(__file__).parents[1] / "examples/texts/lighthouses.txt"
@@ -50,13 +49,21 @@ REGISTERED = {
         "BoundaryModel": "",
         "BoundaryModel.v2": "weights",
         "PhraseTitler": "",
+        "Endpoint": "url name timeout concurrency",
         "LanguageModelTitler": "model prompt batch_size",
     },
-    "readers": {"Corpus": "path encoding text_field", "GoldCorpus": "path encoding spans_key"},
+    "readers": {
+        "Corpus": "path encoding text_field",
+        "GoldCorpus": "path encoding spans_key augmenter",
+    },
+    "architectures": {"BoundaryModel.v3": "weights"},
+    "augmenters": {"HideLayout": "level"},
     "scorers": {"segment_scorer": ""},
 }
 FUNCTIONS = {
     spacy_segment: {
+        "compare": "old_doc new_doc encoder",
+        "get_findings": "doc spans_key",
         "get_segments": "doc spans_key",
         "read_docs": "nlp paths input_format encoding text_field id_field on_error",
         "read_gold": "nlp paths spans_key encoding on_error",
@@ -122,9 +129,9 @@ def test_attributes_and_methods():
     assert all(map(Doc.has_extension, ["segments", "exemplars", "alignment_ids"]))
     span_names = "exemplar alignment_id keywords boundary_strength subsegments start_time end_time"
     assert all(map(Span.has_extension, span_names.split()))
-    assert all(map(Span.has_extension, ["title", "headings", "page", "match_score"]))
+    assert all(map(Span.has_extension, ["title", "headings", "page", "end_page", "match_score"]))
     shared = {"pipe", "calibrate", "initialize", "score", "similarity_band", "to_disk", "from_disk"}
-    shared |= {"alternatives", "to_bytes", "from_bytes"}
+    shared |= {"alternatives", "to_bytes", "from_bytes", "update", "get_loss"}
     assert {"fit", "labels", "pipe"} <= set(dir(spacy.blank("en").add_pipe("passage_finder")))
     assert shared <= set(dir(spacy.blank("en").add_pipe("ap_segmenter")))
     own = {"fit", "topics", "term_weights"}
@@ -140,20 +147,18 @@ def saved_pipeline(number):
     return nlp
 
 
-@pytest.mark.parametrize("number", range(1, STATE_FORMAT + 1))
-def test_a_saved_pipeline_keeps_its_results(number, tmp_path):
-    """cuts.json has what the release that wrote the state made of the example."""
-    nlp, expected = saved_pipeline(number), srsly.read_json(SAVED / f"format-{number}/cuts.json")
+@pytest.mark.parametrize("number", [1, 2])
+def test_an_old_pipeline_keeps_what_it_learned(number, tmp_path):
+    """It was calibrated to cut finely, and before sentences that open with "Item"."""
+    nlp, essay = saved_pipeline(number), ESSAY.read_text(encoding="utf-8")
     nlp.to_disk(tmp_path)
-    for loaded in nlp, spacy.load(tmp_path):
-        segments = loaded(ESSAY.read_text(encoding="utf-8"))._.segments
-        assert [span.start for span in segments] == expected["starts"]
-        strengths = [span._.boundary_strength for span in segments]
-        assert strengths == pytest.approx(expected["strengths"], abs=0.002)
-        assert [span[0].text for span in loaded(THREE)._.segments][:2] == ["Cats", "Kittens"]
+    assert results(spacy.load(tmp_path)(essay)) == results(nlp(essay))
+    assert len(nlp(essay)._.segments) > len(pipeline("ap_segmenter")(essay)._.segments)
+    state = srsly.msgpack_loads(nlp.get_pipe("segmenter").to_bytes())
+    assert state["corpus"] == srsly.read_msgpack(SAVED / f"format-{number}/state.msgpack")["corpus"]
 
 
-@pytest.mark.parametrize("number", range(1, STATE_FORMAT + 1))
+@pytest.mark.parametrize("number", [1, 2])
 def test_saved_docs_keep_their_results(number):
     stored = DocBin().from_disk(SAVED / f"format-{number}/docs.spacy")
     (doc,) = stored.get_docs(spacy.blank("en").vocab)

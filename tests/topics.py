@@ -1,5 +1,7 @@
 """Model-written passages of six sentences each, and helpers for pipelines that segment them."""
 
+from itertools import pairwise
+
 import numpy as np
 import spacy
 
@@ -66,3 +68,20 @@ def planted(sizes, seed=0, opener=""):
             words += [f"common{n}" for n in rng.integers(40, size=4)]
             sentences.append(opener * (i == 0) + " ".join(words) + ".")
     return " ".join(sentences)
+
+
+def gold(nlp, text, sizes):
+    """A Doc whose right segments have these many sentences."""
+    doc = nlp(text, disable=["segmenter"])
+    starts = np.array([*(sentence.start for sentence in doc.sents), len(doc)])
+    doc.spans["segments"] = [doc[a:b] for a, b in pairwise(starts[np.cumsum([0, *sizes])])]
+    return doc
+
+
+def agenda(seed):
+    """A text and its sizes. Nothing but the word "Item" marks where a part begins."""
+    sizes = np.random.default_rng(seed).integers(4, 12, size=5).tolist()
+    sentences = [planted([1], 100 * seed + i) for i in range(sum(sizes))]
+    for start in np.cumsum([0, *sizes[:-1]]):
+        sentences[start] = "Item " + sentences[start]
+    return " ".join(sentences), sizes

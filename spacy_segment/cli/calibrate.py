@@ -2,22 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from spacy.tokens import Doc
 
+from ..core.calibration import Report
 from ..features.units import unit_edges
 from ..output.strings import columns, count_of, printable
 from ..readers.files import DEFAULT_ENCODING
-from .console import Problems, note, progress, waiting
+from .console import Problems, progress, waiting
 from .gold import Gold, read_groups
 from .options import Encoding, Method, PipelineOptions
 from .pipeline import Pipeline
-from .saving import STDOUT, check_save_folder, open_output, save_pipeline
-
-if TYPE_CHECKING:
-    from ..core.calibration import Report
+from .saving import STDOUT, open_output, saving_pipeline
 
 
 def calibrate(
@@ -34,21 +32,20 @@ def calibrate(
 
     Example: spacy-segment calibrate my_notes/ --save my_segmenter
     """
-    check_save_folder(save)
     problems = Problems()
-    groups = read_groups(gold, options, method, {}, encoding, problems)
-    languages = sorted({str(pipeline.nlp.lang) for pipeline, _ in groups})
-    if len(languages) > 1:
-        raise ValueError(f"The documents are in {languages}. Choose one tokenizer with --lang.")
-    pipeline = groups[0][0]
-    docs = [doc for _, group in groups for doc in group]
-    with waiting("Calibrating"):
-        prepared = pipeline.prepare(progress(docs, "Reading", len(docs)))
-        report = pipeline.segmenter.calibrate(_within_limits(prepared, pipeline, problems))
-    save_pipeline(pipeline.nlp, save)
-    with open_output(STDOUT) as output:
-        output.write(_describe(report))
-    note(f"Saved the pipeline. Use it with --model {save}")
+    with saving_pipeline(save) as write_pipeline:
+        groups = read_groups(gold, options, method, {}, encoding, problems)
+        languages = sorted({str(pipeline.nlp.lang) for pipeline, _ in groups})
+        if len(languages) > 1:
+            raise ValueError(f"The documents are in {languages}. Choose one tokenizer with --lang.")
+        pipeline = groups[0][0]
+        docs = [doc for _, group in groups for doc in group]
+        with waiting("Calibrating"):
+            prepared = pipeline.prepare(progress(docs, "Reading", len(docs)))
+            report = pipeline.segmenter.calibrate(_within_limits(prepared, pipeline, problems))
+        write_pipeline(pipeline.nlp)
+        with open_output(STDOUT) as output:
+            output.write(_describe(report))
     problems.conclude()
 
 
@@ -62,7 +59,7 @@ def _within_limits(docs: Iterable[Doc], pipeline: Pipeline, problems: Problems) 
             yield doc
 
 
-def _describe(report: "Report") -> str:
+def _describe(report: Report) -> str:
     rows = {"default": report.before, "calibrated": report.after}
     cells = [[count_of(report.n_documents, "document"), "WindowDiff", "F1"]]
     cells += [[name, f"{row.window_diff:.3f}", f"{row.f1:.3f}"] for name, row in rows.items()]

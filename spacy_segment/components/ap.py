@@ -2,19 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..checks import check_choice, check_count, check_number, check_optional_count
+from ..core.ap.propagation import AffinityPropagation
+from ..core.cutting import Method
 from ..features.extractor import Frequencies, Preference, Request
 from .base import Segmenter
 from .state import State
-
-if TYPE_CHECKING:
-    from ..core.cutting import Method
 
 MAX_ITERATIONS = 100_000
 
@@ -45,9 +44,7 @@ class APSegmenter(Segmenter):
         self.damping = check_number("damping", damping, least=0, most=0.999)
         self.max_iterations = check_count("max_iterations", max_iterations, most=MAX_ITERATIONS)
 
-    def _method(self, request: Request) -> "Method":
-        from ..core.ap.propagation import AffinityPropagation
-
+    def _method(self, request: Request) -> Method:
         propagation = AffinityPropagation(
             self.solver, self.similarity, self.window, self.damping, self.max_iterations
         )

@@ -1,47 +1,44 @@
-"""What both segmenters share: settings, streaming, calibration and saving."""
+"""What both segmenters share: their settings, and the way from a Doc to its segments."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from spacy.util import minibatch, registry
+from spacy.util import minibatch
 
-from ..annotations import Level, check_spans_key, get_segments, write_levels
+from ..annotations import Level, check_spans_key, write_levels
 from ..checks import check_count, check_number, check_optional_count
 from ..core.arrays import Ints, Matrix
-from ..core.boundary.model import BoundaryModel
+from ..core.boundary.network import Network
+from ..core.cutting import Cuts, Cutter, Method
 from ..core.partition.problem import SMOOTHING
+from ..core.text.similarity import similarity_band
+from ..describe.levels import describe_level
 from ..describe.titles import Titler, apply_titler
 from ..features.boundaries import Boundary, check_boundaries
 from ..features.embeddings import Embedder, check_embeddings
 from ..features.extractor import Extractor, Features, Frequencies, Request
-from ..features.models import check_model
 from ..features.sizes import CountTokens
 from ..features.units import Units
 from ..features.words import Terms
-from .running import check_later_components
-from .state import State
-from .stateful import StatefulPipe
-
-if TYPE_CHECKING:
-    from ..core.calibration import Calibration, Report
-    from ..core.cutting import Cuts, Cutter, Method
-
-Corpus = Callable[[Language], Iterable[Example]]
+from .running import batches_of, check_later_components, in_batches
+from .trainable import TrainableSegmenter
 
 MAX_LEVELS = 8
 MAX_BAND_WIDTH = 2000
+# Short Docs go through the network together, until they have this many tokens.
+_BATCH_TOKENS = 20_000
 # The counts of `alternatives`, against the one that is found.
 _GRANULARITIES = 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0
 
 
-class Segmenter(StatefulPipe):
+class Segmenter(TrainableSegmenter):
     """A subclass supplies the method, and may keep state of its own."""
 
     smoothing = SMOOTHING
@@ -64,12 +61,12 @@ class Segmenter(StatefulPipe):
         words: Callable[[Doc, Ints], Terms],
         embeddings: Embedder | None,
         boundaries: dict[str, Boundary | None],
-        boundary_model: BoundaryModel,
+        boundary_model: Network,
         count_tokens: CountTokens,
         titler: Titler | None,
         scorer: Callable[..., Any] | None,
     ) -> None:
-        self.name = name
+        super().__init__(nlp, name, boundary_model)
         self.spans_key = check_spans_key(spans_key)
         self.n_segments = check_optional_count("n_segments", n_segments)
         self.granularity = granularity
@@ -88,12 +85,9 @@ class Segmenter(StatefulPipe):
         self.words = words
         self.embeddings = check_embeddings(embeddings)
         self.boundaries = check_boundaries(boundaries)
-        self.boundary_model = self._configured_model = check_model(boundary_model)
         self.count_tokens = count_tokens
         self.titler = titler
         self.scorer = scorer
-        self._nlp = nlp
-        self._calibration: Calibration | None = None
         self._frequencies: Frequencies | None = None
         self._request()
         for other_name, other in nlp.pipeline:
@@ -115,8 +109,6 @@ class Segmenter(StatefulPipe):
             self.min_sentences,
             self.max_sentences,
             self.smoothing,
-            self.boundary_model,
-            self._calibration,
             self._frequencies,
         )
 
@@ -124,7 +116,7 @@ class Segmenter(StatefulPipe):
         """Segment one Doc. `overrides` are settings of the count or size, for this call."""
         check_later_components(self)
         request = self._request(**overrides)
-        self._segment(doc, self.extractor([doc], request)[0], request)
+        self._segment(doc, self._features([doc], request)[0], request)
         return doc
 
     def pipe(
@@ -132,13 +124,8 @@ class Segmenter(StatefulPipe):
     ) -> Iterator[Doc]:
         check_later_components(self)
         request = self._request(**overrides)
-        for doc, features in self._extract(stream, request):
-            try:
-                self._segment(doc, features, request)
-            except Exception as error:
-                self.get_error_handler()(self.name, self, [doc], error)
-            else:
-                yield doc
+        pairs = self._extract(stream, request, batch_size)
+        return self._annotate(pairs, partial(self._segment, request=request))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         if self.scorer is None:
@@ -147,10 +134,8 @@ class Segmenter(StatefulPipe):
 
     def similarity_band(self, doc: Doc, width: int) -> tuple[list[Span], Matrix]:
         """The units, and at `[i, d]` the similarity of units i and i + d + 1, from 0 to 1."""
-        from ..core.text.similarity import similarity_band
-
         width = check_count("width", width, most=MAX_BAND_WIDTH)
-        features = self.extractor([doc], Request())[0]
+        features = self._features([doc], Request())[0]
         if features is None:
             return [], np.zeros((0, width), dtype=np.float32)
         units = [doc[start:end] for start, end in pairwise(features.edges.tolist())]
@@ -160,48 +145,17 @@ class Segmenter(StatefulPipe):
     def alternatives(self, doc: Doc) -> list[list[int]]:
         """The first tokens of the segments, for several counts from few to many."""
         request = self._request()
-        if (features := self.extractor([doc], request)[0]) is None:
+        if (features := self._features([doc], request)[0]) is None:
             return []
         cutter, problem = self._cutter(request), features.problem
         # Scaled from the count that the Doc has, which a setting or an editor may have chosen.
         usual = len(cutter.cut(problem, features.evidence).edges) - 1
-        base = usual if problem.extent is None else max(problem.extent[-1], 1e-3)
+        base = usual if problem.target_offsets is None else max(problem.target_offsets[-1], 1e-3)
         own = len(doc.spans.get(self.spans_key, ())) or usual
         counts = {max(round(own * factor), 1) for factor in _GRANULARITIES} | {own + 1}
         found = (cutter.cut(problem, features.evidence, None, n / base).edges for n in counts)
         by_count = {len(edges): features.edges[edges[:-1]].tolist() for edges in found}
         return [by_count[count] for count in sorted(by_count)]
-
-    def calibrate(self, docs: Iterable[Doc]) -> "Report":
-        """Learn from Docs whose `doc.spans[spans_key]` are right, in place of any calibration."""
-        from ..core.calibration import learn
-        from .calibration import to_golds
-
-        golds = to_golds(docs, replace(self.extractor, calibration=None), self.spans_key)
-        self._calibration, report = learn(golds, self.boundary_model)
-        return report
-
-    def initialize(
-        self,
-        get_examples: Callable[[], Iterable[Example]],
-        *,
-        nlp: Language | None = None,
-        corpus: Corpus | None = None,
-        gold: Corpus | None = None,
-    ) -> None:
-        """Calibrate on `gold`, or on training examples that have segments; learn from `corpus`."""
-        self._nlp = nlp = nlp or self._nlp
-        if corpus is not None:
-            self._learn_corpus(self.preprocess(example.predicted for example in corpus(nlp)))
-        references: Iterator[Doc] = (
-            example.reference for example in (gold(nlp) if gold else get_examples())
-        )
-        if gold is None:
-            references = (doc for doc in references if get_segments(doc, self.spans_key))
-            if (first := next(references, None)) is None:
-                return
-            references = chain([first], references)
-        self.calibrate(self.preprocess(doc.copy() for doc in references))
 
     def _request(self, **overrides: Any) -> Request:
         """The settings for one call, checked."""
@@ -222,23 +176,31 @@ class Segmenter(StatefulPipe):
             settings.get("preference"),
         )
 
+    def _features(self, docs: list[Doc], request: Request) -> list[Features | None]:
+        return self.extractor(docs, request, self.boundary_model)
+
     def _extract(
-        self, docs: Iterable[Doc], request: Request
+        self, docs: Iterable[Doc], request: Request, batch_size: int = 128
     ) -> Iterator[tuple[Doc, Features | None]]:
-        """In batches. A Doc that fails goes to the error handler, and is left out."""
-        extractor = self.extractor
-        for batch in minibatch(docs, self.embeddings.docs_per_batch if self.embeddings else 1):
+        """A Doc that fails goes to the error handler, and is left out."""
+        if self.embeddings and (n_docs := self.embeddings.docs_per_batch) > 1:
+            batches = minibatch(docs, n_docs)
+        else:
+            batches = batches_of(docs, batch_size, _BATCH_TOKENS)
+        return in_batches(self, partial(self._features, request=request), batches)
+
+    def _annotate(
+        self,
+        pairs: Iterable[tuple[Doc, Features | None]],
+        segment: Callable[[Doc, Features | None], None],
+    ) -> Iterator[Doc]:
+        for doc, features in pairs:
             try:
-                found = extractor(batch, request)
-            except Exception:
-                found = None
-            for i, doc in enumerate(batch):
-                try:
-                    features = found[i] if found else extractor([doc], request)[0]
-                except Exception as error:
-                    self.get_error_handler()(self.name, self, [doc], error)
-                else:
-                    yield doc, features
+                segment(doc, features)
+            except Exception as error:
+                self.get_error_handler()(self.name, self, [doc], error)
+            else:
+                yield doc
 
     def _segment(self, doc: Doc, features: Features | None, request: Request) -> None:
         """Segment one Doc by itself."""
@@ -258,14 +220,12 @@ class Segmenter(StatefulPipe):
     def _write(
         self,
         features: Features,
-        cuts: "Cuts",
-        cutter: "Cutter",
+        cuts: Cuts,
+        cutter: Cutter,
         ids: Sequence[int | None] | None = None,
         labels: Sequence[str] | None = None,
     ) -> None:
         """Describe and store `cuts` and the levels below them, whose parts keep their topic."""
-        from ..describe.levels import describe_level
-
         ids, labels = ids or [None] * len(cuts.strengths), labels or [""] * len(cuts.strengths)
         levels, finer = [describe_level(features, *cuts, ids, labels)], cuts
         for depth in range(2, self.levels + 1):
@@ -278,37 +238,9 @@ class Segmenter(StatefulPipe):
         write_levels(features.doc, self.spans_key, levels)
         apply_titler(self.titler, features.doc, self.spans_key)
 
-    def _cutter(self, request: Request) -> "Cutter":
-        from ..core.cutting import Cutter
-
+    def _cutter(self, request: Request) -> Cutter:
         return Cutter(self.boundary_model, self._method(request))
 
-    def _method(self, request: Request) -> "Method":
+    def _method(self, request: Request) -> Method:
         """The method that the settings name."""
         raise NotImplementedError
-
-    def _learn_corpus(self, docs: Iterable[Doc]) -> None:
-        """Learn from the `corpus` given at initialization."""
-        raise NotImplementedError
-
-    def _get_state(self) -> State:
-        return {"calibration": self._calibration.to_state()} if self._calibration else {}
-
-    def _set_state(self, state: State) -> None:
-        calibration, model = None, self._configured_model
-        if "calibration" in state:
-            from ..core.calibration import Calibration
-
-            calibration = Calibration.from_state(state["calibration"])
-        if saved := state.get("boundary_model"):
-            if saved["name"] != model.name:
-                model = registry.misc.get(saved["name"])()
-            model = model.with_state(saved.get("state", {}))
-        self._calibration, self.boundary_model = calibration, model
-
-    def _saved_state(self) -> State:
-        state, model = self._get_state(), self.boundary_model
-        # What was learned holds only under its own model, whatever a config may come to say.
-        if state or model.to_state() or model.name != self._configured_model.name:
-            state["boundary_model"] = {"name": model.name, "state": model.to_state()}
-        return state

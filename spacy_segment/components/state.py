@@ -6,10 +6,9 @@ from typing import Any
 
 import srsly
 
-STATE_FORMAT = 2
-_FORMAT_1_KEYS = {"calibration", "corpus", "topics"}
-# Format 1 does not name its boundary model, since there was only one.
-_FORMAT_1_MODEL = {"name": "spacy_segment.BoundaryModel.v1"}
+from ..migration import migrate_state
+
+STATE_FORMAT = 3
 
 State = dict[str, Any]
 
@@ -23,12 +22,10 @@ def load_state(data: bytes, name: str, restore: Callable[[State], None]) -> None
     try:
         state = srsly.msgpack_loads(data)
         number = state.pop("format")
-        if number == 1 and set(state) <= _FORMAT_1_KEYS:
-            restore(_from_format_1(state))
-        elif number <= STATE_FORMAT:
-            if number != STATE_FORMAT or state.pop("checksum") != _checksum(state):
-                raise ValueError("it does not match its checksum")
-            restore(state)
+        if number <= STATE_FORMAT:
+            if "checksum" in state or number != 1:  # the first format has none
+                _verify(state.pop("checksum"), state)
+            restore(migrate_state(state, number) if number < STATE_FORMAT else state)
     except Exception as error:
         raise ValueError(
             f"The saved state of {name!r} is damaged ({error}). Restore it from a copy, or fit and "
@@ -41,11 +38,9 @@ def load_state(data: bytes, name: str, restore: Callable[[State], None]) -> None
         )
 
 
-def _from_format_1(state: State) -> State:
-    if "calibration" in state:
-        tuning = state["calibration"]["tuning"]
-        tuning["penalty"], tuning["threshold"] = tuning.pop("charge"), tuning.pop("caution")
-    return state | {"boundary_model": _FORMAT_1_MODEL}
+def _verify(checksum: int, state: State) -> None:
+    if checksum != _checksum(state):
+        raise ValueError("it does not match its checksum")
 
 
 def _checksum(state: State) -> int:

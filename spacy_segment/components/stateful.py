@@ -33,11 +33,8 @@ class StatefulPipe(Pipe):
         """The reverse of `_get_state`. Any error is reported as a damaged file."""
         raise NotImplementedError
 
-    def _saved_state(self) -> State:
-        return self._get_state()
-
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return dump_state(_without(self._saved_state(), exclude))
+        return dump_state(_without(self._get_state(), exclude))
 
     def from_bytes(self: Self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         load_state(bytes_data, self.name, lambda state: self._set_state(_without(state, exclude)))

@@ -1,12 +1,11 @@
 """The `wmi_segmenter` component."""
 
-import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, pairwise
-from multiprocessing import Process
+from itertools import chain
+from multiprocessing import current_process
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +15,9 @@ from thinc.api import Config
 
 from ..annotations import get_segments
 from ..checks import check_count, check_flag, check_number
-from ..core.partition.problem import Tuning
+from ..core.boundary.posterior import decode_posterior
+from ..core.cutting import Method
+from ..core.wmi.single import maximise_information
 from ..features.extractor import Features, Request
 from ..topics.methods import MAX_TERM_CLUSTERS, MAX_TOPICS, JointWMI, Settings, TopicHMM
 from ..topics.reading import check_doc
@@ -26,8 +27,6 @@ from .base import Segmenter
 from .running import check_later_components
 
 if TYPE_CHECKING:
-    from ..core.calibration import Calibration
-    from ..core.cutting import Method
     from ..core.topic_hmm.statistics import Statistics
     from ..topics.aligner import Aligner
 
@@ -115,16 +114,8 @@ class WMISegmenter(Segmenter):
         aligner = self._fit(batch) if len(batch) > 1 else None
         del batch
         # Popped, so that each Doc is let go once it has been handed on.
-        for doc, features in chain((held.pop(0) for _ in range(len(held))), read):
-            try:
-                if aligner is None or features is None:
-                    super()._segment(doc, features, request)
-                else:
-                    self._align(features, aligner, request)
-            except Exception as error:
-                self.get_error_handler()(self.name, self, [doc], error)
-            else:
-                yield doc
+        pairs = chain((held.pop(0) for _ in range(len(held))), read)
+        yield from self._annotate(pairs, partial(self._segment, request=request, aligner=aligner))
 
     def _fit(
         self,
@@ -140,24 +131,32 @@ class WMISegmenter(Segmenter):
         return Aligner.fit(records, self._settings, self._seed_terms(), make_doc)
 
     def _calibrated_count(self, features: Features, request: Request) -> int | None:
-        if self._calibration is None or _is_neutral(self._calibration):
+        if self._calibration is None:
             return None
         cuts = self._cutter(request).cut(
             features.problem, features.evidence, None, request.granularity
         )
         return len(cuts.edges) - 1
 
-    def _segment(self, doc: Doc, features: Features | None, request: Request) -> None:
-        if self._aligner is None or not self.align or features is None:
+    def _segment(
+        self,
+        doc: Doc,
+        features: Features | None,
+        request: Request,
+        aligner: "Aligner | None" = None,
+    ) -> None:
+        """Along the topics of `aligner` or the fitted ones, if there are any."""
+        aligner = aligner or self._aligner
+        if aligner is None or not self.align or features is None:
             super()._segment(doc, features, request)
         else:
-            self._align(features, self._aligner, request)
+            self._align(features, aligner, request)
 
     def _align(self, features: Features, aligner: "Aligner", request: Request) -> None:
         from ..topics.records import to_document
 
         path = aligner.assign(to_document(features))
-        if request.n_segments is None and aligner.model.parameters.follows_calibration:
+        if request.n_segments is None:
             request = request._replace(n_segments=self._calibrated_count(features, request))
         cutter = self._cutter(request)
         cuts, topics = cutter.follow(
@@ -211,10 +210,7 @@ class WMISegmenter(Segmenter):
         metas = map(self._nlp.get_pipe_meta, self._nlp.pipe_names)
         return any("token.lemma" in meta.assigns for meta in metas)
 
-    def _method(self, request: Request) -> "Method":
-        from ..core.boundary.posterior import decode_posterior
-        from ..core.wmi.single import maximise_information
-
+    def _method(self, request: Request) -> Method:
         if self.smoothing:
             return decode_posterior
         return partial(maximise_information, weighted=self.weighted)
@@ -237,8 +233,7 @@ class WMISegmenter(Segmenter):
             aligner = from_state(state["topics"], self._settings)
         super()._set_state(state)
         self._aligner = aligner
-        # The keywords that stand in for format 1's words may be known only by their lemmas.
-        if aligner is not None and (aligner.model.parameters.version > 1 or not self._has_lemmas):
+        if aligner is not None:
             warn_of_changes(self.name, aligner.words, self._known_words(aligner))
 
     def _known_words(self, aligner: "Aligner") -> list[str]:
@@ -246,17 +241,10 @@ class WMISegmenter(Segmenter):
         return known_words(aligner.words, terms, self.words, self._nlp.vocab)
 
 
-def _is_neutral(calibration: "Calibration") -> bool:
-    """Whether calibrating kept the default."""
-    tuning, weights, bias = calibration
-    return tuning == Tuning() and not bias and not weights.values.any()
-
-
 def _is_spacy_worker() -> bool:
     """Whether this process serves `nlp.pipe(n_process=...)`, and not some pool of the user's."""
-    frames = (frame for frame, _ in traceback.walk_stack(None))
-    targets = (f for f, caller in pairwise(frames) if caller.f_code is Process.run.__code__)
-    return any(target.f_globals["__name__"] == Language.__module__ for target in targets)
+    target = getattr(current_process(), "_target", None)
+    return getattr(target, "__module__", None) == Language.__module__
 
 
 def _check_limited(name: str, value: Any, most: int) -> int | None:

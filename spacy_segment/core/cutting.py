@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats, Ints, best_of_each
-from .boundary.model import BoundaryModel, Evidence
-from .boundary.posterior import CERTAIN_CUT, WIDTH, Posterior
+from .boundary.model import WIDTH, BoundaryModel, Evidence
+from .boundary.network import TOP
+from .boundary.posterior import CERTAIN_CUT, Posterior
 from .partition.headings import chapter_edges, heading_hints, heading_scores
 from .partition.limits import DECISIVE
-from .partition.problem import MAX_CELLS, Problem, Tuning
+from .partition.problem import MAX_CELLS, Problem
 
 # Under a given count, a segment can be this many times the mean length.
 _HEADROOM = 4
@@ -22,6 +23,10 @@ _EXACT_CELLS = 4_000_000
 _TOPIC_CHANGE = 4.0
 # A document's usual cuts make a level if they multiply the count of the one above by this much.
 _LEAST_BRANCHING = 1.5
+# Fewer usual segments than this would not fill two groups, so they are the top level.
+_FEWEST_GROUPED = 4
+# Under a size limit, the gain in nats of a cut that is certain without one.
+_NATURAL_CUT = 4.0
 
 # Edges, and each segment's exemplar unit if the method has a view on that.
 Solution = tuple[Ints, Ints | None]
@@ -53,24 +58,28 @@ class Cutter:
         """The best segments. Deeper headings are left to any lower levels."""
         if problem.n_units == 1:
             return Cuts(np.array([0, 1]), np.ones(1))
-        chapters = None
+        chapters, counts = None, None
+        if has_lower_levels and _is_grouped(problem):
+            n_usual = len(self.cut(problem, evidence).strengths)
+            if n_usual >= _FEWEST_GROUPED:
+                (evidence,) = self.model([problem], TOP)
+                counts = 2, int(n_usual / _LEAST_BRANCHING)
         if (depths := problem.heading_depths) is not None:
             problem = problem.with_scores(heading_scores(depths, top_only=has_lower_levels))
             chapters = chapter_edges(depths) if has_lower_levels else None
         posterior = unlimited = Posterior(problem.without_sizes(), evidence)
         if unlimited.problem is not problem:
             # Otherwise a limit gives up a clear change of topic to save one segment.
-            gains = evidence.decoding.natural_cut * unlimited.marginals
+            gains = _NATURAL_CUT * unlimited.marginals
             gains[[0, -1]] = 0
             posterior = Posterior(problem.with_scores(gains), evidence)
-        is_free = granularity == 1 and problem.extent is None
+        is_free = granularity == 1 and problem.target_offsets is None
         if n_segments is not None:
             edges, exemplars = self._cut_into(n_segments, posterior)
         elif chapters is not None and is_free and problem.permits(chapters):
             edges, exemplars = chapters, None
         else:
-            share = _upper_level(problem, evidence) if has_lower_levels else 1.0
-            edges, exemplars = self._cut_freely(granularity, posterior, share)
+            edges, exemplars = self._cut_freely(granularity, posterior, counts)
         # A cut that only a size demands is no surer for that.
         return Cuts(edges, unlimited.strengths(edges), exemplars)
 
@@ -87,7 +96,7 @@ class Cutter:
         `path` has each unit's shared topic, or -1. Passages without one are cut as usual.
         """
         edges = np.concatenate([[0], np.flatnonzero(np.diff(path)) + 1, [len(path)]])
-        is_free = granularity == 1 and problem.extent is None
+        is_free = granularity == 1 and problem.target_offsets is None
         is_wanted = is_free and n_segments in (None, len(edges) - 1)
         if path.min() < 0 or not is_wanted or not problem.permits(edges):
             signs = np.append(np.where(path >= 0, -1, 0), 0)
@@ -110,7 +119,7 @@ class Cutter:
         self, problem: Problem, evidence: Evidence, cuts: Cuts, has_lower_levels: bool
     ) -> Cuts:
         """The next level: the document's usual cuts, or finer ones if `cuts` has most of those."""
-        if _upper_level(problem, evidence) < 1:
+        if _is_grouped(problem):
             scores = np.zeros(problem.n_units + 1)
             scores[cuts.edges[1:-1]] = DECISIVE
             usual = self.cut(problem.with_scores(scores), evidence)
@@ -136,19 +145,22 @@ class Cutter:
         own_exemplars = None if cuts.exemplars is None else np.array(exemplars)
         return Cuts(np.array([*edges, problem.n_units]), np.array(strengths), own_exemplars)
 
-    def _cut_freely(self, granularity: float, posterior: Posterior, share: float) -> Solution:
+    def _cut_freely(
+        self, granularity: float, posterior: Posterior, counts: tuple[int, int] | None
+    ) -> Solution:
+        """`counts` are the fewest and the most segments to decide on, before `granularity`."""
         problem = posterior.problem
         solution = self._solve(posterior, None)
-        if granularity == share == 1 and problem.extent is None:
+        found = len(solution[0]) - 1
+        usual: float = found if counts is None else min(max(found, counts[0]), counts[1])
+        if granularity == 1 and usual == found and problem.target_offsets is None:
             return solution
         limits, allowed = problem.limits, problem.allowed
-        found, violations = len(solution[0]) - 1, limits.count_violations(solution[0], allowed)
+        violations = limits.count_violations(solution[0], allowed)
         fewest = min(found, len(limits.fewest_edges()) - 1)
         most = max(found, len(limits.most_edges(allowed)) - 1)
-        # So few segments that they would not fill two groups stay as they are.
-        usual = share * found if share * found >= 2 else found
-        if problem.extent is not None:
-            usual = float(problem.extent[-1])
+        if problem.target_offsets is not None:
+            usual = float(problem.target_offsets[-1])
         wanted = round(min(max(usual * granularity, fewest), most))
         # Granularity and target length are wishes, and yield to the limits.
         while wanted != found:
@@ -208,18 +220,17 @@ class Cutter:
                 f"units, more than the {MAX_CELLS:,} that a search may hold. Ask for fewer "
                 "segments, forbid fewer cuts, or split the document."
             )
-        (evidence,) = self.model([merged])
+        (evidence,) = self.model([merged], posterior.evidence.level)
         edges, exemplars = self.method(Posterior(merged, evidence, width), n_segments)
         if exemplars is None or problem.preferences is None:
             return places[edges], None
         return places[edges], best_of_each(problem.preferences, places)[exemplars]
 
 
-def _upper_level(problem: Problem, evidence: Evidence) -> float:
-    """The share of the usual count for a top level, unless something else sets its scale."""
+def _is_grouped(problem: Problem) -> bool:
+    """Whether the model chooses the top level, and not headings or preferences."""
     has_headings = problem.heading_depths is not None and problem.heading_depths.any()
-    is_steered = problem.preferences is not None or problem.tuning != Tuning()
-    return 1.0 if has_headings or is_steered else evidence.decoding.upper_level
+    return not has_headings and problem.preferences is None
 
 
 def _needed_width(problem: Problem, n_segments: int | None) -> int:

@@ -75,4 +75,4 @@ def kernel(function: Function) -> Function:
 
 def summing_kernel(function: Function) -> Function:
     """A kernel whose sums may be added in any order, which lets them use vector instructions."""
-    return cast(Function, Kernel(function, fastmath={"reassoc", "contract"}))
+    return cast(Function, Kernel(function, fastmath={"reassoc", "contract", "nsz", "arcp"}))

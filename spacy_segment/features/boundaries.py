@@ -16,10 +16,9 @@ from spacy.util import registry
 
 from ..checks import check_number
 from ..core.arrays import Floats, Ints
-from ..timing import Cue, get_cues
-from .lines import heading_scores, paragraph_scores
-from .odds import without_bias
-from .openers import opener_scores
+from ..structure import get_structure
+from ..timing import get_cues
+from .signals import UnitLayout
 
 Boundary = Callable[[Doc, Ints], Sequence[float] | Floats | None]
 
@@ -29,14 +28,15 @@ _WEIGHTS = {"paragraphs": 5.0, "headings": 6.0, "speakers": 1.0, "openers": 1.0}
 
 @dataclass(frozen=True)
 class BuiltIn:
-    """A score whose evidence a learned model weighs by itself, unless `weight` was changed."""
+    """A score whose evidence the model weighs by itself, unless `weight` was changed."""
 
     kind: str
-    hand_set: Callable[..., Floats | None]
     weight: float
 
-    def __call__(self, doc: Doc, edges: Ints) -> Floats | None:
-        return self.hand_set(doc, edges, weight=self.weight)
+    def __call__(self, doc: Doc, edges: Ints, layout: UnitLayout | None = None) -> Floats:
+        layout = layout or UnitLayout(doc, edges, get_structure(doc))
+        scores = self.weight * layout.scores(self.kind)
+        return scores if self.kind == "headings" else without_bias(scores)
 
     @property
     def is_default(self) -> bool:
@@ -81,22 +81,17 @@ def pause_scores(doc: Doc, edges: Ints, *, weight: float) -> Floats | None:
     if len(cues := get_cues(doc)) < 2:
         return None
     gaps = np.array([after.start_time - before.end_time for before, after in pairwise(cues)])
-    return _at_cues(doc, edges, cues, weight * np.log1p(np.maximum(gaps, 0)))
-
-
-def speaker_scores(doc: Doc, edges: Ints, *, weight: float) -> Floats | None:
-    if len(cues := get_cues(doc)) < 2:
-        return None
-    changes = np.array([after.speaker != before.speaker for before, after in pairwise(cues)])
-    return _at_cues(doc, edges, cues, weight * changes)
-
-
-def _at_cues(doc: Doc, edges: Ints, cues: list[Cue], values: Floats) -> Floats:
-    """Give the value of each gap between two cues to the unit that starts in it."""
+    # A pause counts for the unit that starts in it.
     starts = doc.to_array(IDX).astype(np.int64)[edges[:-1]]
-    gap_starts, gap_ends = np.array([(a.end_char, b.start_char) for a, b in pairwise(cues)]).T
-    gaps = np.minimum(np.searchsorted(gap_ends, starts), len(values) - 1)
-    return without_bias(values[gaps] * ((gap_starts[gaps] <= starts) & (starts <= gap_ends[gaps])))
+    firsts, lasts = np.array([(a.end_char, b.start_char) for a, b in pairwise(cues)]).T
+    pauses = np.minimum(np.searchsorted(lasts, starts), len(gaps) - 1)
+    is_inside = (firsts[pauses] <= starts) & (starts <= lasts[pauses])
+    return without_bias(weight * np.log1p(np.maximum(gaps[pauses], 0)) * is_inside)
+
+
+def without_bias(scores: Floats) -> Floats:
+    """Shift log odds so that they say where to cut, but not how often."""
+    return scores - np.logaddexp.reduce(scores) + np.log(len(scores))
 
 
 def marked_scores(doc: Doc, edges: Ints, *, force: str, forbid: str) -> Floats | None:
@@ -124,12 +119,12 @@ def _check_weight(weight: float) -> float:
 
 @registry.misc("spacy_segment.ParagraphBreaks.v1")
 def make_paragraph_breaks(weight: float = _WEIGHTS["paragraphs"]) -> Boundary:
-    return BuiltIn("paragraphs", paragraph_scores, _check_weight(weight))
+    return BuiltIn("paragraphs", _check_weight(weight))
 
 
 @registry.misc("spacy_segment.Headings.v1")
 def make_headings(weight: float = _WEIGHTS["headings"]) -> Boundary:
-    return BuiltIn("headings", heading_scores, _check_weight(weight))
+    return BuiltIn("headings", _check_weight(weight))
 
 
 @registry.misc("spacy_segment.Pauses.v1")
@@ -139,12 +134,12 @@ def make_pauses(weight: float = 1.5) -> Boundary:
 
 @registry.misc("spacy_segment.SpeakerChanges.v1")
 def make_speaker_changes(weight: float = _WEIGHTS["speakers"]) -> Boundary:
-    return BuiltIn("speakers", speaker_scores, _check_weight(weight))
+    return BuiltIn("speakers", _check_weight(weight))
 
 
 @registry.misc("spacy_segment.Openers.v1")
 def make_openers(weight: float = _WEIGHTS["openers"]) -> Boundary:
-    return BuiltIn("openers", opener_scores, _check_weight(weight))
+    return BuiltIn("openers", _check_weight(weight))
 
 
 @registry.misc("spacy_segment.Marks.v1")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -15,16 +15,13 @@ from ..core.partition.headings import heading_hints
 from ..core.partition.limits import LAST_RESORT, VIOLATION, Limits
 from ..core.partition.problem import SMOOTHING, Problem
 from ..structure import Structure, get_structure
+from ..structure.sentences import row_starts
 from .boundaries import Boundary, BuiltIn, combined_scores
-from .context import context_keys
 from .embeddings import Embedder, Passages
-from .signals import Layout
-from .sizes import CountTokens, extent, tokens_before
+from .signals import UnitLayout
+from .sizes import CountTokens, target_offsets, tokens_before
 from .units import Units, sentence_edges, unit_edges, without_blanks
 from .words import Terms
-
-if TYPE_CHECKING:
-    from ..core.calibration import Calibration
 
 Preference = float | Sequence[float] | Callable[[list[Span]], Sequence[float]]
 
@@ -55,32 +52,38 @@ class Frequencies(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Features:
-    """Everything that a segmenter knows of one Doc."""
+class Encoded:
+    """One Doc as arrays."""
 
     doc: Doc
+    structure: Structure
     edges: Ints  # the token at which each unit starts, then the length of the Doc
     sentences: Ints  # the same for sentences; every unit edge is among them
     terms: Terms  # stop words included
-    problem: Problem  # content terms, cut scores and limits
-    evidence: Evidence  # what the boundary model makes of the problem
+    problem: Problem  # content terms, layout, cut scores and limits
 
     @property
     def embeddings(self) -> Matrix | None:
         """A row for each unit, of length 1 or all zeros."""
         return self.problem.embeddings
 
+
+@dataclass(frozen=True)
+class Features(Encoded):
+    """The same, with what the boundary model makes of it."""
+
+    evidence: Evidence
+
     @property
     def cut_scores(self) -> Floats:
         """The log odds of a cut at each edge from its surroundings alone, for an aligner."""
         problem = self.problem
-        scores = problem.cut_scores + problem.tuning.trust * self.evidence.cut_scores
-        return scores + heading_hints(problem.heading_depths)
+        return problem.cut_scores + self.evidence.cut_scores + heading_hints(problem.heading_depths)
 
 
 @dataclass(frozen=True)
 class Extractor:
-    """A component's settings and what it has learned, as a function from Docs to features."""
+    """A component's settings, as a function from Docs to arrays."""
 
     units: Units
     words: Callable[[Doc, Ints], Terms]
@@ -90,59 +93,63 @@ class Extractor:
     min_sentences: int
     max_sentences: int | None
     smoothing: float
-    model: BoundaryModel
-    calibration: "Calibration | None" = None
     frequencies: Frequencies | None = None
 
-    def __call__(self, docs: Sequence[Doc], request: Request) -> list[Features | None]:
+    def __call__(
+        self, docs: Sequence[Doc], request: Request, model: BoundaryModel
+    ) -> list[Features | None]:
         """None stands for an empty Doc."""
-        read = [self._read(doc) for doc in docs if len(doc)]
-        batch = [passages for passages, _ in read]
-        vectors = self.embeddings(batch) if self.embeddings and batch else [None] * len(batch)
-        sentences = [sentence_edges(self.units, doc, edges) for doc, edges, _ in batch]
-        problems = [
-            self._problem(*pair, starts, rows, request)
-            for pair, starts, rows in zip(read, sentences, vectors, strict=True)
-        ]
-        found = (
-            Features(doc, edges, starts, terms, problem, evidence)
-            for (doc, edges, terms), starts, problem, evidence in zip(
-                batch, sentences, problems, self.model(problems), strict=True
-            )
-        )
+        encoded = self.encode([doc for doc in docs if len(doc)], request)
+        evidence = model([one.problem for one in encoded])
+        found = (Features(**vars(a), evidence=b) for a, b in zip(encoded, evidence, strict=True))
         return [next(found) if len(doc) else None for doc in docs]
 
-    def _read(self, doc: Doc) -> tuple[Passages, Layout | None]:
-        structure = get_structure(doc) if self.model.reads_structure else None
-        passages = read_passages(doc, self.units, self.words, structure)
-        return passages, None if structure is None else Layout(doc, passages.edges, structure)
+    def encode(self, docs: Sequence[Doc], request: Request) -> list[Encoded]:
+        """Of Docs that are not empty."""
+        structures = list(map(get_structure, docs))
+        most = request.max_tokens or request.target_tokens
+        batch = [
+            read_passages(doc, partial(self._unit_starts, structure, most), self.words, structure)
+            for doc, structure in zip(docs, structures, strict=True)
+        ]
+        vectors = self.embeddings(batch) if self.embeddings and batch else [None] * len(batch)
+        return [
+            self._encode(*parts, request) for parts in zip(batch, structures, vectors, strict=True)
+        ]
+
+    def _unit_starts(
+        self, structure: Structure, most: int | None, doc: Doc
+    ) -> Sequence[int] | Ints:
+        """A table or listing that is longer than a segment may be is divided into its rows."""
+        if not most or not len(rows := row_starts(structure)):
+            return self.units(doc)
+        edges = unit_edges(self.units, doc)
+        is_long = np.diff(tokens_before(self.count_tokens, doc, edges)) > most
+        return np.union1d(edges, rows[is_long[edges.searchsorted(rows, "right") - 1]])
 
     def _cut_scores(
-        self, doc: Doc, edges: Ints, layout: Layout | None, is_published: bool
+        self, doc: Doc, edges: Ints, layout: UnitLayout, is_published: bool
     ) -> tuple[Floats, set[str]]:
         """The boundary scores, and the kinds of evidence that are left to the model."""
-        if layout is None:
-            return combined_scores(self.boundaries, doc, edges), set()
         kinds, left, boundaries = set(), set(), dict(self.boundaries)
         for name, boundary in self.boundaries.items():
             if isinstance(boundary, BuiltIn):
                 kinds.add(boundary.kind)
-                boundaries[name] = partial(layout.scores, boundary)
+                boundaries[name] = partial(boundary, layout=layout)
                 if boundary.is_default and not is_published:
                     left.add(boundary.kind)
                     del boundaries[name]
         scores = combined_scores(boundaries, doc, edges)
         return scores + layout.block_scores(kinds), left
 
-    def _problem(
-        self,
-        passages: Passages,
-        layout: Layout | None,
-        sentences: Ints,
-        vectors: Matrix | None,
-        request: Request,
-    ) -> Problem:
+    def _encode(
+        self, passages: Passages, structure: Structure, vectors: Matrix | None, request: Request
+    ) -> Encoded:
         doc, edges, terms = passages
+        layout, sentences = (
+            UnitLayout(doc, edges, structure),
+            sentence_edges(self.units, doc, edges),
+        )
         is_published = request.preference is not None or not self.smoothing
         scores, left = self._cut_scores(doc, edges, layout, is_published)
         is_forced = scores == np.inf
@@ -159,38 +166,39 @@ class Extractor:
             forced=is_forced,
         )
         is_content = ~terms.is_stop[terms.ids]
+        rows = None if vectors is None else unit_rows(vectors)
         problem = Problem(
             offsets=terms.positions[is_content].searchsorted(edges),
             ids=terms.ids[is_content],
             n_terms=len(terms.names),
             cut_scores=np.maximum(np.minimum(scores, LAST_RESORT), -VIOLATION),
             limits=limits,
-            embeddings=None if vectors is None else unit_rows(vectors),
-            embedding_weight=self.embeddings.weight if self.embeddings else 0.0,
+            embeddings=rows,
+            embedding_weight=self.embeddings.weight if self.embeddings and rows is not None else 0,
             term_weights=self.frequencies.weights(terms.names) if self.frequencies else None,
             preferences=_preferences(request.preference, doc, edges),
             smoothing=self.smoothing or SMOOTHING,
             redundancy=terms.redundancy,
-            signals=None if layout is None else layout.signals(left),
-            heading_depths=layout.heading_depths() if layout and "headings" in left else None,
-            extent=extent(doc, edges, sizes, request.target_tokens, request.target_seconds),
+            signals=layout.signals(left),
+            heading_depths=layout.heading_depths() if "headings" in left else None,
+            target_offsets=target_offsets(
+                doc, edges, sizes, request.target_tokens, request.target_seconds
+            ),
         )
-        if self.calibration is None:
-            return problem
-        return self.calibration.apply(problem, context_keys(doc, edges))
+        return Encoded(doc, structure, edges, sentences, terms, problem)
 
 
 def read_passages(
-    doc: Doc, units: Units, words: Callable[[Doc, Ints], Terms], structure: Structure | None
+    doc: Doc, units: Units, words: Callable[[Doc, Ints], Terms], structure: Structure
 ) -> Passages:
-    """The units and their terms. Given a `structure`, only those of its content."""
+    """The units, and the terms of their content."""
     edges = unit_edges(units, doc)
     if not isinstance(terms := words(doc, edges), Terms):
         raise ValueError(
             f"`words` must return Terms, but returned a {type(terms).__name__}. Make them with "
             "spacy_segment.Terms.from_tokens."
         )
-    if structure is not None and len(structure.furniture):
+    if len(structure.furniture):
         terms = _content_terms(terms, structure.is_content, edges)
     return Passages(doc, edges, terms)
 

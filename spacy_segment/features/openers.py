@@ -1,14 +1,11 @@
-"""How a unit's first words and length tie it to the unit before."""
+"""How a unit's first words tie it to the unit before."""
 
 from functools import cache
 
 import numpy as np
-from spacy.attrs import IS_SPACE, LOWER
 from spacy.strings import get_string_id
-from spacy.tokens import Doc
 
 from ..core.arrays import Floats, Ints, Keys
-from .odds import without_bias
 
 # Words that point back at something just said, anywhere among a unit's first words.
 _POINTERS = {
@@ -59,34 +56,18 @@ _OPENING_MARKS = "\" “ ‘ ' ( « „ 「"
 _UNFINISHED_MARKS = ", ; ， ；"
 _COLONS = ": ："
 _QUESTION_MARKS = "? ？"
-N_FIRST = 4
-_LENGTH_WEIGHTS = 0.6, 0.2
+_FIRST = np.arange(4)  # the words that open a unit
 
 
-def opener_scores(doc: Doc, edges: Ints, *, weight: float) -> Floats:
-    """Log odds for a cut before each unit."""
-    starts, ends = edges[:-1], edges[1:]
-    words, is_space = doc.to_array(LOWER), doc.to_array(IS_SPACE).astype(np.int64)
-    firsts = np.minimum(starts + is_space[starts], ends - 1)
-    lasts = np.maximum(ends - 1 - is_space[ends - 1], starts)
-    places = np.minimum(firsts[:, None] + np.arange(N_FIRST), lasts[:, None])
-    values = lexicon_scores(words[places], words[lasts[np.arange(-1, len(lasts) - 1)]], doc.lang_)
-    scores = values.min(axis=1) + values.max(axis=1)
-
-    # A fragment seldom opens a topic, and a long sentence often closes one.
-    lengths = np.log(ends - starts - np.add.reduceat(is_space, starts) + 2)
-    lengths -= lengths.sum() / len(lengths)
-    scores += _LENGTH_WEIGHTS[0] * np.minimum(lengths, 0)
-    scores[1:] += _LENGTH_WEIGHTS[1] * lengths[:-1]
-    return without_bias(weight * scores)
-
-
-def lexicon_scores(firsts: Keys, lasts: Keys, lang: str) -> Floats:
-    """For each unit, a score for each of its first words, and one for a last word or mark."""
+def opener_scores(words: Keys, bounds: Ints, lang: str) -> Floats:
+    """For each unit: its opening words' lowest and highest score, and that of the mark before."""
     keys, table = _lexicon(lang)
-    seen = np.column_stack([firsts, lasts])
+    places = np.column_stack([bounds[:-1, None] + _FIRST, bounds[:-1] - 1])
+    seen = words.take(places, mode="clip")
     rows = keys.searchsorted(seen)
-    return table[rows, np.arange(N_FIRST + 1)] * (keys[rows] == seen)
+    is_known = (keys[rows] == seen) & (places >= 0) & (places < bounds[1:, None])
+    scores = table[rows, np.arange(len(_FIRST) + 1)] * is_known
+    return np.column_stack([scores[:, :-1].min(axis=1), scores[:, :-1].max(axis=1), scores[:, -1]])
 
 
 @cache

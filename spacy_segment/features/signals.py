@@ -1,4 +1,4 @@
-"""What a learned boundary model reads of each unit besides its terms: layout and wording."""
+"""What the boundary model reads of each unit besides its terms: layout and wording."""
 
 from collections.abc import Collection
 
@@ -6,25 +6,20 @@ import numpy as np
 from spacy.attrs import IS_SPACE, LOWER
 from spacy.tokens import Doc
 
-from ..core.arrays import Bools, Floats, Ints
+from ..core.arrays import Bools, Floats, Ints, Keys
 from ..core.partition.limits import LAST_RESORT
-from ..core.partition.problem import N_OPENING_WORDS, SIGNALS, Signals
+from ..core.partition.problem import SIGNALS, Signals
 from ..structure import Structure
 from ..structure.storage import covered
-from .boundaries import BuiltIn
-from .odds import without_bias
-from .openers import N_FIRST, lexicon_scores
+from .openers import opener_scores
 
-_OPENING = np.arange(N_OPENING_WORDS)
-# The language of the words that the model has weights for.
-_WORDS_LANG = "en"
 # Code, a table or a list goes with the text that introduces it. In nats.
 _INSIDE_BLOCK = 2.0
 # So does a line of a few tokens with the text after it, since it may be a heading.
 _SHORT_LINE, _AFTER_SHORT_LINE = 3, 16.0
 
 
-class Layout:
+class UnitLayout:
     """The structure of a Doc, in terms of its units."""
 
     def __init__(self, doc: Doc, edges: Ints, structure: Structure) -> None:
@@ -35,37 +30,29 @@ class Layout:
 
     def signals(self, kinds: Collection[str]) -> Signals:
         """With zeros for the kinds of evidence that are switched off."""
-        starts, ends = self.bounds[:-1], self.bounds[1:]
-        values = np.zeros((len(starts), len(SIGNALS)), dtype=np.float32)
-        columns = dict(zip(SIGNALS, values.T, strict=True))
-        columns["length"][:] = np.log(ends - starts + 2)
-        places = starts[:, None] + np.append(_OPENING, 0)
-        places[:, -1] = np.maximum(ends - 1, starts)
-        places[places >= ends[:, None]] = -1
-        words = np.append(self.doc.to_array(LOWER)[self.visible], np.uint64(0))[places]
+        values = np.zeros((len(self.bounds) - 1, len(SIGNALS)), dtype=np.float32)
+        words = np.zeros(len(self.visible), dtype=np.uint64)
         if "paragraphs" in kinds:
-            columns["paragraph"][:] = self.paragraphs()
-        if "speakers" in kinds:
-            columns["speaker"][:] = self.speaker_changes()
-        if "openers" in kinds:
-            found = lexicon_scores(words[:, :N_FIRST], words[:, -1], self.doc.lang_)
-            columns["tie"][:] = found[:, :-1].min(axis=1)
-            columns["announcement"][:] = found[:, :-1].max(axis=1)
-            columns["open_end"][:] = found[:, -1]
-        if "openers" not in kinds or self.doc.lang_ != _WORDS_LANG:
-            words[:] = 0
-        return Signals(values, words)
+            values[:, SIGNALS.index("paragraph")] = self.paragraphs()
+        if "speakers" in kinds and len(self.structure.turns):
+            values[:, SIGNALS.index("speaker")] = self.speaker_changes()
+        if "openers" in kinds and len(words):
+            words = self.words()
+            values[:, SIGNALS.index("tie") :] = opener_scores(words, self.bounds, self.doc.lang_)
+        return Signals(values, words, self.bounds)
 
-    def scores(self, boundary: BuiltIn, doc: Doc, edges: Ints) -> Floats | None:
-        """A built-in boundary score at the user's weight, from this structure."""
-        if boundary.kind == "paragraphs":
-            return without_bias(np.where(self.paragraphs(), boundary.weight, 0.0))
-        if boundary.kind == "speakers":
-            return without_bias(np.where(self.speaker_changes(), boundary.weight, 0.0))
-        if boundary.kind == "headings":
-            depths = self.heading_depths()
-            return None if depths is None else np.where(depths[:-1] > 0, boundary.weight, 0.0)
-        return boundary(doc, edges)
+    def scores(self, kind: str) -> Floats:
+        """How much one kind of evidence speaks for a cut before each unit, at a weight of 1."""
+        if kind == "openers" and len(self.visible):
+            return opener_scores(self.words(), self.bounds, self.doc.lang_).sum(axis=1)
+        if kind == "headings" and (depths := self.heading_depths()) is not None:
+            return 1.0 * (depths[:-1] > 0)
+        if kind == "paragraphs":
+            return 1.0 * self.paragraphs()
+        return 1.0 * self.speaker_changes() * (kind == "speakers")
+
+    def words(self) -> Keys:
+        return self.doc.to_array(LOWER)[self.visible]
 
     def paragraphs(self) -> Bools:
         """Whether each unit opens a paragraph or a turn."""

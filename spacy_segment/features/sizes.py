@@ -28,7 +28,7 @@ def tokens_before(count_tokens: CountTokens, doc: Doc, edges: Ints) -> Ints:
     return np.append(0, counts.cumsum(dtype=np.int64))
 
 
-def extent(
+def target_offsets(
     doc: Doc, edges: Ints, sizes: Ints | None, tokens: int | None, seconds: float | None
 ) -> Floats | None:
     """The text before each edge, in target lengths. Timed text goes by `seconds` if it is given."""

@@ -1,21 +1,24 @@
 """The units that segments are made of. Each function gives the tokens at which units start."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from spacy.attrs import SENT_START
+from spacy.attrs import IS_SPACE, SENT_START
 from spacy.tokens import Doc
 from spacy.util import registry
 
 from ..core.arrays import Ints
 from ..core.partition.problem import MAX_UNITS
-from .lines import breaks_before, line_breaks
 
 Units = Callable[[Doc], Sequence[int] | Ints]
 
 # In tokens. A tokenizer makes one of any run of whitespace.
 _LONGEST_BLANK = 2
+_LINE_END = re.compile("\r\n|[\r\n\x85\u2028]")
+# Where fewer of the line breaks than this end a sentence, a program wrapped the lines.
+_DELIBERATE_SHARE = 0.6
 
 
 def unit_edges(units: Units, doc: Doc) -> Ints:
@@ -78,10 +81,17 @@ def sentence_starts(doc: Doc) -> Ints:
 
 def paragraph_starts(doc: Doc) -> Ints:
     """After blank lines; in a text that has none, after the line breaks that end a sentence."""
-    starts = sentence_starts(doc) if has_sentences(doc) else np.append(0, line_breaks(doc)[0] + 1)
-    starts = starts[starts < len(doc) - doc[-1].is_space]
-    breaks = breaks_before(doc, starts) if len(starts) else None
-    return starts[:0] if breaks is None else starts[breaks >= max(breaks.max(), 1)]
+    spaces = doc.to_array(IS_SPACE)[:-1].nonzero()[0]
+    texts = (doc[i].text.replace("\u2029", "\n\n") for i in spaces.tolist())
+    n_ends = np.array([len(_LINE_END.findall(text)) for text in texts], dtype=np.int64)
+    breaks = spaces[n_ends >= n_ends.max(initial=1).clip(max=2)]
+    if not has_sentences(doc):
+        return breaks + 1
+    # A sentencizer gives the line break to the sentence before it or to the one after.
+    starts = sentence_starts(doc)
+    starts = starts[np.isin(starts, breaks) | np.isin(starts - 1, breaks)]
+    is_wrapped = n_ends.max(initial=0) == 1 and len(starts) < _DELIBERATE_SHARE * len(breaks)
+    return starts[:0] if is_wrapped else starts
 
 
 def span_group_starts(doc: Doc, *, key: str) -> list[int]:

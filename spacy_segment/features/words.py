@@ -3,10 +3,9 @@
 import re
 import struct
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -17,12 +16,12 @@ from spacy.util import registry
 
 from ..checks import check_flag
 from ..core.arrays import Bools, Floats, Ids, Ints, Keys
-from ..describe.priors import context_priors, form_prior
-from ..languages import foreign_script, warn_of_script
-from ..structure.memo import Memo
-from ..structure.tokens import HYPHENS
+from ..core.text.numbering import number_keys
+from ..languages import LanguageCheck
+from ..structure.hyphens import HYPHENS
 from .divided import divided_words
-from .ngrams import UNSPACED, character_ngrams
+from .ngrams import UNSPACED, character_ngrams, syllable_pairs
+from .priors import context_priors, form_prior
 
 _WORD = re.compile(r"[^\W_]")
 _SNOWBALL_CODES = {"nb": "no", "nn": "no"}
@@ -32,9 +31,6 @@ MAX_CACHED_FORMS = 100_000
 _DOTLESS_I = ("tr", "az")
 # The end of a tag, a link's target or a closing tag, where the tokenizer left it on a word.
 _MARKUP = re.compile(r"""^[^<>]*["']>|^(?:[abipu]|em|strong|code|li|t[dh])>|\]\(.*|</[a-z].*""")
-# Both in letters. A short text may be a name or a quotation, and a long token may be data.
-_LEAST_FOREIGN = 40
-_LONGEST_COUNTED = 200
 
 
 @dataclass(frozen=True)
@@ -73,11 +69,9 @@ class Terms:
 
 
 # What is known of a form. Packed, so that a Doc's forms become one array without a Python loop.
-_TRAITS = np.dtype(
-    [("term", np.uint64), ("keyword_prior", np.float32), ("size", np.uint16), ("flags", np.uint16)]
-)
-_PACK = struct.Struct("=QfHH").pack
-_UNSPACED, _FOREIGN, _STOP, _HYPHENATED, _LINE_END = (1 << bit for bit in range(5))
+_TRAITS = np.dtype([("term", np.uint64), ("keyword_prior", np.float32), ("flags", np.uint32)])
+_PACK = struct.Struct("=QfI").pack
+_UNSPACED, _STOP, _HYPHENATED, _LINE_END = (1 << bit for bit in range(4))
 
 
 class _Lexicon:
@@ -87,28 +81,22 @@ class _Lexicon:
         self.stem = stem
         self.packed: dict[int, bytes] = {}  # the traits of each form
         self.terms: dict[int, str] = {}  # by their hashes
-        self._traits, self._names = Memo(_TRAITS), Memo(object)
 
     def look_up(self, doc: Doc, keys: Keys) -> tuple[np.ndarray, Ints]:
         """The traits of each distinct form, and the form of each token."""
-        from ..core.text.numbering import number_keys
-
         first_tokens, form_of_token = number_keys(keys)
-        return self._traits.get(keys[first_tokens], partial(self._unpack, doc)), form_of_token
+        return self._unpack(doc, keys[first_tokens].tolist()), form_of_token
 
     def names(self, hashes: Keys) -> list[str]:
-        terms = self.terms
-        return self._names.get(
-            hashes, lambda new: np.array([terms[h] for h in new], object)
-        ).tolist()
+        return list(map(self.terms.__getitem__, hashes.tolist()))
 
     def _unpack(self, doc: Doc, keys: list[int]) -> np.ndarray:
-        if new := [key for key in keys if key not in self.packed]:
+        if new := list(filterfalse(self.packed.__contains__, keys)):
             stem = stemmer(doc.lang_) if self.stem else str
             for key in new:
-                term, prior, size, flags = _analyse(doc.vocab.strings[key], stem, doc)
+                term, prior, flags = _analyse(doc.vocab.strings[key], stem, doc)
                 self.terms[term_hash := get_string_id(term)] = term
-                self.packed[key] = _PACK(term_hash, prior, size, flags)
+                self.packed[key] = _PACK(term_hash, prior, flags)
         return np.frombuffer(b"".join(map(self.packed.__getitem__, keys)), dtype=_TRAITS)
 
 
@@ -119,13 +107,12 @@ class Words:
         self.stem = check_flag("stem", stem)
         self.stop_words = check_flag("stop_words", stop_words)
         self._forms: dict[str, _Lexicon] = {}
+        self._check_language = LanguageCheck()
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_forms": {}}
 
     def __call__(self, doc: Doc, edges: Ints) -> Terms:
-        from ..core.text.numbering import number_keys
-
         lexicon = self._lexicon(doc.lang_)
         keys: Any = doc.to_array(ORTH)
         if self.stem and doc.has_annotation("LEMMA"):
@@ -142,8 +129,7 @@ class Words:
         if present & _STOP:
             stops |= traits["flags"][form_of_token] & _STOP > 0
         counts = np.bincount(form_of_token)
-        if present & _FOREIGN:
-            _check_script(doc, keys, traits, counts, form_of_token)
+        self._check_language(doc, stops)
 
         words = traits["term"].nonzero()[0]
         hashes = traits["term"][words]
@@ -165,8 +151,10 @@ class Words:
             priors *= lengths > 0
 
         redundancy = 1.0
-        if present & _UNSPACED:
-            ngrams = character_ngrams(doc)
+        if present & _UNSPACED or doc.lang_ == "vi":
+            ngrams = syllable_pairs(doc) if doc.lang_ == "vi" else character_ngrams(doc)
+            paired = ngrams.positions[ngrams.keyword_lengths == 2]
+            priors[np.isin(positions, [paired, paired + 1])] = 0  # half a word is no keyword
             redundancy += len(ngrams.ids) / (len(ngrams.ids) + len(ids))
             positions = np.concatenate([positions, ngrams.positions])
             order = np.argsort(positions, kind="stable")
@@ -188,11 +176,11 @@ class Words:
         return lexicon
 
 
-def _analyse(text: str, stem: Callable[[str], str], doc: Doc) -> tuple[str, float, int, int]:
-    """A form's term, keyword prior, length in letters and flags."""
+def _analyse(text: str, stem: Callable[[str], str], doc: Doc) -> tuple[str, float, int]:
+    """A form's term, keyword prior and flags."""
     lang = doc.lang_
     if text.isspace():
-        return "", 0.0, 0, _LINE_END * bool(text.strip(" \t\xa0"))
+        return "", 0.0, _LINE_END * bool(text.strip(" \t\xa0"))
     flags = _UNSPACED * bool(UNSPACED.search(text)) | _HYPHENATED * (text[-1] in HYPHENS)
     bare = _MARKUP.sub("", text) if "<" in text or ">" in text or "](" in text else text
     plain = unicodedata.normalize("NFKC", bare).replace("\xad", "")
@@ -203,16 +191,12 @@ def _analyse(text: str, stem: Callable[[str], str], doc: Doc) -> tuple[str, floa
         is_stop_word = getattr(doc.vocab, "lex_attr_getters", {}).get(IS_STOP)
         flags |= _STOP * bool(is_stop_word and is_stop_word(lower.rstrip(".")))
     word = lower.casefold().replace("’", "'")
-    if not _WORD.search(word):
-        return "", 0.0, 0, flags
-    size = 0 if word[0].isdigit() or "://" in word else min(len(word), _LONGEST_COUNTED)
-    flags |= _FOREIGN * bool(foreign_script(word, lang))
-    if flags & _UNSPACED:
-        return "", 0.0, size, flags
+    if flags & _UNSPACED or not _WORD.search(word):
+        return "", 0.0, flags
     word = word.strip("_*`'\"‘“”-").rstrip(".")  # what the tokenizer left on
     term = stem(word) or word
     prior = form_prior(unicodedata.normalize("NFC", text), term, lang) if bare == text else 0.0
-    return term, prior, size, flags
+    return term, prior, flags
 
 
 def _join_divided(doc: Doc, keys: Keys, stops: Bools, flags: np.ndarray) -> Ints | None:
@@ -230,25 +214,6 @@ def _join_divided(doc: Doc, keys: Keys, stops: Bools, flags: np.ndarray) -> Ints
             last - first + 1 if last - first <= 3 and doc[last - 2].text[-1] in HYPHENS else 0
         )
     return widths
-
-
-def _check_script(
-    doc: Doc, keys: Keys, traits: np.ndarray, counts: Ints, form_of_token: Ints
-) -> None:
-    sizes = traits["size"] * counts
-    is_foreign = traits["flags"] & _FOREIGN > 0
-    n_foreign = sizes[is_foreign].sum()
-    if n_foreign <= max(sizes.sum() / 2, _LEAST_FOREIGN):
-        return
-    sample = unicodedata.normalize(
-        "NFKC",
-        "".join(doc.vocab.strings[k] for k in keys[is_foreign[form_of_token]][:200].tolist()),
-    )
-    letters = Counter(filter(None, (foreign_script(letter, doc.lang_) for letter in sample[:1000])))
-    scripts = [script for script, _ in letters.most_common()]
-    # Technical writing in any language has much Latin script in it.
-    if scripts and (scripts[0] != "LATIN" or n_foreign > 0.9 * sizes.sum()):
-        warn_of_script(scripts, doc.lang_)
 
 
 def stemmer(lang: str) -> Callable[[str], str]:

@@ -1,39 +1,51 @@
-"""Training documents, and the forms in which the model sees each."""
+"""Sets of documents to train on, and the forms in which the boundary model sees each."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-import spacy
+import srsly
 from numpy.random import Generator
 from spacy.attrs import IDX
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..core.arrays import Ints
-from ..core.partition.problem import Problem
-from ..features.extractor import Extractor, Request
-from ..features.models import HandSetModel
-from ..features.units import paragraph_starts
+from ..annotations import DEFAULT_SPANS_KEY, level_key
+from ..core.boundary.learning import Gold
+from ..features.gold import hide_layout, to_golds
+from ..languages import blank, rule_based
 from ..structure import Block, set_structure
 from ..timing import Cue, set_cues
 
 Record = dict[str, Any]
-Section = list[dict[str, Any]]  # its blocks, each with a text and perhaps a speaker
+Section = dict[str, Any]  # its `blocks`, each with a text and perhaps a speaker, and its `depth`
 
+_SUFFIX = ".jsonl.gz"
 _PUNCTUATION = re.compile(r"[.,?!;:\"]+(?=\s|$)")
+_SOUND_TAG = re.compile(r"\{\w+\}")  # which the readers of transcripts pass over
+_STOP = re.compile(r"\.(?= )|。")
+# The most excerpts that are joined into a document, and their mean length in characters.
+_JOINED = {"joined": (12, 700), "short": (4, 300)}
 _CUE_WORDS = 7
-_CAPTIONED_SHARE = 0.25  # of the documents without speakers
+# The shares of documents that are also given as automatic captions: of speech, and of the rest.
+_CAPTIONED = 0.4, 0.05
 _CACHED_WORDS = 1_000_000
+# Their own tokenizers are optional, and the weights must not depend on what is installed.
+_RULE_BASED = "ja", "ko", "th", "vi"
 
 
 class Sample(NamedTuple):
-    problem: Problem
-    edges: Ints  # the right ones, in units
-    source: str
+    gold: Gold
     form: str
+    lang: str
+
+
+def read_sets(folder: Path) -> dict[str, list[Record]]:
+    """The records of each NAME.jsonl.gz in `folder` and below it, by NAME."""
+    paths = sorted(folder.rglob(f"*{_SUFFIX}"), key=lambda path: path.name)
+    return {path.name.removesuffix(_SUFFIX): list(srsly.read_gzip_jsonl(path)) for path in paths}  # type: ignore[arg-type]
 
 
 def hold_out(records: Sequence[Record], count: int) -> tuple[list[Record], list[Record]]:
@@ -49,13 +61,14 @@ def hold_out(records: Sequence[Record], count: int) -> tuple[list[Record], list[
     return [r for i, r in enumerate(records) if i not in held], [records[i] for i in held]
 
 
-def to_doc(nlp: Language, sections: Sequence[Section], captions: bool = False) -> tuple[Doc, Ints]:
-    """A Doc without headings, and the characters at which its sections start."""
+def to_doc(nlp: Language, sections: Sequence[Section], captions: bool = False) -> Doc:
+    """A Doc without headings, whose segments are the sections, in two levels if they have them."""
     text, blocks, starts = "", [], []
     for section in sections:
         starts.append(len(text))
-        for block in section:
-            words = " ".join(block["text"].split())
+        for block in section["blocks"]:
+            said = _SOUND_TAG.sub(" ", block["text"]) if "speaker" in block else block["text"]
+            words = " ".join(said.split())
             words = _PUNCTUATION.sub("", words).lower().strip() if captions else words
             blocks.append(Block("paragraph", len(text), len(text) + len(words)))
             if "speaker" in block:
@@ -66,49 +79,54 @@ def to_doc(nlp: Language, sections: Sequence[Section], captions: bool = False) -
         cues = re.finditer(rf"\S+(?: \S+){{0,{_CUE_WORDS - 1}}}", text)
         set_cues(doc, (Cue(*cue.span(), i, i + 1) for i, cue in enumerate(cues)))
     set_structure(doc, [Block("paragraph", 0, len(text))] if captions else blocks)
-    return doc, np.array(starts)
+    usual = doc.to_array(IDX).searchsorted(starts).tolist()
+    top = [i for i, s in zip(usual, sections, strict=True) if not i or s.get("depth", 1) == 1]
+    for depth, tokens in enumerate([top, usual] if 2 < len(top) < len(usual) else [usual], 1):
+        spans = [doc[start:end] for start, end in pairwise([*tokens, len(doc)])]
+        doc.spans[level_key(DEFAULT_SPANS_KEY, depth)] = spans
+    return doc
 
 
-def samples(records: Sequence[Record], source: str, random: Generator) -> Iterator[Sample]:
+def samples(records: Sequence[Record], random: Generator) -> Iterator[Sample]:
     """Each record as it is and in other forms, and documents joined from different records."""
-    nlp = spacy.blank(records[0].get("lang", "en"))
-    nlp.tokenizer.max_cache_size = _CACHED_WORDS  # type: ignore[union-attr]
-    sentencizer = nlp.add_pipe("layout_sentencizer")
-    segmenter: Any = nlp.add_pipe("ap_segmenter")
-    extractor = replace(segmenter.extractor, model=_Untrained())
-    by_paragraph = replace(extractor, units=paragraph_starts)
-    documents = [[s["blocks"] for s in record["sections"] if s["blocks"]] for record in records]
-    pool = [section for sections in documents for section in sections]
-    for sections in documents:
-        first, picks = random.integers(len(sections)), random.integers(len(pool), size=12)
-        forms = {
-            "whole": sections,
-            "part": sections[first : first + random.integers(1, 4)],
-            "joined": [_excerpt(pool[i], random) for i in picks[random.integers(11) :]],
-        }
-        if "speaker" in sections[0][0] or random.random() < _CAPTIONED_SHARE:
-            forms["captions"] = sections
-        for form, parts in forms.items():
-            doc, starts = to_doc(nlp, parts, captions=form == "captions")
-            yield from _sample(extractor, sentencizer(doc), starts, source, form)
-            if form == "whole":
-                yield from _sample(by_paragraph, doc, starts, source, "paragraphs")
+    for lang in dict.fromkeys(record.get("lang", "en") for record in records):
+        nlp = _blank(lang)
+        if hasattr(nlp.tokenizer, "max_cache_size"):
+            nlp.tokenizer.max_cache_size = _CACHED_WORDS
+        sentencizer = nlp.add_pipe("layout_sentencizer")
+        segmenter: Any = nlp.add_pipe("ap_segmenter")
+        own = (record["sections"] for record in records if record.get("lang", "en") == lang)
+        documents = [[section for section in sections if section["blocks"]] for sections in own]
+        pool = [section for sections in documents for section in sections]
+        for sections in filter(None, documents):
+            forms = {"whole": sections}
+            for form, (most, length) in _JOINED.items():
+                picks = random.integers(len(pool), size=random.integers(1, most + 1))
+                forms[form] = [_excerpt(pool[i], length * random.uniform(0.3, 1.7)) for i in picks]
+            if random.random() < _CAPTIONED["speaker" not in sections[-1]["blocks"][-1]]:
+                forms["captions"] = sections
+            for form, parts in forms.items():
+                docs = {form: sentencizer(to_doc(nlp, parts, captions=form == "captions"))}
+                if form != "captions":
+                    docs[f"{form}, bare"] = hide_layout(docs[form])
+                for name, doc in docs.items():
+                    golds = to_golds([doc], segmenter.extractor, DEFAULT_SPANS_KEY)
+                    yield from (Sample(gold, name, lang) for gold in golds)
 
 
-class _Untrained(HandSetModel):
-    reads_structure = True
+def _blank(lang: str) -> Language:
+    try:
+        return rule_based(lang) if lang in _RULE_BASED else blank(lang)
+    except ValueError:  # spaCy has no such language
+        return blank("xx")
 
 
-def _excerpt(section: Section, random: Generator) -> Section:
-    sizes = np.cumsum([len(block["text"].split()) for block in section])
-    return section[: sizes.searchsorted(random.integers(40, 200)) + 1]
-
-
-def _sample(
-    extractor: Extractor, doc: Doc, starts: Ints, source: str, form: str
-) -> Iterator[Sample]:
-    (features,) = extractor([doc], Request())
-    if features is not None and features.problem.n_units > 2:
-        chars = np.append(doc.to_array(IDX)[features.edges[:-1]], doc[-1].idx + 1)
-        edges = np.searchsorted((chars[:-1] + chars[1:]) / 2, starts)
-        yield Sample(features.problem, np.union1d(edges, [0, len(chars) - 1]), source, form)
+def _excerpt(section: Section, n_characters: float) -> Section:
+    """Its opening, up to the end of a sentence."""
+    kept = []
+    for block in section["blocks"]:
+        end = _STOP.search(block["text"], int(n_characters))
+        kept.append(block | {"text": block["text"][: end and end.end()]})
+        if (n_characters := n_characters - len(block["text"])) <= 0:
+            break
+    return {"blocks": kept}

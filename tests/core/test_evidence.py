@@ -7,19 +7,16 @@ import numpy as np
 import pytest
 
 from spacy_segment.core.ap.affinities import neighbourhood_affinities, plain_affinities
-from spacy_segment.core.boundary.cohesion import REACH, cohesion_scores
-from spacy_segment.core.boundary.hand_set import weigh
-from spacy_segment.core.boundary.posterior import Posterior
-from spacy_segment.core.logistic import fit_weights
+from spacy_segment.core.boundary.cohesion import cohesion_scores
 from spacy_segment.core.partition.limits import Limits
-from spacy_segment.core.partition.problem import Problem
+from spacy_segment.core.partition.problem import SIGNALS, Problem, Signals
 from spacy_segment.core.partition.solver import band_step, best_partition
 from spacy_segment.core.text import similarity
 from spacy_segment.core.text.bags import make_bags
 from spacy_segment.core.text.information import plain_band, smoothed_band
 from spacy_segment.core.text.numbering import number_keys
 from spacy_segment.core.text.similarity import add_agreement
-from spacy_segment.core.wmi.single import entropy_weights, maximise_information
+from spacy_segment.core.wmi.single import entropy_weights
 
 N, N_TERMS = 9, 12
 
@@ -33,7 +30,8 @@ def units(request):
 def problem_of(units):
     offsets = np.cumsum([0, *map(len, units)])
     ids = np.array([term for unit in units for term in unit], dtype=np.int32)
-    return Problem(offsets, ids, N_TERMS, np.zeros(N + 1), Limits.of(np.arange(N + 1)))
+    signals = Signals(np.zeros((N, len(SIGNALS)), "f"), ids.astype(np.uint64), offsets)
+    return Problem(offsets, ids, N_TERMS, np.zeros(N + 1), Limits.none(N), signals)
 
 
 def bags_of(units):
@@ -69,11 +67,9 @@ def test_plain_information_is_maximal(units, count):
         best = max(map(information, naive.partitions(N, count)))
         assert information(edges) == pytest.approx(best, abs=1e-5)
 
-    problem, weights = problem_of(units), np.linspace(0, 1, N_TERMS)
-    edges, _ = maximise_information(Posterior(problem, weigh(problem)), count, weighted=False)
-    assert_maximal(edges, np.ones(N_TERMS))
-    step = band_step(plain_band(bags_of(units), N, weights), problem.limits)
-    assert_maximal(best_partition(step, problem.cut_scores, count, N), weights)
+    for weights in np.ones(N_TERMS), np.linspace(0, 1, N_TERMS):
+        step = band_step(plain_band(bags_of(units), N, weights), Limits.none(N))
+        assert_maximal(best_partition(step, np.zeros(N + 1), count, N), weights)
 
 
 def test_entropy_weights():
@@ -137,15 +133,6 @@ def test_agreement_sums_the_pairs_of_a_segment(symmetric):
     assert band[2, 4] == pytest.approx(2 * standard[2:7, 2:7].sum() / (5 + 3), abs=1e-5)
 
 
-def test_logistic_weights_recover_planted_log_odds():
-    rng = np.random.default_rng(0)
-    rows, known = rng.integers(3, size=(20_000, 1)).astype(np.uint64), rng.normal(size=20_000)
-    logits = known + np.array([0, 2, -1])[rows[:, 0]] - 1
-    weights = fit_weights(rows, known, rng.random(20_000) < 1 / (1 + np.exp(-logits)), 1.0)
-    scores = weights.scores(np.array([[0], [1], [2], [99]], dtype=np.uint64))
-    np.testing.assert_allclose(scores, [0, 2, -1, 0], atol=0.15)
-
-
 @pytest.mark.parametrize("size", [0, 1, 50, 20_000])
 def test_keys_are_numbered_in_order_of_appearance(size):
     rng, seen = np.random.default_rng(0), {}
@@ -158,14 +145,12 @@ def test_keys_are_numbered_in_order_of_appearance(size):
 @pytest.mark.parametrize("n_units", [2, 9, 40])
 def test_cohesion_sums_six_standard_scores(n_units):
     rng = np.random.default_rng(n_units)
-    band, (typicality, echoes) = rng.random((n_units, REACH), "f"), rng.random((2, n_units))
-    weights = rng.normal(size=6)
-    ties = np.zeros((n_units, n_units))
-    for i in range(n_units):
-        for j in range(i + 1, min(i + REACH + 1, n_units)):
-            ties[i, j] = np.exp((i - j) / 4) * band[i, j - i - 1]
+    rows = rng.normal(size=(n_units, 5)).astype("f")
+    distances = -np.subtract.outer(np.arange(n_units), np.arange(n_units))
+    ties = rows @ rows.T * np.exp(-distances / 4) * ((distances > 0) & (distances <= 12))
     ahead, back = ties.sum(axis=1), ties.sum(axis=0)
-    signs = np.array([ahead[1:], back[1:], ahead[:-1], back[:-1], typicality[1:], echoes[1:]]).T
+    whole, first = rows[1:] @ rows.mean(axis=0), rows[1:] @ rows[0]
+    signs = np.array([ahead[1:], back[1:], ahead[:-1], back[:-1], whole, first]).T
     standard = np.clip((signs - signs.mean(axis=0)) / (signs.std(axis=0) + 0.01), -3, 3)
-    found = cohesion_scores(band, typicality, echoes, tuple(weights))
-    assert found == pytest.approx([0, *standard @ weights, 0], abs=1e-4)
+    expected = standard @ [0.3, -0.55, -0.45, 0.15, 0.3, 0.25] / (1 + (9.5 / n_units) ** 2)
+    assert cohesion_scores(rows, rows) == pytest.approx(expected, abs=1e-4)

@@ -8,9 +8,9 @@ import pytest
 
 from spacy_segment.core.ap import messages
 from spacy_segment.core.ap.exact import best_exemplars, exemplar_step
-from spacy_segment.core.boundary.forward_backward import cut_posterior, peaks, posterior_near
+from spacy_segment.core.boundary.forward_backward import marginals, peaks, posterior_near
 from spacy_segment.core.partition import solver as search
-from spacy_segment.core.partition.limits import VIOLATION, Limits
+from spacy_segment.core.partition.limits import Limits
 
 N = 9
 SEEDS = range(8)
@@ -115,12 +115,9 @@ def test_messages_find_planted_exemplars():
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(("least", "most"), SIZES)
 def test_cut_posterior_sum_over_all_partitions(seed, least, most):
-    band, lengths, cut_scores = noise(seed, N, N), noise(seed, N), noise(seed, N + 1)
-    limits = limits_of(N, least, most)
-    found = cut_posterior(
-        band.astype(np.float32), lengths, cut_scores, limits.earliest, limits.latest, VIOLATION
-    )
-    score = naive.limited(lambda a, b: band[a, b - a - 1] + lengths[b - a - 1], least, most)
+    band, cut_scores = 3 * noise(seed, N, N), noise(seed, N + 1)
+    found = marginals(band.astype(np.float32), cut_scores, limits_of(N, least, most)).cuts
+    score = naive.limited(lambda a, b: band[a, b - a - 1], least, most)
     np.testing.assert_allclose(found, naive.cut_posterior(N, score, cut_scores), atol=1e-4)
 
 

@@ -58,7 +58,7 @@ def test_the_project_runs_and_its_package_loads(project, leaflet_texts, monkeypa
 
 
 def test_headings_teach_the_project_to_outline_a_pdf(project):
-    for module in "pypdfium2", "mammoth", "lxml":
+    for module in "pypdfium2", "mammoth", "turbohtml":
         pytest.importorskip(module)
     python(project, "-m", "spacy", "project", "run", "documents")
     rows = read_table(project / "reports" / "calmivex.csv")

@@ -9,8 +9,7 @@ import srsly
 from topics import FACTORIES, PASSAGES, THREE, masses, pipeline, planted, results, run
 
 from spacy_segment import metrics, read_gold
-from spacy_segment.core.boundary.inputs import N_INPUTS
-from spacy_segment.core.boundary.network import Network
+from spacy_segment.training.__main__ import main
 
 ASSETS = Path(__file__).parents[2] / "examples/project/assets"
 ESSAY = Path(__file__).parents[2] / "examples/texts/lighthouses.txt"
@@ -52,29 +51,7 @@ def test_a_count_of_two_parts_a_first_line_from_its_neighbour():
         assert masses(nlp(f"Rent is due on the first of each month.\n\n{passage}")) == [1, 6]
 
 
-def test_numpy_runs_the_network_that_torch_trains():
-    torch = pytest.importorskip("torch")
-    from spacy_segment.training.network import TorchNetwork
-
-    torch.manual_seed(0)
-    rng, lengths = np.random.default_rng(0), [3, 200, 11]
-    keys = np.arange(1, 21, dtype=np.uint64) << np.uint64(50)
-    trained = TorchNetwork(len(keys)).eval()
-    for weights in trained.words.weight[1:], trained.output.weight:
-        torch.nn.init.normal_(weights)
-    inputs = rng.normal(size=(sum(lengths), N_INPUTS)).astype("f")
-    rows = rng.integers(len(keys) + 1, size=(sum(lengths), 5))
-    expected = trained(*map(torch.tensor, (inputs, rows, lengths))).detach().numpy()
-    network, bounds = Network(trained.arrays(keys)), np.cumsum(lengths)[:-1]
-    words = np.append(np.uint64(7), keys)[rows]
-    found = map(network, np.split(inputs, bounds), np.split(words, bounds))
-    assert np.concatenate(list(found)) == pytest.approx(expected, abs=1e-3)
-
-
 def test_retrained_weights_are_repeatable_and_saved_with_the_pipeline(tmp_path):
-    pytest.importorskip("torch")
-    from spacy_segment.training.__main__ import main
-
     # Only the word "Item" tells where a section starts.
     def section(seed):
         return {"blocks": [{"text": planted([4 + seed % 5], seed, opener="Item ")}]}

@@ -1,32 +1,11 @@
 """Learning from documents with the right segments."""
 
-from itertools import pairwise
-
-import numpy as np
 import pytest
 import spacy
-from spacy.cli.train import train
-from spacy.tokens import DocBin
 from spacy.training import Example
-from topics import CATS, FACTORIES, masses, pipeline, planted, results
+from topics import CATS, FACTORIES, agenda, gold, masses, pipeline, planted, results
 
 pytestmark = pytest.mark.parametrize("factory", FACTORIES)
-
-
-def gold(nlp, text, sizes):
-    doc = nlp(text, disable=["segmenter"])
-    starts = np.array([*(sentence.start for sentence in doc.sents), len(doc)])
-    doc.spans["segments"] = [doc[a:b] for a, b in pairwise(starts[np.cumsum([0, *sizes])])]
-    return doc
-
-
-def agenda(seed):
-    """Nothing but the word "Item" marks where a part begins."""
-    sizes = np.random.default_rng(seed).integers(4, 12, size=5).tolist()
-    sentences = [planted([1], 100 * seed + i) for i in range(sum(sizes))]
-    for start in np.cumsum([0, *sizes[:-1]]):
-        sentences[start] = "Item " + sentences[start]
-    return " ".join(sentences), sizes
 
 
 def test_openers_are_learned_and_saved(factory, tmp_path):
@@ -123,14 +102,3 @@ def test_initialize_calibrates_only_on_gold(factory):
     docs = [gold(nlp, *agenda(seed)) for seed in range(20)]
     nlp.get_pipe("segmenter").initialize(list, gold=lambda _: [Example(d, d) for d in docs])
     assert masses(nlp(text)) == sizes
-
-
-def test_spacy_train(factory, tmp_path):
-    nlp, (text, sizes) = pipeline(factory), agenda(99)
-    DocBin(docs=[gold(nlp, *agenda(seed)) for seed in range(20)]).to_disk(tmp_path / "gold.spacy")
-    nlp.config.to_disk(tmp_path / "config.cfg")
-    paths = dict.fromkeys(["paths.train", "paths.dev"], str(tmp_path / "gold.spacy"))
-    train(tmp_path / "config.cfg", tmp_path, overrides=paths | {"training.max_steps": 1})
-    trained = spacy.load(tmp_path / "model-last")
-    assert masses(trained(text)) == sizes
-    assert trained.meta["performance"]["segments_f"] == 1

@@ -48,6 +48,7 @@ def assert_valid(doc, spans=None, start=0, end=None):
     ],
     ids=lambda value: repr(value)[:20],
 )
+@pytest.mark.filterwarnings("ignore:The text seems to be in")
 def test_awkward_documents(factory, text, count):
     doc = pipeline(factory, levels=2)(text)
     assert_valid(doc)
@@ -149,17 +150,13 @@ def test_a_merge_and_a_split_do_not_cancel_out(factory):
         results(doc)
 
 
-def test_only_the_components_that_run_count_as_retokenizing(factory):
-    maker, borrower = pipeline(factory), spacy.blank("en")
-    maker.add_pipe("merge_entities")
-    assert masses(maker(THREE, disable=["merge_entities"])) == [6, 6, 6]
-    for name in "sentencizer", "segmenter":
-        borrower.add_pipe(name, source=maker)
-    assert masses(borrower(THREE)) == [6, 6, 6]
-    maker.remove_pipe("merge_entities")
-    borrower.add_pipe("merge_entities")
+def test_a_component_that_is_switched_off_may_retokenize(factory):
+    nlp = pipeline(factory)
+    nlp.add_pipe("merge_entities")
+    with nlp.select_pipes(disable=["merge_entities"]):
+        assert masses(nlp(THREE)) == [6, 6, 6]
     with pytest.raises(ValueError, match="Add it with before='segmenter'"):
-        list(borrower.pipe([THREE]))
+        list(nlp.pipe([THREE]))
 
 
 PIECES = st.sampled_from(

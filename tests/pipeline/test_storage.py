@@ -67,7 +67,7 @@ def test_pipelines_survive(factory, tmp_path):
         (b"not msgpack", "is damaged"),
         (srsly.msgpack_dumps({"format": 1, "calibration": {"keys": []}}), "is damaged"),
         (srsly.msgpack_dumps({"format": 2}), "is damaged"),
-        (srsly.msgpack_dumps({"format": 3}), "Upgrade spacy-segment"),
+        (srsly.msgpack_dumps({"format": 4}), "Upgrade spacy-segment"),
     ],
 )
 @each_factory
@@ -129,7 +129,7 @@ spacy.tokens.Span.set_extension("keywords", default="theirs")
 from topics import *
 with warnings.catch_warnings(record=True) as caught:
     span = pipeline("ap_segmenter")(THREE)._.segments[2]
-from spacy_segment.annotations import get_keywords
+from spacy_segment.describe.attributes import get_keywords
 print(span._.keywords, get_keywords(span)[0], "Span._.keywords" in str(caught[0].message))
 """
     assert run_python(["-c", code]) == "theirs dough True\n"

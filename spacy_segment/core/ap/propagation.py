@@ -17,26 +17,13 @@ from .messages import pass_messages
 
 # Units x (2 x window + 1). Messages take seven times the memory of a band, and many passes.
 MAX_MESSAGE_CELLS = 10_000_000
-
-
-@dataclass(frozen=True)
-class Parameters:
-    window: int
-    spread: float  # an exemplar's neighbourhood is the root of the number of units times this
-    worth: float  # of one standard deviation of similarity, in nats
-    least_deviation: float
-    certain_cut: float  # the worth of a cut that the boundary model is sure of, in nats
-    certain_cut_with_count: float
-
-
-V1 = Parameters(
-    window=128,
-    spread=0.2,
-    worth=0.7,
-    least_deviation=0.01,
-    certain_cut=100.0,
-    certain_cut_with_count=16.0,
-)
+_WINDOW = 128
+# An exemplar's neighbourhood is the root of the number of units times this.
+_SPREAD = 0.2
+# The weight in nats of one standard deviation of similarity, and the least deviation.
+_SIMILARITY_WEIGHT, _LEAST_DEVIATION = 0.7, 0.01
+# The gain in nats of a cut that the boundary model is sure of, without and with a count.
+_CERTAIN_CUT, _CERTAIN_CUT_WITH_COUNT = 100.0, 16.0
 
 
 @dataclass(frozen=True)
@@ -48,7 +35,6 @@ class AffinityPropagation:
     window: int | None
     damping: float
     max_iterations: int
-    parameters: Parameters = V1
 
     def pure(self, posterior: Posterior, n_segments: int | None) -> tuple[Ints, Ints]:
         """The paper's objective. The preferences set the count, and the posterior is not used."""
@@ -62,10 +48,7 @@ class AffinityPropagation:
 
     def guided(self, posterior: Posterior, n_segments: int | None) -> tuple[Ints, Ints | None]:
         """The posterior sets the count and the clear cuts, and affinities settle the close ones."""
-        p = self.parameters
-        gains = posterior.gains(
-            n_segments, p.certain_cut_with_count if n_segments else p.certain_cut
-        )
+        gains = posterior.gains(n_segments, _CERTAIN_CUT_WITH_COUNT if n_segments else _CERTAIN_CUT)
         affinities, _ = self._affinities(posterior, n_segments)
         preferences = np.zeros(len(affinities))
         edges = self._solve(posterior, affinities, preferences, gains, n_segments)
@@ -105,23 +88,23 @@ class AffinityPropagation:
         return np.where(chosen, DECISIVE, -DECISIVE) * chosen.any()
 
     def _affinities(self, posterior: Posterior, n_segments: int | None) -> tuple[Matrix, float]:
-        """In nats, like the cut scores; and the nats that a similarity of 1 is worth."""
-        problem, evidence, p = posterior.problem, posterior.evidence, self.parameters
+        """In nats, like the cut scores; and the nats for a similarity of 1."""
+        problem, evidence = posterior.problem, posterior.evidence
         window = self._window(posterior, n_segments)
         if self.similarity == "cosine":
             affinities, deviation = plain_affinities(smoothed_cosine_band(problem, window))
         else:
             band = similarity_band(problem, window, evidence.vectors)
-            spread = p.spread * np.sqrt(evidence.n_units)
+            spread = _SPREAD * np.sqrt(evidence.n_units)
             affinities, deviation = neighbourhood_affinities(band, spread)
-        scale = p.worth / max(deviation, p.least_deviation)
+        scale = _SIMILARITY_WEIGHT / max(deviation, _LEAST_DEVIATION)
         affinities *= scale
         return affinities, scale
 
     def _window(self, posterior: Posterior, n_segments: int | None) -> int:
         """The window asked for, unless the count or the limits need a wider one."""
         problem = posterior.problem
-        window = min(posterior.width, max(self.parameters.window, posterior.width // 2))
+        window = min(posterior.width, max(_WINDOW, posterior.width // 2))
         if self.window is not None:
             window = self.window
             while not problem.fits(2 * window + 1, n_segments):

@@ -1,47 +1,181 @@
-"""What a boundary model is: a function from documents to the scores of their segmentations."""
+"""The boundary model: from documents to the scores of their segmentations.
 
+A segmentation's log probability is, up to a constant, the sum over its segments of a segment score
+and of the score of the cut before it, less a penalty. The segment score is lexical evidence plus a
+prior on the length. The network sets that prior, the cut scores and the penalty.
+"""
+
+import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
-from ..arrays import Floats, Matrix
-from ..partition.problem import Problem
+import numpy as np
 
-if TYPE_CHECKING:
-    from ..text.bags import Bags
+from ..arrays import Floats, Ints, Matrix
+from ..jit import kernel
+from ..partition.limits import Limits
+from ..partition.problem import SIGNALS, Problem
+from ..text.bags import Bags
+from ..text.similarity import centred
+from .cohesion import cohesion_scores
+from .forward_backward import Marginals, marginals
+from .inputs import Observations, observe
+from .network import USUAL, Network
 
-
-class Decoding(NamedTuple):
-    """How a model's posterior is turned into cuts."""
-
-    threshold: float  # cut where a cut is more probable than this
-    radius: float  # a near miss is within this share of the expected segment length
-    length_power: float  # the prior of a segment's length falls with this power of it
-    strength_radius: float  # as `radius`, for the strength of a cut
-    strength_slope: float = 1.0  # from the log odds of a cut nearby to those that it is right
-    strength_bias: float = 0.0
-    natural_cut: float = 0.0  # under a size limit, the gain of a cut that is certain without one
-    upper_level: float = 1.0  # the share of the usual count for a level that has another below it
+# The longest segment that is considered, in units, unless the count or limits need more.
+WIDTH = 256
+# The nats by which the penalty rises if the expected count is e times the predicted one.
+PRIOR_WEIGHT = 1.5
+# About the rise in the penalty that divides the expected count by e.
+_COUNT_SLOPE = 2.5
+_PENALTY_ROUNDS, _COUNT_TOLERANCE = 4, 0.05
+# In words: the length at which the length prior is neutral, and that of a short segment.
+_USUAL_LENGTH, _SHORT_LENGTH = 200, 20
+# A segment of so few words, as a lone "Yeah.", loses this many nats.
+_FRAGMENT_LENGTH, _FRAGMENT_COST = 3, 20.0
+# The score of a paragraph break where most of the text is one paragraph.
+_STRAY_BREAK = 5.5
+_PARAGRAPH = SIGNALS.index("paragraph")
 
 
 class Evidence(NamedTuple):
-    """The log probability of a segmentation of N units, up to a constant, as terms to add up."""
+    """The terms that add up to the log probability of a segmentation of N units."""
 
     cut_scores: Floats  # N + 1; for a cut before each unit
     penalty: float  # for every cut
-    segment_scores: Callable[[int], Matrix]  # for a width, the band [start, length - 1]
+    band: Matrix  # the score of each segment, [start, length - 1]
+    widen: Callable[[int], Matrix]  # makes a wider band
+    level: int
+    has_layout: bool  # whether the network saw paragraphs or turns
     n_units: float  # N, or that of a full-sized part of a longer document
-    decoding: Decoding
-    vectors: "Bags"  # the units' tf-idf vectors, which affinity propagation reuses
+    vectors: Bags  # the units' tf-idf vectors, which affinity propagation reuses
+
+    def segment_scores(self, width: int) -> Matrix:
+        """A band that is at least this wide."""
+        return self.band if width <= self.band.shape[1] else self.widen(width)
 
 
-@runtime_checkable
-class BoundaryModel(Protocol):
-    name: str  # its registered name, which saved state records
-    reads_structure: bool  # whether it weighs `Problem.signals`, in place of hand-set scores
+@dataclass(frozen=True)
+class BoundaryModel:
+    network: Network
+    penalty_shift: float = 0.0  # from calibration; a higher one gives fewer segments
 
-    def __call__(self, problems: Sequence[Problem]) -> list[Evidence]: ...
+    def __call__(self, problems: Sequence[Problem], level: int = USUAL) -> list[Evidence]:
+        """The network reads all the documents at once."""
+        if not problems:
+            return []
+        strays = [_stray_breaks(problem) for problem in problems]
+        problems = list(map(_without_breaks, problems, strays))
+        observed = [observe(problem, min(problem.n_units, WIDTH)) for problem in problems]
+        outputs = self.network.predict([observations.inputs for observations in observed])
+        return [
+            self._weigh(problem, observations, cuts[:, level], settings[level], breaks, level)
+            for problem, observations, (cuts, settings), breaks in zip(
+                problems, observed, outputs, strays, strict=True
+            )
+        ]
 
-    def to_state(self) -> dict[str, Any]:
-        """Whatever its name does not fix, as plain data."""
+    def _weigh(
+        self,
+        problem: Problem,
+        observations: Observations,
+        cuts: Matrix,
+        settings: Matrix,
+        strays: Ints,
+        level: int,
+    ) -> Evidence:
+        penalty, *_, log_count = settings.tolist()
+        scores = cut_scores(problem, cuts)
+        band = add_length_prior(observations.band, problem.signals.bounds, *settings[1:3].tolist())
+        # One step towards the predicted count. It moves few cuts where the evidence is clear.
+        expected = observations.share * marginals(band, scores - penalty).count
+        penalty += PRIOR_WEIGHT * (math.log(expected) - max(log_count, 0)) + self.penalty_shift
+        # Other scores are log odds against an ordinary place, so these are brought to that scale.
+        if problem.n_units > 1:
+            usual = float(np.logaddexp.reduce(scores[1:-1])) - math.log(problem.n_units - 1)
+            scores[1:-1] -= usual
+            penalty -= usual
+        if len(strays):
+            strays = strays[strays < problem.n_units - 1]  # a closing line goes with its text
+            scores[strays] = np.maximum(scores[strays], 0) + _STRAY_BREAK
+        widen, n_units = partial(_wider_band, problem, settings), observations.share * len(band)
+        has_layout = bool(problem.signals.values[:, _PARAGRAPH].any())
+        return Evidence(
+            scores, penalty, band, widen, level, has_layout, n_units, observations.vectors
+        )
 
-    def with_state(self, state: dict[str, Any]) -> "BoundaryModel": ...
+
+def cut_scores(problem: Problem, cuts: Matrix) -> Floats:
+    """At each edge: the network's scores, and those of any embeddings."""
+    scores = np.zeros(problem.n_units + 1)
+    scores[1:-1] = cuts[1:]
+    if problem.embeddings is not None and problem.n_units > 1:
+        cohesion = cohesion_scores(problem.embeddings, centred(problem.embeddings))
+        scores[1:-1] += problem.embedding_weight * cohesion
+    return scores
+
+
+def length_features(lengths: Ints) -> Floats:
+    """For segments of these many words: what `length_power` and `short_segment` multiply."""
+    return np.array([np.log((lengths + 1) / _USUAL_LENGTH), -5 / (1 + lengths / _SHORT_LENGTH)])
+
+
+def add_length_prior(
+    band: Matrix, bounds: Ints, length_power: float, short_segment: float
+) -> Matrix:
+    """Turn lexical scores into segment scores, in place."""
+    longest = (bounds[band.shape[1] :] - bounds[: -band.shape[1]]).max()
+    powers, shortness = length_features(np.arange(longest + 1))
+    length_scores = length_power * powers + short_segment * shortness
+    length_scores[: _FRAGMENT_LENGTH + 1] -= _FRAGMENT_COST
+    _add_by_length(band, bounds, length_scores)
+    return band
+
+
+@kernel
+def _add_by_length(band: Matrix, bounds: Ints, length_scores: Floats) -> None:
+    n_units, width = band.shape
+    for start in range(n_units):
+        for i in range(min(width, n_units - start)):
+            length = bounds[start + i + 1] - bounds[start]
+            band[start, i] += length_scores[length]
+
+
+def _wider_band(problem: Problem, settings: Matrix, width: int) -> Matrix:
+    band = observe(problem, min(width, problem.n_units)).band
+    return add_length_prior(band, problem.signals.bounds, *settings[1:3].tolist())
+
+
+def marginals_with_count(
+    band: Matrix, scores: Floats, count: int, limits: Limits | None = None
+) -> tuple[Marginals, float]:
+    """Under the further penalty at which about `count` segments are expected; and that penalty.
+
+    It is found by the secant method.
+    """
+    found, penalty, slope = marginals(band, scores, limits), 0.0, _COUNT_SLOPE
+    for _ in range(_PENALTY_ROUNDS):
+        if abs(excess := math.log(found.count / count)) < _COUNT_TOLERANCE:
+            break
+        step = min(max(slope * excess, -5), 5)
+        penalty += step
+        found = marginals(band, scores - penalty, limits)
+        slope = 1 / min(max((excess - math.log(found.count / count)) / step, 0.1), 1)
+    return found, penalty
+
+
+def _stray_breaks(problem: Problem) -> Ints:
+    """Those of a title or a footer around a wall of text, which would draw every cut to them."""
+    breaks = problem.signals.values[:, _PARAGRAPH].nonzero()[0]
+    is_wall = len(breaks) and 2 * np.diff([0, *breaks, problem.n_units]).max() > problem.n_units
+    return breaks if is_wall else breaks[:0]
+
+
+def _without_breaks(problem: Problem, breaks: Ints) -> Problem:
+    if not len(breaks):
+        return problem
+    values = problem.signals.values.copy()
+    values[breaks, _PARAGRAPH] = 0
+    return replace(problem, signals=problem.signals._replace(values=values))

@@ -28,6 +28,11 @@ class Limits:
     forced: Bools  # the cuts that must be made, which `earliest` already demands
 
     @classmethod
+    def none(cls, n_units: int) -> "Limits":
+        size = n_units + 1
+        return cls(np.zeros(size, np.int64), np.arange(-1, n_units), np.zeros(size, bool))
+
+    @classmethod
     def of(
         cls,
         sentences_before: Ints,

@@ -14,28 +14,19 @@ MAX_CELLS = 130_000_000
 # The mean prior count of a term in a segment.
 SMOOTHING = 0.5
 
-SIGNALS = "length", "paragraph", "speaker", "tie", "announcement", "open_end"
-N_OPENING_WORDS = 12
+SIGNALS = "paragraph", "speaker", "tie", "announcement", "open_end"
 
 
 class Signals(NamedTuple):
-    """The layout and wording of each unit."""
+    """The layout and wording of N units."""
 
     values: Matrix  # N x SIGNALS
-    words: Keys  # N x (N_OPENING_WORDS + 1); hashes of the first words and the last, or 0
+    words: Keys  # the hash of each visible token in lower case; all 0 if wording is switched off
+    bounds: Ints  # N + 1; unit i has words[bounds[i] : bounds[i + 1]]
 
-    def of(self, units: slice | Ints) -> "Signals":
-        return Signals(self.values[units], self.words[units])
-
-
-class Tuning(NamedTuple):
-    """What calibration can change about the way that evidence is weighed."""
-
-    penalty: float = 0.0  # added to the cost of a cut, in nats
-    trust: float = 1.0  # multiplies the evidence of words and embeddings
-    threshold: float = 0.0  # added to the probability that a cut needs
-    regularity: float = 0.0  # above 0, segments of one document are more alike in length
-    embeddings: float = 1.0  # multiplies their weight
+    def between(self, edges: Ints) -> "Signals":
+        """Of the units that start at `edges`, each up to the next."""
+        return Signals(self.values[edges[:-1]], self.words, self.bounds[edges])
 
 
 @dataclass(frozen=True)
@@ -47,16 +38,15 @@ class Problem:
     n_terms: int
     cut_scores: Floats  # N + 1; the log odds for a cut before each unit, -VIOLATION if forbidden
     limits: Limits
+    signals: Signals
     embeddings: Matrix | None = None  # N rows
     embedding_weight: float = 0.0  # their share of the evidence, from 0 to 1
     term_weights: Floats | None = None  # inverse document frequencies from a corpus
     preferences: Floats | None = None  # N; how much each unit wants to be an exemplar
     smoothing: float = SMOOTHING
     redundancy: float = 1.0  # how many terms repeat the evidence of one word
-    tuning: Tuning = Tuning()  # noqa: RUF009  (it is immutable)
-    signals: Signals | None = None  # for a learned boundary model
     heading_depths: Ints | None = None  # N + 1; of the heading that opens each unit, or 0
-    extent: Floats | None = None  # N + 1; the text before each unit, in target lengths
+    target_offsets: Floats | None = None  # N + 1; the text before each unit, in target lengths
 
     @property
     def n_units(self) -> int:
@@ -74,8 +64,8 @@ class Problem:
     def without_sizes(self) -> "Problem":
         """Without size limits and target length. It is `self` if there are none."""
         limits = self.limits.without_sizes()
-        is_same = limits is self.limits and self.extent is None
-        return self if is_same else replace(self, limits=limits, extent=None)
+        is_same = limits is self.limits and self.target_offsets is None
+        return self if is_same else replace(self, limits=limits, target_offsets=None)
 
     def permits(self, edges: Ints) -> bool:
         """Whether these segments keep every limit."""
@@ -110,9 +100,9 @@ class Problem:
             embeddings=None if self.embeddings is None else self.embeddings[start:end],
             term_weights=None if self.term_weights is None else self.term_weights[terms],
             preferences=None if self.preferences is None else self.preferences[start:end],
-            signals=None if self.signals is None else self.signals.of(slice(start, end)),
+            signals=self.signals.between(np.arange(start, end + 1)),
             heading_depths=None if depths is None else np.pad(depths[start + 1 : end], 1),
-            extent=None,
+            target_offsets=None,
         )
 
     def merged(self, edges: Ints) -> "Problem":
@@ -125,7 +115,7 @@ class Problem:
             limits=self.limits.between(edges),
             embeddings=None if embeddings is None else np.add.reduceat(embeddings, starts),
             preferences=None if preferences is None else np.maximum.reduceat(preferences, starts),
-            signals=None if self.signals is None else self.signals.of(starts),
+            signals=self.signals.between(edges),
             heading_depths=None if self.heading_depths is None else self.heading_depths[edges],
-            extent=None if self.extent is None else self.extent[edges],
+            target_offsets=None if self.target_offsets is None else self.target_offsets[edges],
         )

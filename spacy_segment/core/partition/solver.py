@@ -118,7 +118,7 @@ def _add_segment(
         for end in range(start + 1, min(start + width, n_units) + 1):
             if start < earliest[end]:
                 break
-            score = opening + band[start, end - start - 1]
+            score = opening + np.float64(band[start, end - start - 1])
             if start > latest[end]:
                 score -= violation
             if score > after[end]:

@@ -20,19 +20,26 @@ class Bags(NamedTuple):
 
 def make_bags(offsets: Ints, ids: Ids, n_terms: int, amounts: Floats | None = None) -> Bags:
     """Sum the occurrences of each unit, which count 1 each unless `amounts` says otherwise."""
-    return Bags(*_link(offsets, ids, n_terms, np.ones(len(ids)) if amounts is None else amounts))
+    units, terms, following = np.empty((3, len(ids)), dtype=np.int64)
+    bags = Bags(np.zeros(len(offsets), np.int64), units, terms, np.empty(len(ids)), following)
+    amounts = np.ones(len(ids)) if amounts is None else amounts
+    size = _link(offsets, ids, amounts, np.zeros(n_terms, np.int64), *bags)
+    return Bags(bags.offsets, units[:size], terms[:size], bags.counts[:size], following[:size])
 
 
 @kernel
 def _link(
-    offsets: Ints, ids: Ids, n_terms: int, amounts: Floats
-) -> tuple[Ints, Ints, Ints, Floats, Ints]:
-    bag_offsets = np.zeros(len(offsets), dtype=np.int64)
-    units = np.zeros(len(ids), dtype=np.int64)
-    terms = np.zeros(len(ids), dtype=np.int64)
-    counts = np.zeros(len(ids), dtype=np.float64)
-    following = np.zeros(len(ids), dtype=np.int64)
-    seen_up_to = np.zeros(n_terms, dtype=np.int64)
+    offsets: Ints,
+    ids: Ids,
+    amounts: Floats,
+    seen_up_to: Ints,
+    bag_offsets: Ints,
+    units: Ints,
+    terms: Ints,
+    counts: Floats,
+    following: Ints,
+) -> int:
+    """Fill in the bags, and return how many entries they have."""
     size = 0
     for unit in range(len(offsets) - 1):
         for i in range(offsets[unit], offsets[unit + 1]):
@@ -46,4 +53,4 @@ def _link(
             size += 1
             seen_up_to[ids[i]] = size
         bag_offsets[unit + 1] = size
-    return bag_offsets, units[:size], terms[:size], counts[:size], following[:size]
+    return size

@@ -3,6 +3,8 @@
 Both functions score every segment of up to `width` units, as a band `[start, length - 1]`.
 """
 
+import math
+
 import numpy as np
 
 from ..arrays import Floats, Ints, Matrix
@@ -20,25 +22,37 @@ def smoothed_band(bags: Bags, width: int, smoothing: float) -> Matrix:
     """
     totals = np.bincount(bags.terms, minlength=1)
     mass = smoothing * max(int(np.count_nonzero(totals)), 1)
-    # Terms with equal totals have equal priors, so they share their rows.
-    distinct = np.bincount(totals).nonzero()[0]
-    firsts, owners, seen = _count_tables(distinct)
-    priors = mass / max((totals**_PRIOR_POWER).sum(), 1) * np.maximum(distinct, 1) ** _PRIOR_POWER
-    gains = np.log1p(np.maximum(seen - 1, 0) / priors[owners]).cumsum()
-    longest = min(len(bags.terms), width * int(np.diff(bags.offsets).max()))
+    priors = totals**_PRIOR_POWER
+    priors *= mass / max(priors.sum(), 1)
+    longest = min(len(bags.terms), width * int((bags.offsets[1:] - bags.offsets[:-1]).max()))
     size_costs = np.log1p(np.maximum(np.arange(-1, longest), 0) / mass).cumsum()
-    present = bags._replace(counts=np.ones(len(bags.terms)))
-    return _band(*present, firsts[distinct.searchsorted(totals)], gains, size_costs, width)
+    firsts, gains = np.empty(len(totals), np.int64), np.zeros(len(totals) + len(bags.terms))
+    _smoothed_gains(totals, priors, firsts, gains)
+    return _band(bags._replace(counts=np.ones(len(bags.terms))), firsts, gains, size_costs, width)
+
+
+@kernel
+def _smoothed_gains(totals: Ints, priors: Floats, firsts: Ints, gains: Floats) -> None:
+    """For each term, from `firsts[term]`: the log evidence of each count up to its total."""
+    row = 0
+    for term in range(len(totals)):
+        firsts[term] = row
+        for count in range(2, totals[term] + 1):
+            gains[row + count] = gains[row + count - 1] + math.log1p((count - 1) / priors[term])
+        row += totals[term] + 1
 
 
 def plain_band(bags: Bags, width: int, weights: Floats) -> Matrix:
     """Each segment's part of the weighted mutual information, up to a constant and a factor."""
     totals = np.bincount(bags.terms, bags.counts, minlength=len(weights)).astype(np.int64)
-    firsts, owners, seen = _count_tables(totals)
+    # A row for each count, from 0 to its total, of each term.
+    firsts = np.cumsum(totals + 1) - totals - 1
+    owners = np.repeat(np.arange(len(totals)), totals + 1)
+    seen = np.arange(len(owners)) - firsts[owners]
     # Against the whole document's frequencies, which keeps the numbers small enough for float32.
     shares = np.maximum(totals, 1) / max(weights @ totals, 1e-12)
     gains = weights[owners] * seen * np.log(np.maximum(seen, 1) / shares[owners])
-    band = _band(*bags, firsts, gains, np.zeros(len(bags.terms) + 1), width)
+    band = _band(bags, firsts, gains, np.zeros(len(bags.terms) + 1), width)
     sizes = np.append(0, np.cumsum(weights[bags.terms] * bags.counts))[bags.offsets]
     for length in range(1, min(width, len(band)) + 1):
         size = sizes[length:] - sizes[:-length]
@@ -46,15 +60,14 @@ def plain_band(bags: Bags, width: int, weights: Floats) -> Matrix:
     return band
 
 
-def _count_tables(totals: Ints) -> tuple[Ints, Ints, Ints]:
-    """A row for each count from 0 to its total of each term: first rows, terms and counts."""
-    firsts = np.cumsum(totals + 1) - totals - 1
-    owners = np.repeat(np.arange(len(totals)), totals + 1)
-    return firsts, owners, np.arange(len(owners)) - firsts[owners]
+def _band(bags: Bags, firsts: Ints, gains: Floats, size_costs: Floats, width: int) -> Matrix:
+    band = np.zeros((len(bags.offsets) - 1, width), dtype=np.float32)
+    _fill_band(*bags, firsts, gains, size_costs, band, np.zeros(len(band)), np.zeros(width))
+    return band
 
 
 @kernel
-def _band(
+def _fill_band(
     offsets: Ints,
     units: Ints,
     terms: Ints,
@@ -63,17 +76,17 @@ def _band(
     firsts: Ints,
     gains: Floats,
     size_costs: Floats,
-    width: int,
-) -> Matrix:
+    band: Matrix,
+    totals: Floats,
+    changes: Floats,
+) -> None:
     """The sum of `gains[firsts[term] + count]` over a segment's terms, less its size's cost.
 
     Each row is the next row with one more unit in front, so only that unit's terms are followed:
-    O(N x width), plus one step for each pair of nearby units that share a term.
+    O(N x width), plus one step for each pair of nearby units that share a term. `totals`, by
+    last unit, and `changes`, by length, are zeros to work in.
     """
-    n_units = len(offsets) - 1
-    band = np.zeros((n_units, width), dtype=np.float32)
-    totals = np.zeros(n_units, dtype=np.float64)  # by last unit, for the current start
-    changes = np.zeros(width, dtype=np.float64)
+    n_units, width = band.shape
     for start in range(n_units - 1, -1, -1):
         for entry in range(offsets[start], offsets[start + 1]):
             added, row, before, other = int(counts[entry]), firsts[terms[entry]], 0.0, entry
@@ -89,4 +102,3 @@ def _band(
             changes[i] = 0.0
             totals[start + i] += change
             band[start, i] = totals[start + i] - size_costs[offsets[start + i + 1] - offsets[start]]
-    return band

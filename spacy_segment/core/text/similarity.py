@@ -1,6 +1,7 @@
 """Similarities of nearby units, as a band: `[i, d]` compares unit i with unit i + d + 1."""
 
 import numpy as np
+from thinc.api import NumpyOps
 
 from ..arrays import Floats, Ints, Matrix
 from ..jit import kernel, summing_kernel
@@ -9,6 +10,7 @@ from .bags import Bags, make_bags
 
 # The weights of a unit and the two after it in the smoothing of Kazantseva and Szpakowicz.
 _SMOOTHING = np.exp(-1.45 * np.arange(3))
+_BLOCK = 64  # units whose embeddings are compared in one product
 
 
 def similarity_band(problem: Problem, width: int, vectors: Bags) -> Matrix:
@@ -48,7 +50,9 @@ def _normalised(bags: Bags, values: Floats) -> Bags:
 
 
 def cosine_band(vectors: Bags, width: int) -> Matrix:
-    return _sparse_products(len(vectors.offsets) - 1, vectors.units, *vectors[3:], width)
+    band = np.zeros((len(vectors.offsets) - 1, width), dtype=np.float32)
+    _sparse_products(vectors.units, vectors.counts, vectors.following, band)
+    return band
 
 
 def centred(embeddings: Matrix) -> Matrix:
@@ -71,29 +75,27 @@ def mix_in_embeddings(band: Matrix, problem: Problem) -> Matrix:
 
 
 @kernel
-def _sparse_products(
-    n_units: int, units: Ints, values: Floats, following: Ints, width: int
-) -> Matrix:
-    """One step for each pair of units within `width` and each term that they share."""
-    band = np.zeros((n_units, width), dtype=np.float32)
+def _sparse_products(units: Ints, values: Floats, following: Ints, band: Matrix) -> None:
+    """One step for each pair of units within the band and each term that they share."""
+    width = band.shape[1]
     for entry in range(len(units)):
         other = following[entry]
         while other >= 0 and units[other] - units[entry] <= width:
             band[units[entry], units[other] - units[entry] - 1] += values[entry] * values[other]
             other = following[other]
-    return band
 
 
-@summing_kernel
 def embedding_band(rows: Matrix, width: int) -> Matrix:
-    """O(N x width x dimensions). A BLAS call would start threads that cost more than they save."""
+    """O(N x width x dimensions). Thinc's product starts no threads, unlike NumPy's."""
     band = np.zeros((len(rows), width), dtype=np.float32)
-    for unit in range(len(rows)):
-        for d in range(min(width, len(rows) - unit - 1)):
-            product = np.float32(0)
-            for i in range(rows.shape[1]):
-                product += rows[unit, i] * rows[unit + d + 1, i]
-            band[unit, d] = product
+    ops = NumpyOps()
+    for first in range(0, len(rows), _BLOCK):
+        block = rows[first : first + _BLOCK]
+        products = np.zeros((len(block), len(block) + width + 1), dtype=np.float32)
+        later = rows[first : first + len(block) + width]
+        products[:, : len(later)] = ops.gemm(block, later, trans2=True)
+        lines = np.arange(len(block))[:, None]
+        band[first : first + _BLOCK] = products[lines, lines + np.arange(1, width + 1)]
     return band
 
 
@@ -119,7 +121,8 @@ def add_agreement(band: Matrix, cosines: Matrix, weight: float, slack: float) ->
     n_units, width = band.shape
     n_pairs, total, square = 0, 0.0, 0.0
     for start in range(n_units):
-        for cosine in cosines[start, : n_units - start - 1]:
+        for value in cosines[start, : n_units - start - 1]:
+            cosine = np.float64(value)
             n_pairs, total, square = n_pairs + 1, total + cosine, square + cosine * cosine
     mean = total / max(n_pairs, 1)
     weight /= np.sqrt(max(square / max(n_pairs, 1) - mean * mean, 0.0)) + 0.01
@@ -127,6 +130,6 @@ def add_agreement(band: Matrix, cosines: Matrix, weight: float, slack: float) ->
     for start in range(n_units - 1, -1, -1):
         added = 0.0
         for i in range(1, min(width, n_units - start)):
-            added += cosines[start, i - 1] - mean
+            added += np.float64(cosines[start, i - 1]) - mean
             sums[start + i] += added
             band[start, i] += weight * sums[start + i] / (i + 1 + slack)
