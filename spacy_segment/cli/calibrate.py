@@ -35,10 +35,7 @@ def calibrate(
     problems = Problems()
     with saving_pipeline(save) as write_pipeline:
         groups = read_groups(gold, options, method, {}, encoding, problems)
-        languages = sorted({str(pipeline.nlp.lang) for pipeline, _ in groups})
-        if len(languages) > 1:
-            raise ValueError(f"The documents are in {languages}. Choose one tokenizer with --lang.")
-        pipeline = groups[0][0]
+        pipeline = max(groups, key=lambda group: len(group[1]))[0]
         docs = [doc for _, group in groups for doc in group]
         with waiting("Calibrating"):
             prepared = pipeline.prepare(progress(docs, "Reading", len(docs)))

@@ -5,6 +5,7 @@ document's segments have and how many to expect.
 """
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,8 @@ _DILATIONS = 1, 2, 4, 8
 _GLOBAL_LAYER = 1
 # A word is met far less often than the other inputs, so its weight moves further in a step.
 WORD_GAIN = 4.0
+# Rows in one product. For a larger one BLAS starts threads, which cost more than they save.
+_BLOCK = 32
 
 Weights = dict[str, np.ndarray]
 
@@ -44,7 +47,7 @@ def weight_shapes(n_inputs: int) -> dict[str, tuple[int, ...]]:
     return {
         "words": (1 << SLOT_BITS,),
         "input": (n_inputs + 1, _HIDDEN),
-        "convolutions": (len(_DILATIONS), _HIDDEN, 3 * _HIDDEN),
+        "convolutions": (len(_DILATIONS), 3, _HIDDEN, _HIDDEN),
         "document": (_HIDDEN, _HIDDEN),
         "biases": (1 + len(_DILATIONS), _HIDDEN),
         "cuts": (_HIDDEN, len(LEVELS)),
@@ -93,86 +96,98 @@ def _centred(scores: Matrix) -> Matrix:
     return scores
 
 
+def _product(rows: Matrix, weights: Matrix) -> Matrix:
+    return (rows.reshape(-1, _BLOCK, len(weights)) @ weights).reshape(len(rows), -1)
+
+
+class _Rows:
+    """Documents one after the other, each followed by empty rows that no convolution crosses."""
+
+    def __init__(self, lengths: list[int]) -> None:
+        self.sizes = [-(-(n + max(_DILATIONS)) // _BLOCK) * _BLOCK for n in lengths]
+        ends = accumulate(self.sizes)
+        self.own = [
+            slice(end - size, end - size + n)
+            for end, size, n in zip(ends, self.sizes, lengths, strict=True)
+        ]
+        self.is_unit = np.zeros((sum(self.sizes), _HIDDEN), dtype=np.float32)
+        for own in self.own:
+            self.is_unit[own] = 1
+        self.shares = [np.full(n, 1 / n, dtype=np.float32) for n in lengths]
+
+    def means(self, values: Matrix) -> Matrix:
+        return np.array([s @ values[own] for s, own in zip(self.shares, self.own, strict=True)])
+
+    def spread(self, means: Matrix) -> Matrix:
+        return means.repeat(self.sizes, axis=0)
+
+    def d_means(self, gradient: Matrix) -> Matrix:
+        return self.spread(gradient * np.array([shares[:1] for shares in self.shares]))
+
+
 def _forward(
     network: Network, batch: list[Inputs], is_train: bool
 ) -> tuple[list[Outputs], Callable]:
-    """The documents stand one after the other, with empty rows that no convolution crosses."""
-    w: Weights = {name: network.get_param(name) for name in network.param_names}  # type: ignore[misc]
-    gemm: Any = network.ops.gemm
-    lengths = np.array([len(inputs.values) for inputs in batch])
-    starts = np.append(0, (lengths + max(_DILATIONS)).cumsum())
-    rows = [
-        slice(start, start + n) for start, n in zip(starts.tolist(), lengths.tolist(), strict=False)
-    ]
-    x = np.zeros((starts[-1], len(w["input"])), dtype=np.float32)
-    is_unit = np.zeros((len(x), 1), dtype=np.float32)
-    for inputs, own in zip(batch, rows, strict=True):
-        x[own, :-1], is_unit[own] = inputs.values, 1
+    w: dict[str, Any] = {name: network.get_param(name) for name in network.param_names}
+    rows = _Rows([len(inputs.values) for inputs in batch])
+    x = np.zeros((len(rows.is_unit), len(w["input"])), dtype=np.float32)
+    for inputs, own in zip(batch, rows.own, strict=True):
+        x[own, :-1] = inputs.values
         x[own, -1] = _centred(w["words"].take(inputs.slots).sum(axis=1))
-    counts = lengths[:, None].astype(np.float32)
+    states: list[Matrix] = []  # what each convolution read, and the slope of each rectifier
+    slopes: list[Matrix] = []
 
-    def means(values: Matrix) -> Matrix:
-        return np.add.reduceat(values, starts[:-1]) / counts
+    def rectify(update: Matrix) -> Matrix:
+        kept: Any = rows.is_unit
+        if is_train:
+            kept = kept * network.ops.get_dropout_mask(kept.shape, network.attrs["dropout_rate"])
+            slopes.append(kept * (update > 0))
+        return np.multiply(np.maximum(update, 0, out=update), kept, out=update)
 
-    def spread(values: Matrix) -> Matrix:
-        return values.repeat(starts[1:] - starts[:-1], axis=0)
-
-    def gate(update: Matrix) -> Matrix:
-        """A rectifier, as a factor that also keeps the empty rows empty and drops out."""
-        factor = (update > 0) * is_unit
-        if is_train and (rate := network.attrs["dropout_rate"]):
-            factor *= network.ops.get_dropout_mask(update.shape, rate)
-        return factor
-
-    update = gemm(x, w["input"]) + w["biases"][0]
-    gates = [gate(update)]
-    states = [update * gates[0]]
+    state = rectify(_product(x, w["input"]) + w["biases"][0])
     for layer, step in enumerate(_DILATIONS):
-        taps = gemm(states[-1], w["convolutions"][layer])
-        update = taps[:, :_HIDDEN] + w["biases"][layer + 1]
-        update[step:] += taps[:-step, _HIDDEN:-_HIDDEN]
-        update[:-step] += taps[step:, -_HIDDEN:]
+        here, before, after = (_product(state, tap) for tap in w["convolutions"][layer])
+        here += w["biases"][layer + 1]
+        here[step:] += before[:-step]
+        here[:-step] += after[step:]
         if layer == _GLOBAL_LAYER:
-            update += spread(gemm(means(states[-1]), w["document"]))
-        gates.append(gate(update))
-        states.append(states[-1] + update * gates[-1])
-        if not is_train:
-            del gates[0], states[0]
-    cuts = gemm(states[-1], w["cuts"]) + x[:, -1:]
-    summaries = np.concatenate([means(x), means(states[-1]), counts / counts], axis=1)
-    settings = gemm(summaries, w["settings"]).reshape(len(batch), len(LEVELS), len(SETTINGS))
+            here += rows.spread(rows.means(state) @ w["document"])
+        states += [state] * is_train
+        state = state + rectify(here)
+    cuts = _product(state, w["cuts"]) + x[:, -1:]
+    ones = np.ones((len(batch), 1), dtype=np.float32)
+    summaries = np.concatenate([rows.means(x), rows.means(state), ones], axis=1)
+    settings = (summaries @ w["settings"]).reshape(len(batch), len(LEVELS), len(SETTINGS))
 
     def backprop(d_outputs: list[Outputs]) -> list[Inputs]:
         d = {name: np.zeros_like(weights) for name, weights in w.items()}
         d_cuts = np.zeros_like(cuts)
-        for outputs, own in zip(d_outputs, rows, strict=True):
+        for outputs, own in zip(d_outputs, rows.own, strict=True):
             d_cuts[own] = outputs.cuts
         d_settings = np.array([outputs.settings.ravel() for outputs in d_outputs], np.float32)
-        d["cuts"] = gemm(states[-1], d_cuts, trans1=True)
-        d["settings"] = gemm(summaries, d_settings, trans1=True)
-        d_summaries = spread(gemm(d_settings, w["settings"], trans2=True) / counts)
-        d_state = gemm(d_cuts, w["cuts"], trans2=True) + d_summaries[:, x.shape[1] : -1]
+        d["cuts"], d["settings"] = state.T @ d_cuts, summaries.T @ d_settings
+        d_state = d_cuts @ w["cuts"].T + rows.d_means(d_settings @ w["settings"][x.shape[1] : -1].T)
         for layer, step in reversed(list(enumerate(_DILATIONS))):
-            d_update = d_state * gates[layer + 1]
-            d_taps = np.zeros((len(x), 3 * _HIDDEN), dtype=np.float32)
-            d_taps[:, :_HIDDEN] = d_update
-            d_taps[:-step, _HIDDEN:-_HIDDEN] = d_update[step:]
-            d_taps[step:, -_HIDDEN:] = d_update[:-step]
-            d["biases"][layer + 1] = d_update.sum(axis=0)
-            d["convolutions"][layer] = gemm(states[layer], d_taps, trans1=True)
-            d_state += gemm(d_taps, w["convolutions"][layer], trans2=True)
+            d_here = d_state * slopes[layer + 1]
+            d["biases"][layer + 1] = d_here.sum(axis=0)
+            # What rolls round from one end to the other is an empty row.
+            for tap, shift in enumerate((0, -step, step)):
+                d_tap = np.roll(d_here, shift, axis=0)
+                d["convolutions"][layer, tap] = states[layer].T @ d_tap
+                d_state += d_tap @ w["convolutions"][layer, tap].T
             if layer == _GLOBAL_LAYER:
-                d_sums = np.add.reduceat(d_update, starts[:-1])
-                d["document"] = gemm(means(states[layer]), d_sums, trans1=True)
-                d_state += spread(gemm(d_sums, w["document"], trans2=True) / counts)
-        d_update = d_state * gates[0]
-        d["biases"][0], d["input"] = d_update.sum(axis=0), gemm(x, d_update, trans1=True)
-        d_words = (d_update * w["input"][-1]).sum(axis=1) + d_cuts.sum(axis=1)
+                d_sums = np.array([d_here[own].sum(axis=0) for own in rows.own])
+                d["document"] = rows.means(states[layer]).T @ d_sums
+                d_state += rows.d_means(d_sums @ w["document"].T)
+        d_state *= slopes[0]
+        d["biases"][0], d["input"] = d_state.sum(axis=0), x.T @ d_state
+        d_words = d_state @ w["input"][-1] + d_cuts.sum(axis=1)
         slots = np.concatenate([inputs.slots for inputs in batch])
-        amounts = np.concatenate([_centred(d_words[own]) for own in rows]).repeat(slots.shape[1])
-        d["words"][1:] = np.bincount(slots.ravel(), amounts, len(w["words"]))[1:]
+        amounts = np.concatenate([_centred(d_words[own]) for own in rows.own])
+        totals = np.bincount(slots.ravel(), amounts.repeat(slots.shape[1]), len(w["words"]))
+        d["words"][1:] = totals[1:]
         for name, gradient in d.items():
             network.inc_grad(name, gradient)
         return []  # The inputs are counted, not learned.
 
-    return [Outputs(cuts[own], row) for own, row in zip(rows, settings, strict=True)], backprop
+    return [Outputs(cuts[own], row) for own, row in zip(rows.own, settings, strict=True)], backprop
