@@ -99,7 +99,7 @@ def _stored_cues(doc: Doc) -> tuple[Sequence[tuple], int]:
         return rows, 0
     if keys := _origin_keys(doc):
         return rows, -keys[0][2]
-    # Format 1 has no origin, so a part of such a Doc has no times.
+    # Without an origin, cues that overrun the text belong to a Doc of which this is some part.
     return rows if _end_char(rows[-1]) <= _length(doc) else (), 0
 
 

@@ -54,7 +54,7 @@ def test_a_part_made_into_a_doc_keeps_its_own_times(doc):
     assert part[:]._.start_time == 7.0
 
 
-def test_a_part_of_a_format_1_doc_has_no_times(doc):
+def test_a_part_of_a_doc_without_an_origin_has_no_times(doc):
     doc.user_data["spacy_segment.cues"] = tuple(map(tuple, CUES))
     assert doc[3:]._.start_time == 2.5
     assert doc[3:].as_doc(copy_user_data=True)[:]._.start_time is None

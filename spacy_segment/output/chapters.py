@@ -8,7 +8,8 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..annotations import get_segments, get_title
+from ..annotations import get_segments
+from ..describe.attributes import get_title
 from ..timing import format_time, get_cues, get_start_time
 from .records import dump_line
 from .strings import printable

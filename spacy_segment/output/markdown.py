@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from spacy.tokens import Doc, Span
 
-from ..annotations import get_segments, get_title
+from ..annotations import get_segments
+from ..describe.attributes import get_title
 from ..describe.sections import opening_headings
 from ..structure import Block, Structure, get_structure, heading_title
 from ..structure.speech import OPENING_SECONDS

@@ -6,14 +6,9 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..annotations import (
-    get_alignment_id,
-    get_exemplar,
-    get_keywords,
-    get_page,
-    get_segments,
-    get_title,
-)
+from ..annotations import get_alignment_id, get_exemplar, get_segments
+from ..describe.attributes import get_keywords, get_title
+from ..describe.sections import page_at
 from ..timing import format_time, get_start_time
 from .levels import numbered
 from .prose import sentence_text
@@ -59,7 +54,7 @@ def places(doc: Doc, segments: Iterable[Span]) -> Iterator[str]:
         position = segment.start_char
         if (time := get_start_time(segment)) is not None:
             yield format_time(time)
-        elif (page := get_page(segment)) is not None:
+        elif (page := page_at(segment)) is not None:
             yield f"page {page}"
         elif doc.user_data.get("input_format", "markdown") != "markdown":
             # The lines of the text are not those of the file.

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from ..annotations import get_title
+from ..describe.attributes import get_title
 from ..describe.minutes import is_transcript, main_speakers, without_fillers
 from ..timing import format_time, get_start_time
 from . import markup

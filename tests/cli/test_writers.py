@@ -9,7 +9,8 @@ import spacy
 from markdown_it import MarkdownIt
 
 from spacy_segment import read_docs, set_segments
-from spacy_segment.annotations import Level, get_own_heading, level_key, write_levels
+from spacy_segment.annotations import Level, level_key, write_levels
+from spacy_segment.describe.attributes import get_own_heading
 from spacy_segment.output import markup
 from spacy_segment.output.chapters import to_chapters, to_podcast
 from spacy_segment.output.markdown import to_markdown
