@@ -12,6 +12,12 @@ from spacy_segment.structure import get_structure
 from spacy_segment.structure.hyphens import join_divided
 
 JAPANESE = "川は村の中を流れています。子供たちは夕方に川で泳ぎます。漁師は朝早く船を出します。" * 2
+RIVERS = {
+    "de": "Der Fluss fließt durch das Dorf, und die Kinder baden abends darin.",
+    "en": "The river runs through the village, and children swim in it.",
+    "ja": JAPANESE,
+    "ru": "Река течёт через деревню, и дети купаются в ней вечером.",
+}
 
 
 def find_terms(text, lang="en"):
@@ -62,19 +68,15 @@ def test_a_korean_word_is_one_keyword():
 
 
 @pytest.mark.parametrize(
-    ("lang", "text", "advice"),
-    [
-        ("en", JAPANESE, "--lang ja"),
-        ("de", "Река течёт через деревню, и дети купаются в ней вечером.", "--lang ru"),
-        ("ru", "The river runs through the village, and children swim in it.", "--lang en"),
-    ],
+    ("lang", "found"), [("en", "ja"), ("en", "de"), ("de", "ru"), ("ru", "en")]
 )
-def test_another_script_brings_a_warning(lang, text, advice):
+def test_a_pipeline_warns_once_of_another_language(lang, found):
     nlp = spacy.blank(lang)
     nlp.add_pipe("sentencizer")
     nlp.add_pipe("ap_segmenter")
-    with pytest.warns(UserWarning, match=advice):
-        nlp(text)
+    with pytest.warns(UserWarning, match=rf"spacy.blank\('{found}'\)") as caught:
+        list(nlp.pipe([RIVERS[lang]] * 120 + [RIVERS[found]] * 3))
+    assert len(caught) == 1
 
 
 @pytest.mark.parametrize(
@@ -129,3 +131,11 @@ def test_a_long_row_of_marks_is_one_token(mark, text):
 def test_rules_find_the_words_of_unspaced_text(lang, words):
     text = re.sub(r"(?<=[는를]) ", "\0", words).replace(" ", "").replace("\0", " ")
     assert [token.text for token in tokenize(rule_based(lang), text)] == words.split()
+
+
+def test_a_vietnamese_keyword_is_a_whole_word():
+    nlp = rule_based("vi")
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("ap_segmenter", config={"n_segments": 1})
+    doc = nlp("Các hành tinh quay quanh mặt trời. Mặt trời làm ấm những hành tinh này.")
+    assert {word.lower() for word in doc._.segments[0]._.keywords[:2]} == {"hành tinh", "mặt trời"}

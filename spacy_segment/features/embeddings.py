@@ -16,6 +16,8 @@ from thinc.api import to_numpy
 
 from ..checks import check_count, check_number
 from ..core.arrays import Bools, Ints, Matrix
+from ..core.text.numbering import number_keys
+from ..core.text.similarity import sum_directions
 from .words import MAX_CACHED_FORMS, Terms
 
 # A forked process inherits this value, and a spawned one has its own.
@@ -66,9 +68,6 @@ class WordVectors:
     def _embed(self, doc: Doc, edges: Ints, terms: Terms) -> Matrix | None:
         if not doc.vocab.vectors.size:
             return None
-        from ..core.text.numbering import number_keys
-        from ..core.text.similarity import sum_directions
-
         is_content = ~terms.is_stop[terms.ids]
         positions, ids = terms.positions[is_content], terms.ids[is_content]
         if not len(positions):

@@ -14,9 +14,11 @@ from spacy.attrs import IDX
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from .. import annotations, timing
+from .. import timing
+from ..annotations import get_alignment_id, get_boundary_strength, get_segments
 from ..components.base import Segmenter
-from ..describe.sections import end_page_at
+from ..describe.attributes import get_keywords, get_own_heading, get_title
+from ..describe.sections import end_page_at, headings_at, page_at
 from ..features.units import has_sentences
 from ..languages import DEFAULT_LANG, Tokenizers, identify_language
 from ..readers.documents import Document, Reader
@@ -123,7 +125,7 @@ class Chunker:
             header_size=header_size,
             strip=strip,
         )
-        strengths = {s.start_char: annotations.get_boundary_strength(s) or 0.0 for s in segments}
+        strengths = {s.start_char: get_boundary_strength(s) or 0.0 for s in segments}
         starts, offsets = list(strengths), doc.to_array(IDX).astype(int)
         headings = {block.start_char: 1.0 for block in blocks if block.kind == "heading"}
         for start, own_start, main_start, end, header in fitter.cut(strengths or headings):
@@ -156,7 +158,7 @@ class Chunker:
             nlp("One sentence.", component_cfg=config)
             warnings.warn(f"{label} is cut by layout and size, not by topic. {error}", stacklevel=4)
             return set_sentence_starts(doc), []
-        segments = annotations.get_segments(doc, segmenter.spans_key)
+        segments = get_segments(doc, segmenter.spans_key)
         return doc if has_sentences(doc) else set_sentence_starts(doc), segments
 
     def _measure_units(self, units: list[Span]) -> list[int]:
@@ -165,25 +167,25 @@ class Chunker:
 
 def _describe(segment: Span) -> Metadata:
     return _present(
-        title=annotations.get_title(segment),
-        keywords=", ".join(annotations.get_keywords(segment)),
-        alignment_id=annotations.get_alignment_id(segment),
+        title=get_title(segment),
+        keywords=", ".join(get_keywords(segment)),
+        alignment_id=get_alignment_id(segment),
         topic=segment.label_ or None,
     )
 
 
 def _locate(span: Span, main_part: Span, *, continues_table: bool) -> Metadata:
     """A chunk that joins sections takes the headings of the longest, or of one that holds it."""
-    headings, main_headings = annotations.get_headings(span), annotations.get_headings(main_part)
+    headings, main_headings = headings_at(span), headings_at(main_part)
     if headings and main_headings[: len(headings)] == headings:
         main_part = span
     else:
         headings = main_headings
     is_inside = continues_table and headings and main_part.start == span.start
     return _present(
-        title=headings[-1] if is_inside else annotations.get_own_heading(main_part),
+        title=headings[-1] if is_inside else get_own_heading(main_part),
         headings=" > ".join(headings),
-        page=annotations.get_page(span),
+        page=page_at(span),
         end_page=end_page_at(span),
         start_time=timing.get_start_time(span),
         end_time=timing.get_end_time(span),

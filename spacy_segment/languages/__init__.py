@@ -8,7 +8,6 @@ from .identification import (
     language_name,
     other_language,
 )
-from .scripts import foreign_script, warn_of_script  # noqa: F401
 from .tokenizers import Tokenizers, blank, rule_based, tokenize
 
 __all__ = [

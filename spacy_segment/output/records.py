@@ -10,14 +10,11 @@ from ..annotations import (
     get_alignment_id,
     get_boundary_strength,
     get_exemplar,
-    get_headings,
-    get_keywords,
-    get_page,
     get_segments,
     get_subsegments,
-    get_title,
 )
-from ..describe.sections import end_page_at
+from ..describe.attributes import get_keywords, get_title
+from ..describe.sections import end_page_at, headings_at, page_at
 from ..timing import get_end_time, get_start_time
 from .prose import uninterrupted
 
@@ -61,7 +58,7 @@ def segment_fields(segment: Span, text: str) -> dict[str, Any]:
         "start_char": start,
         "end_char": end,
         "title": get_title(segment),
-        "headings": get_headings(segment),
+        "headings": headings_at(segment),
         "text": text[start:end],
         "exemplar": uninterrupted(get_exemplar(segment)),
         "keywords": get_keywords(segment),
@@ -70,7 +67,7 @@ def segment_fields(segment: Span, text: str) -> dict[str, Any]:
     }
     optional = {
         "label": segment.label_ or None,
-        "page": get_page(segment),
+        "page": page_at(segment),
         "end_page": end_page_at(segment),
         "start_time": get_start_time(segment),
         "end_time": get_end_time(segment),

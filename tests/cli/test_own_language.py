@@ -105,7 +105,7 @@ def test_a_collection_takes_its_main_language_and_names_the_others():
 
 
 @pytest.mark.parametrize(
-    ("lang", "keyword"), [("ja", "惑星"), ("ko", "행성"), ("th", "ดาวเคราะห์"), ("vi", "tinh")]
+    ("lang", "keyword"), [("ja", "惑星"), ("ko", "행성"), ("th", "ดาวเคราะห์"), ("vi", "hành tinh")]
 )
 def test_a_language_is_read_without_its_tokenizer(lang, keyword):
     result = run("split", *write(lang), "--segments", 2, "--format", "json")

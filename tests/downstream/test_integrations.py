@@ -201,7 +201,10 @@ def test_a_chunk_that_crosses_pages_knows_its_last(split):
 
 def test_each_text_is_read_in_its_own_language(split):
     text = "Die Netze werden am Kai geflickt. Ein zerrissenes Netz verliert den Fang. Die Netze!"
-    assert split(text) == split(text, model="blank:de") != split(text, model="blank:en")
+    chunks = split(text)
+    assert chunks == split(text, model="blank:de")
+    with pytest.warns(UserWarning, match="seems to be in German"):
+        assert chunks != split(text, model="blank:en")
 
 
 def random_markdown(rng):
