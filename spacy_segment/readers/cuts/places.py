@@ -85,13 +85,16 @@ class Places:
             "placed by the words around it.",
             stacklevel=2,
         )
-        tokens = []
+        tokens, headings = [], {b.start_char for b in self.blocks if b.kind == "heading"}
         for char in chars:
             after = bisect_left(shared, char, key=lambda pair: pair[0])
             start = shared[after - 1][1].end() if after else 0
             end = shared[after][1].start() if after < len(shared) else len(self.text)
-            # What is new between the two words, such as a number or a heading, leads up to the cut.
-            tokens.append(self.nearest([*self.between(start, end), end][0]))
+            # Of what is new between the two words, only a heading leads up to the cut.
+            starts = self.between(start, end) or [end]
+            while len(starts) > 1 and starts[-2] in headings:
+                starts.pop()
+            tokens.append(self.nearest(starts[-1]) if after else 0)
         return tokens
 
 
