@@ -15,11 +15,11 @@ from ..annotations import (
     get_alignment_id,
     get_given_title,
     level_keys,
-    set_title,
     write_levels,
 )
 from ..features.units import has_sentences, sentence_starts
 from ..features.words import Words
+from .attributes import set_title
 from .levels import describe_segments
 
 _WORDS = Words(stem=True, stop_words=True)

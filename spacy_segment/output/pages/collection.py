@@ -7,7 +7,9 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ...annotations import get_alignment_id, get_headings, get_keywords
+from ...annotations import get_alignment_id
+from ...describe.attributes import get_keywords
+from ...describe.sections import headings_at
 from ...describe.titles import topic_title
 from ...topics.matches import Query, get_findings, get_match_score, get_threshold, verdict_of
 from ..spreadsheet import MAX_CELL_LENGTH
@@ -57,7 +59,7 @@ def _describe_topic(topic: int, spans: list[Span], fitted: Any) -> dict[str, Any
 
 
 def describe_found(docs: list[Doc], spans_key: str, names: list[str]) -> dict[str, Any]:
-    documents, queries = [], {}
+    documents, queries = [], dict[str, Query]()
     for doc, name in zip(docs, names, strict=True):
         findings, matches = get_findings(doc, spans_key), list(doc.spans[spans_key])
         queries |= {label: finding.query for label, finding in findings.items()}
@@ -92,7 +94,7 @@ def _describe_candidate(span: Span, threshold: float) -> dict[str, Any]:
     score = 1.0 if (stored := get_match_score(span)) is None else stored
     return describe_bounds(span) | {
         "topic": span.label_,
-        "title": "".join(get_headings(span)[-1:]),
+        "title": "".join(headings_at(span)[-1:]),
         "score": score,
         "verdict": verdict_of(score, threshold),
         "isMatch": score >= threshold,

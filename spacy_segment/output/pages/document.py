@@ -8,22 +8,14 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...annotations import get_page
 from ...describe.editing import has_given_cuts
-from ...describe.sections import end_page_at
+from ...describe.sections import end_page_at, page_at
 from ...describe.titles import titles_for
 from ...timing import get_cues, get_end_time, get_start_time
 from ..chapters import FEWEST_CHAPTERS, SHORTEST_CHAPTER_SECONDS, chapter_starts
 from ..records import document_fields
 from .band import draw_band
-from .segments import (
-    UNTITLED,
-    describe_bounds,
-    describe_segment,
-    digest,
-    sentences_of,
-    visible_segments,
-)
+from .segments import describe_bounds, describe_segment, digest, sentences_of, visible_segments
 from .text import describe_text
 
 
@@ -57,9 +49,9 @@ def describe_document(doc: Doc, spans_key: str, name: str, segmenter: Any) -> di
         "key": digest([data["text"], solutions]),
         "textKey": digest(data["text"]),
     }
-    if sentences and get_page(doc[:]) is not None:
+    if sentences and page_at(doc[:]) is not None:
         # A sentence may be only a running head, so these look on to the nearest content.
-        data["pages"] = [(get_page(doc[s.start :]), end_page_at(doc[: s.end])) for s in sentences]
+        data["pages"] = [(page_at(doc[s.start :]), end_page_at(doc[: s.end])) for s in sentences]
     if get_cues(doc):
         data["times"] = [(get_start_time(s), get_end_time(s)) for s in sentences]
         data["chapters"] = {
@@ -85,7 +77,7 @@ def _solution(doc: Doc, starts: Sequence[int], own: list[dict[str, Any]]) -> lis
     bounds = list(pairwise([*starts, len(doc)]))
     solution = []
     for (start, end), title in zip(bounds, titles_for(doc, bounds), strict=True):
-        segment = describe_bounds(doc[start:end]) | {"title": title or UNTITLED}
+        segment = describe_bounds(doc[start:end]) | {"title": title or None}
         old = known.get(segment["start"], {})
         if old.get("end") == segment["end"]:
             segment = old

@@ -9,20 +9,11 @@ import numpy as np
 import srsly
 from spacy.tokens import Doc, Span
 
-from ...annotations import (
-    get_boundary_strength,
-    get_exemplar,
-    get_keywords,
-    get_page,
-    get_segments,
-    get_subsegments,
-    get_title,
-)
-from ...describe.sections import end_page_at
+from ...annotations import get_boundary_strength, get_exemplar, get_segments, get_subsegments
+from ...describe.attributes import get_keywords, get_title
+from ...describe.sections import end_page_at, page_at
 from ...features.units import has_sentences, sentence_starts, without_blanks
 from ...timing import get_end_time, get_start_time
-
-UNTITLED = "Untitled"
 
 
 def visible_segments(doc: Doc, spans_key: str) -> list[Span]:
@@ -49,7 +40,7 @@ def describe_segment(span: Span) -> dict[str, Any]:
         children = get_subsegments(children[0])
     exemplar = get_exemplar(span)
     values = describe_bounds(span) | {
-        "title": get_title(span) or UNTITLED,
+        "title": get_title(span) or "Untitled",
         "label": span.label_ or None,
         "keywords": ", ".join(get_keywords(span)) or None,
         "exemplar": exemplar and (exemplar.start_char, _visible_end(exemplar)),
@@ -69,6 +60,6 @@ def describe_bounds(span: Span) -> dict[str, Any]:
     bounds: dict[str, Any] = {"start": span.start_char, "end": end}
     if (time := get_start_time(span)) is not None:
         bounds["times"] = time, get_end_time(span)
-    if (page := get_page(span)) is not None:
+    if (page := page_at(span)) is not None:
         bounds["pages"] = page, end_page_at(span)
     return bounds
