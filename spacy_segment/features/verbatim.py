@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -37,6 +37,7 @@ _DECORATION = re.compile(r"[•◦▪‣●■]|(?<!\S)\|(?!\S)|[-=_*~]{3,}")
 _OPENING_MARK = re.compile(r"[>\s]*(?:#{1,6}|[-*–・])\s")
 _MARKDOWN = re.compile(r"^[> ]*>|(?<![\w*])[*_`]+(?=\S)|(?<=\S)[*_`]+(?!\w)|\\(?=[^\w\s])", re.M)
 _LINK_MARKS = re.compile(r"!?\[(?=[^\[\]]*\]\()|\]\((?:[^()\n]|\([^()\n]*\))*\)")
+_AROUND_NAME = re.compile(r"\d+(?::\d\d)+(?:[.,]\d+)?|[^\w\s]")
 _NEVER_WORDING: tuple[str, ...] = ("page", "time")
 _MARKUP = ("markup", "link", "image", "front_matter")
 
@@ -74,8 +75,20 @@ def _bare_text(structure: Structure, ignored: tuple[str, ...], patterns: list[re
     text = unify_line_ends(structure.doc.text)
     marks = [_OPENING_MARK.match(text, b.start_char) for b in structure.blocks if b.depth]
     marks += [mark for pattern in patterns for mark in pattern.finditer(text)]
-    blocks = [Block("furniture", *mark.span()) for mark in marks if mark]
+    bounds = [mark.span() for mark in marks if mark] + list(_label_marks(structure, text))
+    blocks = [Block("furniture", start, end) for start, end in bounds]
     return blank_out(without_furniture(structure, ignored), blocks)
+
+
+def _label_marks(structure: Structure, text: str) -> Iterator[tuple[int, int]]:
+    """Of speakers' labels only the names count, and only where the speaker changes."""
+    previous = None
+    for kind, start, end, _, sort in structure.blocks:
+        if (kind, sort) == ("furniture", "label"):
+            name = _AROUND_NAME.sub("", text[start:end]).split()
+            marks = (mark.span() for mark in _AROUND_NAME.finditer(text, start, end))
+            yield from [(start, end)] if name == previous else marks
+            previous = name
 
 
 def _read(text: str) -> Wording:

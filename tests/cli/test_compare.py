@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from commands import EXAMPLES, run
+from commands import BREAD, EXAMPLES, run
 from markdown_it import MarkdownIt
 
 RULES = [EXAMPLES / "texts" / "versions" / name for name in ("rules-2024.md", "rules-2025.txt")]
@@ -76,6 +76,16 @@ def test_markdowns_marks_are_no_change_but_a_links_target_is():
     Path("c.md").write_text(Path("b.md").read_text().replace("a.test", "b.test"))
     assert not changes("b.md", "b.txt")
     assert len(changes("b.md", "c.md")) == 1
+
+
+def test_time_stamps_are_no_change_but_a_speaker_is():
+    turns = list(zip(["Anna", "Ben"] * 3, BREAD, strict=True))
+    stamped = "".join(f"{who}  0:{i}0\n{said}\n\n" for i, (who, said) in enumerate(turns))
+    Path("b.txt").write_text("".join(f"{who}: {said}\n" for who, said in turns))
+    Path("c.txt").write_text(stamped)
+    Path("d.txt").write_text(stamped.replace("Ben  0:30", "Cleo  0:30"))
+    assert not changes("b.txt", "c.txt")
+    assert len(changes("b.txt", "d.txt")) == 1
 
 
 def test_a_file_is_the_same_as_itself():

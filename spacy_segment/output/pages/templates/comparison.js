@@ -16,19 +16,18 @@ function drawSides({ sides, edits }) {
 
 // The text is drawn when it is first unfolded, since most of it never is.
 function drawUnchanged(pairs) {
-  const titles = [...new Set([pairs[0].title, pairs.at(-1).title])].filter(Boolean);
-  const words = titles.map((title, i) => [i ? " to " : ": ", make("bdi", {}, title)]);
   const ontoggle = () => one(".sides", fold) || fold.append(...pairs.map(drawSides));
-  const fold = make("details.same", { ontoggle }, make("summary.note", {}, "Unchanged", words));
+  const summary = make("summary.note", {}, count(pairs.length, "unchanged part"));
+  const fold = make("details.same", { ontoggle }, summary);
   return fold;
 }
 
 function drawChange(pair) {
-  const header = [make("span.badge", {}, pair.label), make("h2.titles", { dir: "auto" }, pair.title)];
+  const title = make("h2.titles", { dir: "auto" }, pair.title);
   return make(
     `section.panel.segment.${pair.status}${pair.moved ? ".moved" : ""}`,
     { tabindex: -1 },
-    make("header", {}, header),
+    make("header", {}, make("span.badge", {}, pair.label), title),
     drawSides(pair),
   );
 }
