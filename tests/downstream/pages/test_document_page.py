@@ -58,6 +58,13 @@ def test_the_text_can_be_read_without_scripts(visit, essay):
     assert " ".join(essay._.segments[2].text.split()) in " ".join(shown.split())
 
 
+def test_print_has_the_text_and_no_tools(visit, planted):
+    pytest.importorskip("pypdfium2")
+    (sheet,) = visit(render(planted((None, ["Cats purr."]), (None, ["Seas rise."])))).print()
+    assert "Seasrise." in sheet
+    assert "Undo" not in sheet
+
+
 def test_the_band_is_dark_inside_segments_and_blank_between(visit, planted):
     doc = planted((None, ["Cats purr softly."] * 4), (None, ["Rivers flood valleys."] * 4))
     page = visit(render(doc))
