@@ -6,17 +6,12 @@ python benchmarks/quality.py GOLD_FOLDER [TABLE]... [--vectors MODEL]
 import argparse
 from collections.abc import Callable
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import spacy
 from sets import (
     make_doc,
-    masses_of,
-    print_header,
-    print_row,
     print_table,
     read_set,
     score,
@@ -24,14 +19,11 @@ from sets import (
 )
 from spacy.language import Language
 
-from spacy_segment import get_segments
-
 ENCODER_SETS = ["choi", "clinical", "lectures_ai", "wiki50"]
 ENGLISH_SETS = [*ENCODER_SETS, "fiction", "avlecture", "dialseg711", "qmsum_ami"]
 SETS = [*ENGLISH_SETS, "wikisection_pt_city", "vcsum_zh"]
 FACTORIES = "ap_segmenter", "wmi_segmenter"
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-STRENGTH_BINS = 0, 0.3, 0.5, 0.7, 0.9, 1.001
 
 
 def compare(
@@ -91,29 +83,7 @@ def calibrated(args: argparse.Namespace) -> None:
     print_table(["set", "default", "calibrated"], map(row, names))
 
 
-def strengths(args: argparse.Namespace) -> None:
-    """At three times the usual count, so that there are weak cuts to look at."""
-    found = []
-    for name in SETS:
-        records = read_set(args.gold, name)[:50]
-        nlp = spacy.blank(records[0]["lang"])
-        segmenter = nlp.add_pipe("ap_segmenter", config={"granularity": 3.0})
-        for record in records:
-            segments = get_segments(segmenter(make_doc(nlp, record)))
-            gold, reach = (
-                np.cumsum(record["masses"])[:-1],
-                int(np.mean(record["masses"]) / 10 + 0.5),
-            )
-            for cut, span in zip(np.cumsum(masses_of(segments)), segments[1:], strict=False):
-                found.append((span._.boundary_strength, (abs(gold - cut) <= reach).any()))
-    values, is_right = np.array(found).T
-    print_header("strength", "cuts", "share that match gold")
-    for low, high in pairwise(STRENGTH_BINS):
-        inside = (low <= values) & (values < high)
-        print_row(f"{low:.1f} to {high:.1f}", inside.sum(), float(is_right[inside].mean()))
-
-
-TABLES = {f.__name__: f for f in (words, vectors, encoder, calibrated, strengths)}
+TABLES = {f.__name__: f for f in (words, vectors, encoder, calibrated)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])

@@ -15,6 +15,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -54,9 +55,13 @@ def pipeline(args: argparse.Namespace) -> None:
     def ratio(factory: str, vocab: Any, name: str) -> float:
         nlp, texts = spacy.blank("en", vocab=vocab), texts_of(args.gold, name)
         sentencizer, segmenter = nlp.add_pipe("sentencizer"), nlp.add_pipe(factory)
-        docs = [nlp(text) for text in texts]
-        floor = seconds(lambda: [sentencizer(nlp.make_doc(text)) for text in texts])
-        return seconds(lambda: list(map(segmenter, docs))) / floor
+        floors, costs = [], []
+        for _ in range(4):  # on new Docs each time, since a Doc keeps its structure
+            start = time.process_time()
+            docs = [sentencizer(nlp.make_doc(text)) for text in texts]
+            floors.append(time.process_time() - start)
+            costs.append(seconds(partial(deque, segmenter.pipe(docs), 0), repeats=1))
+        return min(costs[1:]) / min(floors[1:])
 
     print_header("", *SETS, "mean")
     for label, vocab in ("words", True), ("with vectors", spacy.load(args.vectors).vocab):

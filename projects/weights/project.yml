@@ -6,7 +6,7 @@ description: >-
 vars:
   documents: documents
   seed: 0
-  steps: 2500
+  steps: 2200
   # Comma-separated names of sets that are for measuring only, or whose licence forbids training.
   leave_out: policies,health,versions
 

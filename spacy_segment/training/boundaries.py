@@ -15,7 +15,7 @@ from ..core.partition.problem import SIGNALS
 from ..features.architecture import network_of
 from .corpus import Sample
 
-N_STEPS = 2500
+N_STEPS = 2200
 _BATCH_SIZE = 16
 _RATE, _DECAY = 6e-3, 0.1
 _WORD_RATE, _WORD_DECAY = 6e-3, 0.08

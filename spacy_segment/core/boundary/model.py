@@ -27,7 +27,7 @@ from .network import USUAL, Network
 # The longest segment that is considered, in units, unless the count or limits need more.
 WIDTH = 256
 # The nats by which the penalty rises if the expected count is e times the predicted one.
-PRIOR_WEIGHT = 1.5
+PRIOR_WEIGHT = 1.0
 # About the rise in the penalty that divides the expected count by e.
 _COUNT_SLOPE = 2.5
 _PENALTY_ROUNDS, _COUNT_TOLERANCE = 4, 0.05
