@@ -10,15 +10,15 @@ from spacy.language import Language
 from ..components.finder import PassageFinder
 from ..output import matches
 from ..readers.documents import read_docs
-from .console import note
-from .formats import Writer, choose_format, csv_writer, lines, whole
+from .formats import Writer, all_at_once, choose_format, csv_writer, lines
 from .job import Job
 from .options import InputOptions, ModelOptions, OutputOptions, format_flag
 from .pipeline import encoder_setting, load_nlp
-from .saving import check_save_folder, save_pipeline
 
 Format = Literal["text", "json", "csv", "table", "html"]
 _FACTORY = "passage_finder"
+# What `right` can be, in JSON or in a spreadsheet's cell.
+_TRUTHS = {"true": True, "1": True, "": True, "none": True, "false": False, "0": False}
 
 
 def find(
@@ -30,7 +30,10 @@ def find(
     ] = None,
     examples: Annotated[
         Path | None,
-        typer.Option(help="JSONL of passages, each with a label and a text.", metavar="FILE"),
+        typer.Option(
+            help='JSONL of passages, each with a label and a text; "right": false if it is wrong.',
+            metavar="FILE",
+        ),
     ] = None,
     threshold: Annotated[
         float | None,
@@ -50,22 +53,18 @@ def find(
     """
     chosen = choose_format(format, target.output, get_args(Format))
     queries = _parse_queries(query or [])
-    if save is not None:
-        check_save_folder(save)
-    with Job(source, target, options, reads=[examples]) as job:
-        nlp = load_nlp(options)
+    with Job(source, target, options, reads=[examples], save=save) as job:
+        nlp = load_nlp(job.in_main_language(options))
         settings = encoder_setting(options) | ({"threshold": threshold} if threshold else {})
         finder = _get_finder(nlp, settings)
-        passages = _read_examples(nlp, examples) if examples else {}
-        if not (queries or passages or finder.labels):
+        right, wrong = _read_examples(nlp, examples) if examples else ({}, {})
+        if not (queries or right or wrong or finder.labels):
             raise ValueError('Say what to find, as in --query "warranty=no warranty, as is".')
         documents = job.read(nlp)
-        if queries or passages:
-            documents = job.fit(nlp, finder, documents, queries=queries, examples=passages)
-        if save is not None:
-            save_pipeline(nlp, save)
-            note(f"Saved what was learned. Use it with --model {save}")
-        job.write(nlp, documents, _writer(chosen, nlp, finder))
+        if queries or right or wrong:
+            given = {"queries": queries, "examples": right, "counterexamples": wrong}
+            documents = job.fit(nlp, finder, documents, **given)
+        job.write(nlp, documents, _writer(chosen, finder))
 
 
 def _parse_queries(given: list[str]) -> dict[str, list[str]]:
@@ -79,19 +78,25 @@ def _parse_queries(given: list[str]) -> dict[str, list[str]]:
     return queries
 
 
-def _read_examples(nlp: Language, path: Path) -> dict[str, list[str]]:
-    passages: dict[str, list[str]] = {}
+def _read_examples(nlp: Language, path: Path) -> tuple[dict[str, list[str]], ...]:
+    """Each label's right passages, and its wrong ones."""
+    passages: dict[bool, dict[str, list[str]]] = {True: {}, False: {}}
     for doc in read_docs(nlp, path, input_format="csv" if path.suffix == ".csv" else "jsonl"):
         if (label := doc.user_data["fields"].get("label")) in (None, ""):
             raise ValueError(
                 f"--examples: {doc.user_data['id']} has no label. Write each line as "
                 '{"label": "warranty", "text": "..."}.'
             )
+        given = doc.user_data["fields"].get("right")
+        if (is_right := _TRUTHS.get(str(given).strip().lower())) is None:
+            raise ValueError(
+                f"--examples: {doc.user_data['id']} has {given!r} for `right`. Write true or false."
+            )
         for name in label if isinstance(label, list) else [label]:
-            passages.setdefault(str(name), []).append(doc.text)
-    if not passages:
+            passages[is_right].setdefault(str(name), []).append(doc.text)
+    if not any(passages.values()):
         raise ValueError(f"--examples {path} holds no passages. Write one on each line.")
-    return passages
+    return passages[True], passages[False]
 
 
 def _get_finder(nlp: Language, settings: dict[str, Any]) -> PassageFinder:
@@ -105,16 +110,16 @@ def _get_finder(nlp: Language, settings: dict[str, Any]) -> PassageFinder:
     return finder.from_bytes(saved.to_bytes())
 
 
-def _writer(format: str, nlp: Language, finder: PassageFinder) -> Writer:
+def _writer(format: str, finder: PassageFinder) -> Writer:
     key = finder.spans_key
     if format == "html":
         from ..output.pages import render
 
-        return whole(nlp.vocab, partial(render, spans_key=key, jupyter=False))
+        return all_at_once(partial(render, spans_key=key, jupyter=False))
     if format == "csv":
         return csv_writer(matches.COLUMNS, partial(matches.match_rows, spans_key=key))
     if format == "table":
-        columns = ["id", *map(matches.column_of, finder.labels)]
+        columns = ["id", *(name for label in finder.labels for name in matches.columns_of(label))]
         return csv_writer(columns, partial(matches.table_rows, spans_key=key))
     if format == "json":
         return lines(partial(matches.to_json, spans_key=key))

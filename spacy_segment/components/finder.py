@@ -2,32 +2,39 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from itertools import filterfalse, pairwise
+from typing import Any
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from spacy.util import get_lang_class, minibatch
+from spacy.util import get_lang_class
 
 from ..annotations import check_spans_key
 from ..checks import check_number
+from ..core.arrays import Bools, Floats, Ints
+from ..core.finding.fitting import FIT_SIZE, Seed, fit_finder
+from ..core.finding.model import Finder
 from ..features.embeddings import Embedder, check_embeddings
+from ..features.extractor import Encoded, Extractor, Request
+from ..features.sizes import count_spacy_tokens
 from ..features.units import Units
-from ..structure import get_structure
+from ..topics.candidates import decided, runs, trimmed
 from ..topics.matches import MATCHES_KEY, THRESHOLD, Query, write_candidates
-from ..topics.reading import ArrayReader, check_doc
+from ..topics.reading import check_doc, to_document
+from ..topics.sampling import sample
 from ..topics.stems import frequent_words, known_words, warn_of_changes
-from .running import check_later_components
+from .running import batches_of, check_later_components, in_batches
 from .state import State
 from .stateful import StatefulPipe
-
-if TYPE_CHECKING:
-    from ..core.finding.model import Finder
 
 Texts = Mapping[str, str | Span | Sequence[str | Span]]
 
 MAX_LABELS = 100
-_DOCS_PER_BATCH = 32
+_BATCH = 32, 100_000  # at most so many Docs, or about so many tokens
+_PHRASE_ENDS = set(",;/|，、；،")
 
 
 class PassageFinder(StatefulPipe):
@@ -47,49 +54,83 @@ class PassageFinder(StatefulPipe):
         self.name = name
         self.spans_key = check_spans_key(spans_key)
         self.threshold = check_number("threshold", threshold, least=0.01, most=1)
-        self._reader = ArrayReader(units, words, check_embeddings(embeddings))
+        self._extractor = Extractor(
+            units, words, check_embeddings(embeddings), {}, count_spacy_tokens, 1, None, 0.0
+        )
         self._nlp = nlp
         self._finder: Finder | None = None
         self._queries: dict[str, Query] = {}
+        self._examples: list[tuple[int, str, bool]] = []  # label, text, and whether it is right
         self._words: list[str] = []  # show whether the stemmer has changed
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self._finder.labels) if self._finder else ()
+        return tuple(self._queries)
 
     def fit(
-        self, docs: Iterable[Doc], queries: Texts | None = None, examples: Texts | None = None
+        self,
+        docs: Iterable[Doc],
+        queries: Texts | None = None,
+        examples: Texts | None = None,
+        counterexamples: Texts | None = None,
     ) -> None:
         """Learn from `docs` what the passages are like that `queries` and `examples` stand for."""
-        from ..core.finding.fitting import FIT_SIZE, fit_finder
-        from ..topics.sampling import sample
-
-        texts = _check_texts("queries", queries), _check_texts("examples", examples)
-        if not 0 < (n_labels := len(texts[0] | texts[1])) <= MAX_LABELS:
+        words, right = _check_texts("queries", queries), _check_texts("examples", examples)
+        wrong = _check_texts("counterexamples", counterexamples)
+        labels = list(words | right)
+        if unknown := [label for label in wrong if label not in labels]:
             raise ValueError(
-                f"Finding takes 1 to {MAX_LABELS} labels, but got {n_labels}. Give `queries` such "
-                "as {'warranty': 'no warranty, as is'}, `examples`, or both."
+                f"The labels {unknown} have only examples of what they are not. Give each a query "
+                "too, or a passage that is right."
             )
-        seeds = self._reader.seeds(*texts, self._make_doc)
+        if not 0 < len(labels) <= MAX_LABELS:
+            raise ValueError(
+                f"Finding takes 1 to {MAX_LABELS} labels, but got {len(labels)}. Give `queries` "
+                "such as {'warranty': 'no warranty, as is'}, `examples`, or both."
+            )
+        asked = {k: Query(", ".join(words.get(k, ())), len(right.get(k, ()))) for k in labels}
+        seeds = [s for k in labels for s in self._seeds(k, asked[k], right.get(k), wrong.get(k))]
         kept = sample(((doc, len(doc)) for doc in map(check_doc, docs) if len(doc)), FIT_SIZE)
-        documents = [found[1] for _, found in self._each(self._reader, kept)]
+        read = in_batches(self, self._encode, batches_of(kept, *_BATCH))
+        documents = [to_document(encoded) for _, encoded in read]
         if not documents:
             raise ValueError("There is no text to learn from. Give at least one Doc with words.")
-        finder = fit_finder(documents, seeds)
         terms = {name for document in documents for name in document.names}
-        seen = {seed.label for seed in seeds if seed.shares_content(terms)}
-        if unseen := [label for label in finder.labels if label not in seen]:
+        seen = {seed.label for seed in seeds if not terms.isdisjoint(seed.content_terms)}
+        if unseen := [label for label in labels if label not in seen]:
             warnings.warn(
                 f"No document has any of the words for {unseen}. Check their spelling, or give "
                 "words that the texts use.",
                 stacklevel=2,
             )
-        self._finder = finder
-        self._queries = {
-            label: Query(", ".join(texts[0].get(label, ())), len(texts[1].get(label, ())))
-            for label in finder.labels
-        }
-        self._words = known_words(frequent_words(kept), terms, self._reader.words, self._nlp.vocab)
+        self._finder, self._queries = fit_finder(documents, seeds), asked
+        self._examples = [
+            (labels.index(label), text.strip(), given is right)
+            for given in (right, wrong)
+            for label, texts in given.items()
+            for text in texts
+        ]
+        self._words = known_words(
+            frequent_words(kept), terms, self._extractor.words, self._nlp.vocab
+        )
+
+    def _seeds(
+        self, label: str, query: Query, right: list[str] | None, wrong: list[str] | None
+    ) -> Iterator[Seed]:
+        texts: list[tuple[Any, str]] = [("query", query.words)]
+        if right and not query.words:
+            texts = [("name", label.replace("_", " "))]
+        texts += [("example", text) for text in right or ()]
+        texts += [("counterexample", text) for text in wrong or ()]
+        for kind, text in texts:
+            doc = next(self.preprocess([self._nlp.make_doc(text or " ")]))
+            units = _phrase_starts if kind in ("query", "name") else lambda _: [0]
+            arrays = to_document(replace(self._extractor, units=units).encode([doc], Request())[0])
+            arrays = replace(arrays, heading_depths=np.zeros(arrays.n_units, dtype=np.int64))
+            if not arrays.names and kind != "name":
+                raise ValueError(f"The {kind} {text!r:.80} for {label!r} has no words. Give some.")
+            if kind != "name" or not arrays.is_stop.all():  # "A" or "first" describes nothing
+                yield Seed(label, kind, arrays)
 
     def initialize(
         self,
@@ -99,12 +140,13 @@ class PassageFinder(StatefulPipe):
         corpus: Callable[[Language], Iterable[Example]] | None = None,
         queries: dict[str, Any] | None = None,
         examples: dict[str, Any] | None = None,
+        counterexamples: dict[str, Any] | None = None,
     ) -> None:
         """Fit on `corpus`, if the config gives anything to fit with."""
         self._nlp = nlp = nlp or self._nlp
         if corpus or queries or examples:
             docs = (example.predicted for example in (corpus(nlp) if corpus else ()))
-            self.fit(self.preprocess(docs), queries, examples)
+            self.fit(self.preprocess(docs), queries, examples, counterexamples)
 
     def __call__(self, doc: Doc) -> Doc:
         self._check_ready()
@@ -112,7 +154,7 @@ class PassageFinder(StatefulPipe):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         self._check_ready()
-        for doc, _ in self._each(self._find, stream):
+        for doc, _ in in_batches(self, self._find, batches_of(stream, *_BATCH)):
             yield doc
 
     def _check_ready(self) -> None:
@@ -123,49 +165,48 @@ class PassageFinder(StatefulPipe):
                 f"Docs from nlp.pipe(texts, disable=[{self.name!r}])."
             )
 
+    def _encode(self, docs: Sequence[Doc]) -> list[Encoded]:
+        return self._extractor.encode([doc for doc in docs if len(doc)], Request())
+
     def _find(self, docs: Sequence[Doc]) -> Sequence[Doc]:
         assert self._finder is not None
-        read = self._reader([doc for doc in docs if len(doc)])
-        candidates = self._finder.find([arrays for _, arrays in read]) if read else []
-        found = zip((edges for edges, _ in read), candidates, strict=True)
-        for doc in docs:
-            edges, own = next(found) if len(doc) else ((), ())
-            tokens = [
-                (*_trim(doc, int(edges[m.start]), int(edges[m.end])), self.labels[m.label], m.score)
-                for m in own
-            ]
-            queries = {label: self._queries.get(label, Query()) for label in self.labels}
-            write_candidates(doc, self.spans_key, tokens, queries, self.threshold)
+        for doc in filterfalse(len, docs):
+            write_candidates(doc, self.spans_key, [], self._queries, self.threshold)
+        if batch := self._encode(docs):
+            table, log_odds = self._finder.log_odds(list(map(to_document, batch)))
+            for encoded, (a, b) in zip(batch, pairwise(table.offsets), strict=True):
+                starts = table.starts[a:b] - table.starts[a]
+                self._write(encoded, starts, table.is_divided[a:b], log_odds[a:b])
         return docs
 
-    def _each(
-        self, function: Callable[[Sequence[Doc]], Sequence[Any]], docs: Iterable[Doc]
-    ) -> Iterator[tuple[Doc, Any]]:
-        """In batches. A Doc that fails goes to the error handler, and is left out."""
-        for batch in minibatch(docs, _DOCS_PER_BATCH):
-            try:
-                results = function(batch)
-            except Exception as error:
-                if len(batch) == 1:
-                    self.get_error_handler()(self.name, self, batch, error)
-                else:
-                    yield from (pair for doc in batch for pair in self._each(function, [doc]))
-            else:
-                yield from zip(batch, results, strict=True)
-
-    def _make_doc(self, text: str) -> Doc:
-        return next(self.preprocess([self._nlp.make_doc(text)]))
+    def _write(self, encoded: Encoded, starts: Ints, is_divided: Bools, log_odds: Floats) -> None:
+        """From each passage's first unit, and its log odds for each label."""
+        doc, is_content = encoded.doc, encoded.structure.is_content
+        edges = np.append(encoded.edges[starts], len(doc))
+        if self._examples:
+            log_odds = decided(doc, edges, self._examples, log_odds)
+        candidates = [
+            (*trimmed(doc, int(edges[start]), int(edges[end]), is_content), label, score)
+            for label, column in zip(self.labels, log_odds.T, strict=True)
+            for start, end, score in runs(column, is_divided, self.threshold)
+        ]
+        write_candidates(doc, self.spans_key, candidates, self._queries, self.threshold)
 
     def _get_state(self) -> State:
-        return {"finder": self._finder.to_state(), "words": self._words} if self._finder else {}
+        if self._finder is None:
+            return {}
+        given = {"queries": list(map(list, self._queries.values())), "examples": self._examples}
+        return {"finder": self._finder.to_state(), "words": self._words} | given
 
     def _set_state(self, state: State) -> None:
-        from ..core.finding.model import Finder
-
-        self._finder = Finder.from_state(state["finder"]) if "finder" in state else None
-        self._words = state.get("words", [])
+        self._finder = finder = Finder(**state["finder"]) if "finder" in state else None
+        queries = (Query(*query) for query in state.get("queries", ()))
+        self._queries = dict(zip(finder.labels, queries, strict=True)) if finder else {}
+        self._examples, self._words = state.get("examples", []), state.get("words", [])
         if self._finder is not None:
-            known = known_words(self._words, self._finder.rows, self._reader.words, self._nlp.vocab)
+            known = known_words(
+                self._words, self._finder.columns, self._extractor.words, self._nlp.vocab
+            )
             warn_of_changes(self.name, self._words, known)
 
 
@@ -197,6 +238,7 @@ def find_passages(
     queries: Texts | None = None,
     examples: Texts | None = None,
     *,
+    counterexamples: Texts | None = None,
     threshold: float = THRESHOLD,
     spans_key: str = MATCHES_KEY,
 ) -> list[dict[str, list[Span]]]:
@@ -207,20 +249,15 @@ def find_passages(
     nlp = get_lang_class(docs[0].lang_)(vocab=docs[0].vocab)
     config = {"spans_key": spans_key, "threshold": threshold}
     finder: Any = nlp.add_pipe("passage_finder", config=config)
-    finder.fit(docs, queries, examples)
+    finder.fit(docs, queries, examples, counterexamples)
     return [
         {label: [m for m in doc.spans[spans_key] if m.label_ == label] for label in finder.labels}
         for doc in finder.pipe(docs)
     ]
 
 
-def _trim(doc: Doc, start: int, end: int) -> tuple[int, int]:
-    is_content = get_structure(doc).is_content
-    while end - start > 1 and (doc[end - 1].is_space or not is_content[end - 1]):
-        end -= 1
-    while end - start > 1 and doc[start].is_space:
-        start += 1
-    return start, end
+def _phrase_starts(doc: Doc) -> list[int]:
+    return [token.i for token in doc if token.text in _PHRASE_ENDS]
 
 
 def _check_texts(name: str, given: Any) -> dict[str, list[str]]:

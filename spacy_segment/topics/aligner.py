@@ -11,8 +11,9 @@ from spacy.tokens import Doc
 from ..core.arrays import Ints, Matrix
 from ..core.finding.model import Finder
 from ..core.text.collection import UNALIGNED, Collection, DocumentArrays, one_hot
+from ..core.topic_hmm.evidence import VECTOR_CENTRING
+from ..core.topic_hmm.merging import MOST_CHOSEN
 from ..core.topic_hmm.model import Model
-from ..core.topic_hmm.parameters import LATEST
 from ..core.topic_hmm.statistics import Statistics
 from ..core.wmi.joint import JointModel
 from .description import describe_topics, with_titles
@@ -26,6 +27,7 @@ from .table import Topic
 # In words. More than the first adds little to the search, and the second bounds memory.
 SEARCH_SIZE = 400_000
 FIT_SIZE = 20_000_000
+_LABEL_SCORE = 40.0  # for a unit that the user has labelled
 
 
 @dataclass(frozen=True)
@@ -84,12 +86,12 @@ class Aligner:
         records = list(filterfalse(is_example, records)) if examples else records
         finder = find_names(records, examples, seed_terms)
         names = finder.labels if finder else []
-        collection = Collection(records, LATEST.vector_centring)
+        collection = Collection(records, VECTOR_CENTRING)
         hints = _hints(finder, records)
         # A given count may ask for topics that are broader or finer than the headings.
         headings = {} if settings.n_topics else _topic_headings(records, hints)
         hints = np.hstack([hints, np.zeros((len(hints), len(headings)), np.float32)])
-        hints += heading_hints(records, headings, hints.shape[1], LATEST)
+        hints += heading_hints(records, headings, hints.shape[1])
         counts = [record.n_segments - 1 for record in records if record.n_segments]
         path, joint = settings.search(collection, hints, settings, sum(counts) if counts else None)
         path = confine(path, records, headings)
@@ -99,6 +101,12 @@ class Aligner:
         order = order[statistics.presence[order] > 0]
         if lost := [name for topic, name in enumerate(names) if topic not in order]:
             warnings.warn(f"No passage fits the topics {lost}, so they are left out.", stacklevel=2)
+        if 0 < len(order) < (settings.n_topics or 0):
+            warnings.warn(
+                f"The documents fill only {len(order)} of the {settings.n_topics} topics that were "
+                "asked for. The others are left out.",
+                stacklevel=2,
+            )
         ids = np.full(statistics.n_topics + 1, UNALIGNED)
         ids[order] = np.arange(len(order))
         path, statistics = ids[path], statistics.reordered(order)
@@ -111,7 +119,7 @@ class Aligner:
         joint = joint and replace(joint, table=joint.table[order])
         words = common_words(records, collection)
         headings = {heading: int(ids[t]) for heading, t in headings.items() if t in order}
-        aligner = cls(settings, Model(statistics, LATEST), topics, joint, finder, words, headings)
+        aligner = cls(settings, Model(statistics), topics, joint, finder, words, headings)
         return aligner.with_statistics(statistics)
 
     def assign(self, document: DocumentArrays) -> Ints:
@@ -135,17 +143,17 @@ class Aligner:
             statistics = statistics.clustered(self.settings.n_term_clusters, self.settings.seed)
         shares = (statistics.presence.astype(np.float64) / statistics.n_documents).tolist()
         topics = [replace(topic, share=shares[topic.id]) for topic in self.topics]
-        return replace(self, model=Model(statistics, self.model.parameters), topics=topics)
+        return replace(self, model=Model(statistics), topics=topics)
 
     def _assign(self, documents: Sequence[DocumentArrays]) -> tuple[Collection, Ints]:
-        parameters, settings = self.model.parameters, self.settings
-        collection = Collection(documents, parameters.vector_centring)
+        settings = self.settings
+        collection = Collection(documents, VECTOR_CENTRING)
         if self.joint is not None:
             return collection, self.joint.assign(collection)
-        hints = heading_hints(documents, self.headings, len(self.topics), parameters)
+        hints = heading_hints(documents, self.headings, len(self.topics))
         if self.finder is not None:
             is_named = [[label == t.name for t in self.topics] for label in self.finder.labels]
-            hints += name_hints(self.finder, documents, parameters) @ np.array(is_named, np.float32)
+            hints += name_hints(self.finder, documents) @ np.array(is_named, np.float32)
         path = self.model.assign(
             collection, hints, weighted=settings.weighted, repeats=settings.repeat_topics
         )
@@ -177,10 +185,10 @@ def _hints(finder: Finder | None, records: Sequence[Record]) -> Matrix:
         return np.zeros((len(labels), 0), dtype=np.float32)
     numbers = {name: topic for topic, name in enumerate(finder.labels)}
     labelled = one_hot(np.array([numbers.get(label, UNALIGNED) for label in labels]), len(numbers))
-    return LATEST.label_score * labelled + name_hints(finder, records, LATEST)
+    return _LABEL_SCORE * labelled + name_hints(finder, records)
 
 
 def _topic_headings(records: Sequence[Record], hints: Matrix) -> dict[str, int]:
     """A topic for each shared heading, after the named ones."""
     headings = shared_headings(records, np.asarray((hints > 0).any(axis=1)))
-    return dict(zip(headings, range(hints.shape[1], LATEST.most_chosen), strict=False))
+    return dict(zip(headings, range(hints.shape[1], MOST_CHOSEN), strict=False))

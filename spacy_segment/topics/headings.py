@@ -7,9 +7,10 @@ import numpy as np
 
 from ..core.arrays import Bools, Ints, Matrix
 from ..core.text.collection import UNALIGNED, DocumentArrays, one_hot
-from ..core.topic_hmm.parameters import Parameters
 
 _LEAST_SHARE = 0.2  # of the documents
+# For a topic under its heading, which is less than for a user's label, and for it anywhere else.
+_HEADING_SCORE, _ELSEWHERE_SCORE = 20.0, -2.0
 
 
 def shared_headings(documents: Sequence[DocumentArrays], is_named: Bools) -> list[str]:
@@ -25,18 +26,15 @@ def shared_headings(documents: Sequence[DocumentArrays], is_named: Bools) -> lis
 
 
 def heading_hints(
-    documents: Sequence[DocumentArrays],
-    topics: Mapping[str, int],
-    n_topics: int,
-    parameters: Parameters,
+    documents: Sequence[DocumentArrays], topics: Mapping[str, int], n_topics: int
 ) -> Matrix:
     """Units by topics. A document without any of these headings is left to its words."""
     parts = []
     for document in documents:
         own = _topics_under(document, topics)
-        parts.append(np.float32(parameters.heading_score) * one_hot(own, n_topics))
+        parts.append(np.float32(_HEADING_SCORE) * one_hot(own, n_topics))
         if parts[-1].any():
-            parts[-1][:, list(topics.values())] += parameters.other_heading_score
+            parts[-1][:, list(topics.values())] += _ELSEWHERE_SCORE
     return np.concatenate(parts)
 
 

@@ -93,17 +93,4 @@ def _scored_span(doc: Doc, start: int, end: int, label: str, score: float) -> Sp
     return Span(doc, start, end, label, kb_id=f"{score:.3f}")
 
 
-def write_matches(doc, spans_key, matches, best_scores):  # type: ignore[no-untyped-def]
-    write_candidates(doc, spans_key, matches, dict.fromkeys(best_scores, Query()), 0.0)
-    doc.spans[spans_key].attrs |= {"labels": dict(best_scores), "threshold": THRESHOLD}
-
-
-def get_best_scores(doc: Doc, spans_key: str = MATCHES_KEY) -> dict[str, float]:
-    return {label: finding.score for label, finding in get_findings(doc, spans_key).items()}
-
-
-def is_doubtful(score: float) -> bool:
-    return verdict_of(score, THRESHOLD) == "doubtful"
-
-
 register_getter(Span, "match_score", get_match_score)

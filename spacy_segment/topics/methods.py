@@ -1,17 +1,16 @@
-"""The two methods of alignment that `search` can name. They import their kernels on first use."""
+"""The two methods of alignment that `search` can name."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from spacy.util import registry
 
 from ..checks import check_choice, check_count, check_number
 from ..core.arrays import Ints, Matrix
-from ..core.topic_hmm.parameters import LATEST
-
-if TYPE_CHECKING:
-    from ..core.text.collection import Collection
-    from ..core.wmi.joint import JointModel
+from ..core.text.collection import Collection
+from ..core.topic_hmm.heldout import HeldOut
+from ..core.topic_hmm.merging import find_topics
+from ..core.wmi.joint import JointModel, align_as_published
 
 MAX_TOPICS = 100
 MAX_STARTS = 100
@@ -36,13 +35,10 @@ class TopicHMM:
     starts: int
 
     def __call__(
-        self, collection: "Collection", hints: Matrix, settings: Settings, n_cuts: int | None
-    ) -> tuple[Ints, "JointModel | None"]:
-        from ..core.topic_hmm.heldout import HeldOut
-        from ..core.topic_hmm.merging import find_topics
-
+        self, collection: Collection, hints: Matrix, settings: Settings, n_cuts: int | None
+    ) -> tuple[Ints, JointModel | None]:
         objective = HeldOut(
-            collection, hints, LATEST, weighted=settings.weighted, repeats=settings.repeat_topics
+            collection, hints, weighted=settings.weighted, repeats=settings.repeat_topics
         )
         path = find_topics(
             objective, settings.n_topics, n_starts=self.starts, seed=settings.seed, n_cuts=n_cuts
@@ -58,10 +54,8 @@ class JointWMI:
     exponents: tuple[float, float]
 
     def __call__(
-        self, collection: "Collection", hints: Matrix, settings: Settings, n_cuts: int | None
-    ) -> tuple[Ints, "JointModel | None"]:
-        from ..core.wmi.joint import align_as_published
-
+        self, collection: Collection, hints: Matrix, settings: Settings, n_cuts: int | None
+    ) -> tuple[Ints, JointModel | None]:
         if settings.n_topics is None:
             raise ValueError("The paper's `search` cannot choose a count. Set `n_topics`.")
         if hints.size or settings.repeat_topics:

@@ -6,15 +6,16 @@ from itertools import groupby, islice
 
 import numpy as np
 
-from ..core.arrays import Ids, Matrix
+from ..core.arrays import Bools, Ids, Ints, Matrix
 from ..core.finding.fitting import Seed, fit_finder
-from ..core.finding.layout import Layout
-from ..core.finding.model import Finder, Sources
+from ..core.finding.model import Finder
 from ..core.text.collection import DocumentArrays
-from ..core.topic_hmm.parameters import Parameters
 from .records import Record
 
 _MOST_EXAMPLES = 20  # of a name; the aligner itself learns from all
+_HINT_WEIGHT = 4.0  # of the finder's log odds, in a named topic's score
+# A passage that the finder misses may still have the topic, as its words or place can show.
+_HINT_RANGE = -0.5, 12.0
 
 
 def is_example(record: Record) -> bool:
@@ -33,8 +34,9 @@ def find_names(
                 f"None of the `seed_words` for {name!r} occurs in the documents. Give words that "
                 "the texts use, or drop this topic."
             )
-        ids = np.arange(len(used), dtype=np.int32)
-        seeds.append(Seed(name, "query", _one_unit(used, np.zeros(len(used), dtype=bool), ids)))
+        edges = np.arange(len(used) + 1)  # a unit each, since their order is lost
+        words = _seed_arrays(used, np.zeros(len(used), dtype=bool), edges[:-1], edges)
+        seeds.append(Seed(name, "query", words))
     passages: dict[str, list[Seed]] = {}
     for seed in _labelled_passages([*examples, *records]):
         passages.setdefault(seed.label, []).append(seed)
@@ -42,13 +44,10 @@ def find_names(
     return fit_finder(_without_vectors(records), seeds) if seeds else None
 
 
-def name_hints(
-    finder: Finder, documents: Sequence[DocumentArrays], parameters: Parameters
-) -> Matrix:
+def name_hints(finder: Finder, documents: Sequence[DocumentArrays]) -> Matrix:
     """Units by the finder's labels: what is added to the scores of the topics with those names."""
-    layout = Layout(_without_vectors(documents), finder.parameters)
-    log_odds = finder.log_odds(layout, finder.scores(Sources(layout, finder)))
-    return np.clip(parameters.hint_weight * log_odds, *parameters.hint_range).astype(np.float32)
+    table, log_odds = finder.log_odds(_without_vectors(documents))
+    return np.clip(_HINT_WEIGHT * log_odds[table.unit_passages], *_HINT_RANGE).astype(np.float32)
 
 
 def _labelled_passages(records: Sequence[Record]) -> Iterator[Seed]:
@@ -58,13 +57,17 @@ def _labelled_passages(records: Sequence[Record]) -> Iterator[Seed]:
             start, end = end, end + len(list(run))
             if label:
                 ids = record.ids[record.offsets[start] : record.offsets[end]]
-                yield Seed(label, "example", _one_unit(record.names, record.is_stop, ids))
+                passage = _seed_arrays(record.names, record.is_stop, ids, np.array([0, len(ids)]))
+                yield Seed(label, "example", passage)
 
 
-def _one_unit(names: Sequence[str], is_stop: np.ndarray, ids: Ids) -> DocumentArrays:
+def _seed_arrays(
+    names: Sequence[str], is_stop: Bools, ids: Ids | Ints, offsets: Ints
+) -> DocumentArrays:
     used, numbers = np.unique(ids, return_inverse=True)
-    offsets, terms = np.array([0, len(ids)]), [names[i] for i in used]
-    return DocumentArrays(terms, is_stop[used], numbers.astype(np.int32), offsets, np.zeros(1))
+    blank = np.zeros(len(offsets) - 1, dtype=np.int64)
+    terms = [names[i] for i in used], is_stop[used], numbers.astype(np.int32)
+    return DocumentArrays(*terms, offsets, 0.0 * blank, None, 0.0, blank > 0, blank)
 
 
 def _without_vectors(documents: Sequence[DocumentArrays]) -> list[DocumentArrays]:

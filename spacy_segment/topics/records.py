@@ -9,10 +9,9 @@ from spacy.tokens import Span
 
 from ..core.arrays import Ids, Ints
 from ..core.text.collection import Collection, DocumentArrays
-from ..features.embeddings import Passages
 from ..features.extractor import Features
-from ..structure import Block, get_structure
-from .reading import to_arrays
+from ..structure import Block
+from .reading import to_document
 from .stems import N_CHECKED_WORDS
 
 
@@ -28,13 +27,6 @@ class Record(DocumentArrays):
     sentence_offsets: Ints  # the same among the occurrences of terms
     sentence_units: Ints  # the unit that each sentence is in
     spellings: Ids  # for each term, the start and end of a keyword in the text; equal if none
-
-
-def to_document(features: Features) -> DocumentArrays:
-    passages = Passages(features.doc, features.edges, features.terms)
-    return to_arrays(
-        passages, features.cut_scores, features.embeddings, features.problem.embedding_weight
-    )
 
 
 def to_record(features: Features, segments: Iterable[Span], n_segments: int | None) -> Record:
@@ -61,7 +53,7 @@ def to_record(features: Features, segments: Iterable[Span], n_segments: int | No
         labels=labels.tolist() if any(labels) else (),
         n_segments=n_segments,
         text=text,
-        blocks=get_structure(features.doc).blocks,
+        blocks=features.structure.blocks,
         sentence_chars=np.append(starts, np.int32(len(text)))[features.sentences],
         sentence_offsets=np.searchsorted(terms.positions, features.sentences),
         sentence_units=np.searchsorted(features.edges, features.sentences[:-1], side="right") - 1,

@@ -22,15 +22,13 @@ def path_score(path, scores, transitions, cut_scores):
 
 def posteriors(scores, transitions, cut_scores):
     n_units, n_topics = scores.shape
-    marginals, counts, total = np.zeros(scores.shape), np.zeros(transitions.shape), 0.0
+    marginals, total = np.zeros(scores.shape), 0.0
     for path in all_paths(n_units, n_topics, repeats=True):
         weight = exp(path_score(path, scores, transitions, cut_scores))
         total += weight
         for unit, topic in enumerate(path):
             marginals[unit, topic] += weight
-        for move in pairwise([n_topics, *path, n_topics]):
-            counts[move] += weight
-    return marginals / total, counts / total
+    return marginals / total
 
 
 def mutual_information(table):

@@ -10,9 +10,7 @@ import srsly
 import Stemmer
 from planted_topics import fit, pipeline, sentence_topics
 
-from spacy_segment.components.state import STATE_FORMAT
-
-# Each was fitted on the example leaflets, and has its results for them. Later versions must agree.
+# Each was fitted on the example leaflets, by the release that had this format, with its results.
 SAVED = Path(__file__).parent / "saved"
 FORMAT_1 = SAVED / "format-1"
 
@@ -74,15 +72,26 @@ def test_loading_an_unfitted_state_forgets_the_topics(fitted):
     assert segmenter(fitted).from_bytes(segmenter(pipeline()).to_bytes()).topics == []
 
 
-@pytest.mark.parametrize("number", range(1, STATE_FORMAT + 1))
-def test_saved_topics_keep_their_results(leaflets, number):
+@pytest.mark.parametrize("number", [1, 2])
+def test_topics_of_earlier_formats_open_whole(leaflets, number):
     nlp, folder = pipeline(), SAVED / f"format-{number}"
+    stored = srsly.read_msgpack(folder / "state.msgpack")["topics"]
     state = segmenter(nlp).from_disk(folder).to_bytes()
     for _ in range(2):  # and once they have been saved again
+        for topic, old in zip(segmenter(nlp).topics, stored["topics"], strict=True):
+            assert vars(topic) == {"title": topic.title} | old | {"keywords": list(old["keywords"])}
+        assert set(segmenter(nlp).term_weights) == set(stored["terms"])
+        # Today's boundary model may move a cut, but not change the topics or their order.
         docs = nlp.pipe(leaflets)
-        results = [[[s.start, s._.alignment_id, s.label_] for s in doc._.segments] for doc in docs]
-        assert results == srsly.read_json(folder / "results.json")
+        results = [[[s._.alignment_id, s.label_] for s in doc._.segments] for doc in docs]
+        assert results == [[s[1:] for s in own] for own in srsly.read_json(folder / "results.json")]
         segmenter(nlp).from_bytes(state)
+
+
+def test_damaged_topics_of_format_1_are_refused():
+    data = (FORMAT_1 / "state.msgpack").read_bytes()
+    with pytest.raises(ValueError, match="is damaged"):
+        segmenter(pipeline()).from_bytes(data[:-500] + bytes([data[-500] ^ 1]) + data[-499:])
 
 
 def test_format_1_topics_get_titles():
@@ -127,10 +136,10 @@ def test_other_odd_names_survive(leaflets, tmp_path):
     assert {topic.name for topic in loaded.topics} - {None} == set(seeds)
 
 
-@pytest.mark.parametrize("is_format_1", [False, True])
-def test_a_changed_stemmer_is_noticed_on_loading(leaflets, monkeypatch, is_format_1):
-    state = (FORMAT_1 / "state.msgpack").read_bytes()
-    if not is_format_1:
+@pytest.mark.parametrize("is_format_2", [False, True])
+def test_a_changed_stemmer_is_noticed_on_loading(leaflets, monkeypatch, is_format_2):
+    state = (SAVED / "format-2" / "state.msgpack").read_bytes()
+    if not is_format_2:
         state = segmenter(fit(pipeline(), leaflets)).to_bytes()
     with warnings.catch_warnings():
         warnings.simplefilter("error")

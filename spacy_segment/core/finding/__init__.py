@@ -1,1 +1,1 @@
-"""Finding labelled passages, with the aligner's evidence and its forward-backward pass."""
+"""Finding labelled passages: a weighted search for the query, improved by self-training."""

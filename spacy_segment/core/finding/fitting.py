@@ -1,222 +1,212 @@
 """From a few words or examples to a finder, by self-training on the collection.
 
-The seeds give the first passages. Each round then learns the words, the surroundings and the place
-of those passages, and finds them anew. The seeds keep a share of every score, and a passage teaches
-as much as it resembles them, which keeps a label from drifting to a neighbouring subject.
+The query and the examples give each passage its prior log odds. Each round builds a Rocchio
+classifier from the likely passages, and scores them anew. Every label is fitted by itself.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit
 
-from ..arrays import Floats, Matrix
-from ..text.collection import N_PLACES, Collection, DocumentArrays, indicator, one_hot
-from ..topic_hmm.evidence import whitening
-from .layout import Layout
-from .model import (
-    AFTER,
-    BEFORE,
-    LEARNED,
-    LEARNED_VECTOR,
-    N_SOURCES,
-    N_WORD_SOURCES,
-    SEEDED,
-    SEEDED_VECTOR,
-    Finder,
-    Sources,
-)
-from .parameters import LATEST, FinderParameters
+from ..arrays import Bools, Floats, Ints
+from ..text.collection import DocumentArrays
+from ..text.whitening import whitening
+from .model import QUERY_MIDPOINT, QUERY_SLOPE, Finder, compete, floor
+from .passages import PassageTable, adjacent_pairs, words_and_units
 
 FIT_SIZE = 1_000_000  # tokens; of a larger collection, a random sample is enough
+
+# In a query, beside 1 for other words and pairs: a stop word, and a pair that has one.
+_STOP_WEIGHT, _STOP_PAIR_WEIGHT = 0.1, 0.5
+# A feature weighs log(1 + passages / (those that have it + smoothing)) ** exponent.
+_IDF_SMOOTHING, _IDF_EXPONENT = 5, 1.3
+# Similarity to the examples is 0 for a usual passage, and 1 for the best passage of the document
+# at this quantile. It speaks for the label from the midpoint up.
+_QUANTILE, _EXAMPLE_MIDPOINT = 0.7, 0.3
+# Few documents may all lack the label, so 1 is at least this share of the examples' own similarity,
+# over the root of the number of documents.
+_LEAST_SIMILARITY = 0.25
+_COPIED = 0.8  # a passage is a copy if the examples have this share of its features
+_REJECTION = 100.0  # log odds against learning from a copy of a counterexample
+_ROUNDS = 3
+_SHARPNESS = 3  # times the log odds, so that many faint passages do not outweigh the clear ones
+# A classifier's score is 0 for the other passages and 1 for the label's. These give its log odds.
+_SLOPE, _MIDPOINT = 4.0, 0.5
+_PRIOR_SHARE = 0.25  # what the prior keeps beside the classifier, so that a label does not drift
+_SUPPORT = 2  # with so many documents to learn from, the classifier gets half of its weight
+# How far the examples may move the log odds: the prior variances for all passages, and for a copy.
+_COMMON_VARIANCE, _OWN_VARIANCE = 2.0, 30.0
+_MOST_CORRECTIONS = 1_000  # examples of a label; the time grows with their cube
+_NEWTON_STEPS = 15  # half steps, since whole ones can swing
 _TINY = 1e-9
-_USUAL_WORDS = 60  # of a passage that has all the words of a query
 
 
 class Seed(NamedTuple):
     label: str
-    kind: str  # "query", "example", or "name" for the label's own words
-    document: DocumentArrays  # of one unit
+    kind: Literal["query", "name", "example", "counterexample"]  # a name stands in for a query
+    document: DocumentArrays  # a query has a unit for each phrase, and an example has one
 
-    def shares_content(self, terms: set[str]) -> bool:
+    @property
+    def content_terms(self) -> list[str]:
+        """Its terms without the stop words, unless it has no others."""
         is_stop = self.document.is_stop
-        return not terms.isdisjoint(compress(self.document.names, ~is_stop | is_stop.all()))
+        return list(compress(self.document.names, ~is_stop | is_stop.all()))
 
 
-def fit_finder(
-    documents: Sequence[DocumentArrays],
-    seeds: Sequence[Seed],
-    parameters: FinderParameters = LATEST,
-) -> Finder:
-    training = _Training(Layout(documents, parameters), seeds, parameters)
-    for _ in range(parameters.rounds if len(documents) > 1 else 0):
-        training.improve()
-    return training.finder
+def fit_finder(documents: Sequence[DocumentArrays], seeds: Sequence[Seed]) -> Finder:
+    everything = [*documents, *(seed.document for seed in seeds)]
+    terms = list(dict.fromkeys(name for document in everything for name in document.names))
+    columns = {term: column for column, term in enumerate(terms)}
+    pairs = np.unique(adjacent_pairs(*words_and_units(everything, columns))[1])
+    training = _Training(PassageTable(documents, columns, pairs), columns, pairs)
+
+    labels = list(dict.fromkeys(seed.label for seed in seeds))
+    fitted = [training.fit([seed for seed in seeds if seed.label == label]) for label in labels]
+    queries, query_weights, weights, corrections = (
+        np.stack(arrays, axis=-1, dtype=np.float32) for arrays in zip(*fitted, strict=True)
+    )
+    is_kept = weights.any(axis=1) | corrections.any(axis=1)
+    is_kept[: len(queries)] |= queries.any(axis=1)
+    is_kept[: len(terms)] = is_kept[len(queries) :] = True
+    pairs, queries = pairs[is_kept[len(terms) : len(queries)]], queries[is_kept[: len(queries)]]
+    arrays = queries, query_weights, weights[is_kept], corrections[is_kept]
+    return Finder(labels, terms, pairs, *arrays)
 
 
 class _Training:
-    """It fills in the arrays of a finder that nobody else has yet."""
+    """What the labels share: the collection's passages, and what is usual in them."""
 
-    def __init__(self, layout: Layout, seeds: Sequence[Seed], parameters: FinderParameters) -> None:
-        self.layout, self.parameters, collection = layout, parameters, layout.collection
-        labels = list(dict.fromkeys(seed.label for seed in seeds))
-        given = Collection([seed.document for seed in seeds])
-        terms = list(dict.fromkeys(collection.names + given.names))
-        totals = np.bincount(collection.entry_terms, collection.entry_counts, len(terms)) + 0.5
-        vectors, n_labels = collection.embeddings, len(labels)
-        self.finder = finder = Finder(
-            parameters,
-            labels,
-            terms,
-            frequencies=(totals / totals.sum()).astype(np.float32),
-            counts=np.zeros((N_WORD_SOURCES, len(terms), n_labels), np.float32),
-            directions=np.zeros((2, vectors.shape[1], n_labels), np.float32),
-            baselines=np.zeros((N_SOURCES, n_labels), np.float32),
-            slopes=np.zeros((N_SOURCES, n_labels), np.float32),
-            intercepts=np.zeros(n_labels, np.float32),
-            places=np.ones((N_PLACES, n_labels), np.float32),
-            lengths=np.ones(n_labels, np.float32),
+    def __init__(self, table: PassageTable, columns: dict[str, int], pairs: Ints) -> None:
+        self.table, self.columns, self.pairs = table, columns, pairs
+        self.n_features = len(columns) + len(pairs)
+        self.shares = table.originality / table.originality.sum()
+        self.usual = self.shares @ table.features
+        spread = table.originality @ (table.counts > 0) + _IDF_SMOOTHING
+        self.idf = np.log1p(table.originality.sum() / spread) ** _IDF_EXPONENT
+        vectors = table.vectors
+        self.usual_vector, projection = whitening(
+            len(vectors), vectors.sum(axis=0), vectors.T @ vectors
         )
-        self.sources = Sources(layout, finder)
-        self.vector_share = collection.embedding_weight if vectors.size else 0.0
-        self.floors = self._seed_words(seeds, given)
-        seeded = {SEEDED: 1 - self.vector_share}
-        if vectors.size:
-            products = (vectors.T @ vectors).astype(float)
-            moments = vectors.any(axis=1).sum(), vectors.sum(axis=0), products
-            self.mean, projection = whitening(*moments, parameters.evidence)
-            self.precision = projection @ projection.T
-            if given.embeddings.size:
-                weights = one_hot(np.array([labels.index(s.label) for s in seeds]), n_labels)
-                weights *= np.array([[seed.kind != "name"] for seed in seeds])
-                self._aim(SEEDED_VECTOR, given.embeddings, weights)
-            seeded[SEEDED_VECTOR] = self.vector_share
+        self.precision = projection @ projection.T
 
-        self.seeded, scores = {}, np.zeros((collection.n_units, n_labels))
-        for source, share in seeded.items():
-            self.seeded[source] = evidence = self._centred(source)
-            best = np.quantile(layout.best_passages(evidence), parameters.quantile, axis=0)
-            scale = share / np.maximum(best, self.floors if source == SEEDED else _TINY)
-            finder.slopes[source] = parameters.slope * scale
-            scores += scale * evidence
-        finder.intercepts[:] = -parameters.slope * parameters.first_midpoint
-        self.resemblance = np.clip(layout.density(scores), *parameters.resemblance_range) ** 3
-
-    def improve(self) -> None:
-        finder, layout, parameters = self.finder, self.layout, self.parameters
-        inside = expit(finder.log_odds(layout, finder.scores(self.sources), training=True))
-        mass, outside = inside * layout.mass, 1 - inside
-
-        def contrast(evidence: Floats) -> tuple[Floats, Floats]:
-            """The mean for a passage outside, and how much higher it is inside."""
-            low = (outside * evidence).sum(axis=0) / ((outside * layout.mass).sum(axis=0) + _TINY)
-            return low, (inside * evidence).sum(axis=0) / (mass.sum(axis=0) + _TINY) - low
-
-        teaching = inside * self.resemblance
-        # A document with many such passages must not outvote the others.
-        totals = np.add.reduceat(teaching * layout.mass, layout.collection.offsets[:-1])
-        teaching /= np.sqrt(np.maximum(totals, 1))[layout.collection.unit_documents]
-        learned = {LEARNED: self._learn_words(LEARNED, teaching)}
-        if self.vector_share:
-            self._aim(LEARNED_VECTOR, layout.collection.embeddings, teaching * layout.mass)
-            learned[LEARNED_VECTOR] = self._centred(LEARNED_VECTOR)
-        # What is learned counts less if few documents teach it, or if they hardly fit the seeds.
-        presence = np.maximum.reduceat(inside, layout.collection.offsets[:-1])
-        n_teachers = presence.sum(axis=0) - presence.max(axis=0)
-        trust = n_teachers / (n_teachers + parameters.support)
-        trust *= np.clip(contrast(self.seeded[SEEDED])[1] / self.floors, 0, 1)
-
-        finder.intercepts[:] = -parameters.slope * parameters.midpoint
-        least_gap = parameters.later_floor * self.floors
-        for source, evidence in (self.seeded | learned).items():
-            low, gap = contrast(evidence)
-            share = parameters.learned_share * trust
-            share = share if source in learned else 1 - share
-            share *= 1 - self.vector_share if source < N_WORD_SOURCES else self.vector_share
-            gap = np.maximum(gap, least_gap if source == SEEDED else _TINY)
-            finder.slopes[source] = parameters.slope * share * (gap > _TINY) / gap
-            finder.intercepts[:] -= finder.slopes[source] * low
-        for source, neighbours in (BEFORE, layout.before), (AFTER, layout.after):
-            # A linear discriminant, so surroundings count only as far as they are regular.
-            evidence = self._learn_words(source, neighbours.spread(mass) * outside)
-            low, gap = contrast(evidence)
-            variance = (evidence**2 / layout.mass).sum(axis=0) / layout.mass.sum() + _TINY
-            finder.slopes[source] = (
-                parameters.context_weight * trust * np.maximum(gap, 0) / variance
-            )
-            finder.intercepts[:] -= finder.slopes[source] * (low + gap / 2)
-
-        places = layout.collection.places
-        here = places.T @ mass + parameters.place_prior * (mass.sum(axis=0) / N_PLACES + 1)
-        anywhere = places.T @ layout.mass + 1
-        finder.places[:] = (here / here.sum(axis=0) / (anywhere / anywhere.sum())) ** trust
-        n_matches = np.maximum(np.diff(inside, axis=0, prepend=0), 0).sum(axis=0)
-        finder.lengths[:] = (mass.sum(axis=0) + 1) / (n_matches + 1)
-
-    def _seed_words(self, seeds: Sequence[Seed], given: Collection) -> Floats:
-        """Count the seeds' words. Returns the least evidence that a usual match may have."""
-        finder, parameters = self.finder, self.parameters
-        rows = np.array([finder.rows[name] for name in given.names], np.int64)[given.entry_terms]
-        labels = one_hot(
-            np.array([finder.labels.index(s.label) for s in seeds]), len(finder.labels)
+    def fit(self, seeds: Sequence[Seed]) -> tuple[Floats, float, Floats, Floats]:
+        """One label's query, the weight of the overlap with it, its classifier and correction."""
+        table, copies = self.table, self.table.originality
+        queries, names, examples, wrong = (
+            [seed.document for seed in seeds if seed.kind == kind]
+            for kind in ("query", "name", "example", "counterexample")
         )
-        kinds = np.array([seed.kind for seed in seeds])
-        uses = given.occurrences.sum(axis=0)
-        n_words = np.bincount(given.entry_documents, uses, len(seeds))
+        query = self.query(queries or names)
+        overlap = table.overlap(query)
+        first = self.likeness(queries or examples, by_words=not queries)
+        first[-1] -= QUERY_MIDPOINT
+        prior = log_odds = QUERY_SLOPE * (overlap + table.scores(first))
+        rejection = -_REJECTION * self.copies_of(wrong)
+        for _ in range(_ROUNDS):
+            posteriors = expit(_SHARPNESS * compete(table, log_odds + rejection))
+            inside, outside = copies * posteriors * expit(prior), copies * (1 - posteriors)
+            presence = table.best(copies * posteriors)
+            support = presence.sum() - presence.max()
+            reliance = support / (support + _SUPPORT)
+            query_weight = QUERY_SLOPE * (1 - reliance * (1 - _PRIOR_SHARE))
+            classifier = query_weight * first
+            for share, direction in self.directions(self.shared_mean(inside)):
+                scores = table.scores(direction)
+                low, high = (w @ scores / (w.sum() + _TINY) for w in (outside, inside))
+                classifier += reliance * _SLOPE * share * _scaled(direction, low, high, _MIDPOINT)
+            log_odds = query_weight * overlap + table.scores(classifier)
+        correction = 0 * classifier
+        if decided := [seed for seed in seeds if "example" in seed.kind][-_MOST_CORRECTIONS:]:
+            given = PassageTable([seed.document for seed in decided], self.columns, self.pairs)
+            overlap = given.overlap(query)
+            log_odds = np.maximum(query_weight * overlap + given.scores(classifier), floor(overlap))
+            is_right = np.array([seed.kind == "example" for seed in decided])
+            correction = self.correction(given, log_odds, is_right)
+        return query, query_weight, classifier, correction
 
-        def count(kind: str, values: Floats) -> Floats:
-            own = (labels * (kinds == kind)[:, None])[given.entry_documents]
-            return indicator(rows, len(finder.terms)) @ (own * values[:, None])
+    def query(self, documents: Sequence[DocumentArrays]) -> Floats:
+        """A vector of length 1. Stop words count little alone, and much in their phrase."""
+        query = np.zeros(self.n_features)
+        for document in documents:
+            words, units = words_and_units([document], self.columns)
+            is_stop, (firsts, keys) = document.is_stop[document.ids], adjacent_pairs(words, units)
+            query[words] = np.where(is_stop, _STOP_WEIGHT, 1)
+            pairs = len(self.columns) + self.pairs.searchsorted(keys)
+            query[pairs] = np.where(is_stop[firsts] | is_stop[firsts + 1], _STOP_PAIR_WEIGHT, 1)
+        return query / (np.linalg.norm(query) + _TINY)
 
-        amounts = np.sqrt(uses / (n_words + 1)[given.entry_documents])
-        # What several examples share counts more. A label's name counts if they use its words.
-        n_examples = count("example", np.ones(len(rows)))
-        finder.counts[SEEDED] = (
-            _shares(count("query", amounts)) / parameters.query_smoothing
-            + _shares(count("example", amounts) * n_examples) / parameters.example_smoothing
-            + _shares(count("name", amounts) * (n_examples > 0)) * parameters.name_weight
-        )
-        # Stop words only support the others: "the zebra" must not find every "the".
-        is_stop = np.isin(np.arange(len(finder.terms)), rows[given.entry_is_stop])
-        content = finder.counts[SEEDED] * ~is_stop[:, None]
-        is_seen = content[: len(self.layout.collection.names)].any(axis=0)
-        finder.counts[SEEDED, is_stop] *= is_seen | ~content.any(axis=0)
-        gains = np.log1p(finder.counts[SEEDED] / finder.frequencies[:, None])[rows]
-        gains *= np.where(given.entry_is_stop, parameters.evidence.stop_weight, 1)[:, None]
-        ideals = indicator(given.entry_documents, len(seeds)) @ gains
-        ideals /= np.sqrt(np.maximum(n_words, _USUAL_WORDS) + parameters.padding)[:, None]
-        ideals *= np.where(kinds == "query", parameters.query_floor, parameters.example_floor)[
-            :, None
-        ]
-        labels *= (kinds != "name")[:, None]
-        return np.maximum((ideals * labels).sum(axis=0) / labels.sum(axis=0), _TINY)
+    def likeness(self, seeds: Sequence[DocumentArrays], *, by_words: bool) -> Floats:
+        """The classifier of similarity to the `seeds`."""
+        table, given = self.table, PassageTable(seeds, self.columns, self.pairs)
+        vector = given.vectors.mean(axis=0) if given.vectors.size else 0 * self.usual_vector
+        mean = np.append(by_words * given.features.mean(axis=0), vector[: len(self.usual_vector)])
+        is_copy = self.copies_of(seeds)
+        classifier = np.zeros(len(mean) + 1)
+        for share, direction in self.directions(mean):
+            scores = table.scores(direction)
+            # A document that an example was taken from would set too high a standard.
+            bests, low = table.best(scores), self.shares @ scores
+            bests = np.append(bests[table.best(np.where(is_copy, scores, -np.inf)) < bests], low)
+            least = _LEAST_SIMILARITY / np.sqrt(len(bests)) * (mean @ direction[:-1] - low)
+            high = max(np.quantile(bests, _QUANTILE), low + least)
+            classifier += share * _scaled(direction, low, high, _EXAMPLE_MIDPOINT)
+        return classifier
 
-    def _learn_words(self, source: int, weights: Floats) -> Floats:
-        """Count the words of units by their `weights`. Returns the source's new evidence."""
-        collection = self.layout.collection
-        own = collection.counts.T @ (weights * self.layout.weights).astype(np.float32)
-        # Without the document that has most of it: a cue word is one that many documents use
-        # there, and no document should be found by the words that only it has taught.
-        most = np.zeros_like(self.finder.counts[source])
-        np.maximum.at(most, collection.entry_terms, own)
-        counts = np.maximum(indicator(collection.entry_terms, len(most)) @ own - most, 0)
-        if source == LEARNED:  # only what the passages use more than the collection does
-            counts = np.maximum(_shares(counts) - self.finder.frequencies[:, None], 0)
-        self.finder.counts[source] = _shares(counts) / self.parameters.learned_smoothing
-        return self._centred(source)
+    def copies_of(self, examples: Sequence[DocumentArrays]) -> Bools:
+        """For each passage, whether it is nearly all made of their words and pairs."""
+        is_used, counts = np.zeros(self.n_features), self.table.counts
+        if examples:
+            is_used[PassageTable(examples, self.columns, self.pairs).counts.indices] = 1
+        return counts @ is_used > _COPIED * counts.sum(axis=1)
 
-    def _aim(self, source: int, vectors: Matrix, weights: Floats | Matrix) -> None:
-        """Point a source at the weighted mean of `vectors`, as a linear discriminant does."""
-        deviations = (vectors - self.mean) * vectors.any(axis=1, keepdims=True)
-        self.finder.directions[source % 2] = self.precision @ deviations.T @ _shares(weights)
+    def correction(self, given: PassageTable, log_odds: Floats, is_right: Bools) -> Floats:
+        """Kernel logistic regression on what the classifier gets wrong of the `given` passages.
 
-    def _centred(self, source: int) -> Floats:
-        evidence, amounts = self.sources.raw(self.finder, source)
-        self.finder.baselines[source] = evidence.sum(axis=0) / (amounts.sum() + _TINY)
-        return self.sources.pooled(self.finder, source)
+        Each moves the intercept a little, and the passages that resemble it more.
+        """
+        rows = given.features.copy()
+        rows.data = np.maximum(rows.data - self.usual[rows.indices], 0) * self.idf[rows.indices]
+        lows = rows @ self.usual
+        similarities = (given.features @ rows.T).toarray() - lows
+        scales = _OWN_VARIANCE / np.maximum(similarities.diagonal(), _TINY)
+        kernel, errors = _COMMON_VARIANCE + scales * similarities, np.zeros(len(lows))
+        for _ in range(_NEWTON_STEPS):
+            posteriors = expit(log_odds + kernel @ errors)
+            slopes = np.eye(len(lows)) + (posteriors * (1 - posteriors))[:, None] * kernel
+            errors += np.linalg.solve(slopes, is_right - posteriors - errors) / 2
+        intercept = errors @ (_COMMON_VARIANCE - scales * lows)
+        return np.concatenate([(scales * errors) @ rows, 0 * self.usual_vector, [intercept]])
+
+    def shared_mean(self, weights: Floats) -> Floats:
+        """The weighted mean of the passages, each feature without the document that has most of it.
+
+        So no document is found by words that only it has supplied, and new ones score alike.
+        """
+        weights = weights @ self.table.context / (weights.sum() + _TINY)
+        table, rows = self.table, np.flatnonzero(weights > 1e-3 * weights.max())
+        shape = len(table.offsets) - 1, len(weights)
+        by_document = csr_array((weights[rows], (table.documents[rows], rows)), shape=shape)
+        sums, most = by_document @ table.features, np.zeros(self.n_features)
+        np.maximum.at(most, sums.indices, sums.data)
+        return np.append(sums.sum(axis=0) - most, weights @ table.vectors)
+
+    def directions(self, mean: Floats) -> Iterator[tuple[float, Floats]]:
+        """Towards a `mean` passage by words and by vectors, each with its share of the evidence."""
+        words, vector = np.split(mean, [self.n_features])
+        share = self.table.vector_share if vector.any() else 0.0
+        if words.any():
+            weights = self.idf * np.maximum(words - self.usual, 0)
+            yield 1 - share, np.concatenate([weights, 0 * vector, [0]])
+        if share:
+            weights = self.precision @ (vector - self.usual_vector)
+            yield share, np.concatenate([0 * words, weights, [0]])
 
 
-def _shares(counts: Floats | Matrix) -> Floats:
-    return counts / (counts.sum(axis=0) + _TINY)
+def _scaled(direction: Floats, low: float, high: float, midpoint: float) -> Floats:
+    """The classifier that gives `-midpoint` at the score `low`, and 1 more at `high`."""
+    gap = high - low
+    return np.append(direction[:-1], -low - midpoint * gap) / gap if gap > _TINY else 0 * direction

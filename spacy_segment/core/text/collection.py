@@ -74,7 +74,7 @@ class Collection:
         self.progress = (indices + 0.5) / lengths[self.unit_documents]
         distances = np.abs(self.progress[:, None] * (N_PLACES - 1) - np.arange(N_PLACES))
         self.places = np.maximum(1 - distances, 0).astype(np.float32)
-        self.embeddings = _stack_embeddings(documents, centring)
+        self.embeddings = stack_embeddings(documents, centring)
         self.embedding_weight = max(document.embedding_weight for document in documents)
 
     def sum_by_term(self, values: Floats | Bools) -> Floats:
@@ -82,7 +82,7 @@ class Collection:
         return np.bincount(self.entry_terms, values, len(self.names)).astype(np.float64)
 
 
-def _stack_embeddings(documents: Sequence[DocumentArrays], centring: float) -> Matrix:
+def stack_embeddings(documents: Sequence[DocumentArrays], centring: float = 0.0) -> Matrix:
     """A row for each unit, zero where it has no vector; no columns if none has."""
     width = max((d.embeddings.shape[1] for d in documents if d.embeddings is not None), default=0)
     blocks = []

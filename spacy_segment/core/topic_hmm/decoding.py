@@ -4,50 +4,54 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..text.collection import UNALIGNED, Collection
-from .parameters import Parameters
 from .paths import Lattice, best_paths, forward_backward
 
+_RIGHT_UNIT_SCORE = 30.0  # so high that order and cut scores only break near ties
+_FOREIGN_OVERLAP = 0.5  # a foreign passage's share of known terms, against a usual one's
+_FOREIGN_WEIGHT = 0.65
+# The odds of going into or out of a foreign passage: inside a document, and at its ends.
+_SWITCH, _END = 0.002, 0.2
 
-def decode(lattice: Lattice, foreign: Floats, parameters: Parameters, *, repeats: bool) -> Ints:
+
+def decode(lattice: Lattice, foreign: Floats, *, repeats: bool) -> Ints:
     """Each unit's topic, or UNALIGNED. `foreign` holds the log odds that it has none."""
-    path = _safest_paths(lattice, parameters, repeats)
+    path = _safest_paths(lattice, repeats)
     fits = np.take_along_axis(lattice.scores, path[:, None], axis=1)
     choices = np.column_stack([fits, foreign]).astype(np.float32)
-    switch, end = parameters.foreign_switch, parameters.foreign_end
-    transitions = np.array([[1, switch, 1], [switch, 1, end], [1, end, 1]])
+    transitions = np.array([[1, _SWITCH, 1], [_SWITCH, 1, _END], [1, _END, 1]])
     sides = lattice._replace(scores=choices, transitions=transitions)
-    is_foreign: Bools = best_paths(sides, parameters, repeats=True)[0] == 1
+    is_foreign: Bools = best_paths(sides, repeats=True)[0] == 1
     if is_foreign.any():
         # A foreign passage should not use up a topic, nor end the one that it interrupts.
         rest = np.flatnonzero(~is_foreign)
-        path[rest] = _safest_paths(lattice.only(rest), parameters, repeats)
+        path[rest] = _safest_paths(lattice.only(rest), repeats)
         path[is_foreign] = UNALIGNED
     return path
 
 
-def _safest_paths(lattice: Lattice, parameters: Parameters, repeats: bool) -> Ints:
+def _safest_paths(lattice: Lattice, repeats: bool) -> Ints:
     """The paths that are expected to get most units right, which the likeliest ones are not."""
-    tempered = lattice._replace(scores=np.float32(parameters.tempering) * lattice.scores)
-    posteriors, _ = forward_backward(tempered)
-    expected = lattice._replace(scores=np.float32(parameters.right_unit_score) * posteriors)
-    return best_paths(expected, parameters, repeats=repeats)[0]
+    posteriors = forward_backward(lattice)
+    expected = lattice._replace(scores=np.float32(_RIGHT_UNIT_SCORE) * posteriors)
+    return best_paths(expected, repeats=repeats)[0]
 
 
 class Familiarity:
     """Tells passages of a collection from foreign ones, whose content terms are new or rare."""
 
-    def __init__(self, spread: Floats, parameters: Parameters, n_dropped: int = 0) -> None:
+    def __init__(self, spread: Floats, n_dropped: int = 0) -> None:
         """`spread` counts the documents of each content term; `n_dropped` those not listed."""
-        overlap, self._weight = parameters.foreign_overlap, parameters.foreign_weight
         n_new = np.count_nonzero(spread == 1) + n_dropped
         # The share of a usual document's content terms that no other has.
         novelty = np.clip(n_new / max(spread.sum() + n_dropped, 1), 0.01, 0.99)
-        self._if_new = np.log((1 - overlap * (1 - novelty)) / novelty)
+        self._if_new = np.log((1 - _FOREIGN_OVERLAP * (1 - novelty)) / novelty)
         # A foreign passage draws the known terms more evenly: by the root of their spread.
-        self._if_known = np.log(overlap * (spread.sum() + 1) / (np.sqrt(spread).sum() + 1))
+        self._if_known = np.log(_FOREIGN_OVERLAP * (spread.sum() + 1) / (np.sqrt(spread).sum() + 1))
 
     def foreignness(self, collection: Collection, elsewhere: Floats) -> Floats:
         """The log odds for each unit, from the other documents that have each entry's term."""
         if_known = self._if_known - np.log(np.maximum(elsewhere, 1)) / 2
         odds = np.where(elsewhere > 0, if_known, self._if_new) * ~collection.entry_is_stop
-        return self._weight * (collection.counts @ (odds / np.maximum(collection.entry_counts, 1)))
+        return _FOREIGN_WEIGHT * (
+            collection.counts @ (odds / np.maximum(collection.entry_counts, 1))
+        )

@@ -9,35 +9,43 @@ from scipy.sparse import csr_array
 
 from ..arrays import Bools, Floats, Ints, Matrix
 from ..text.collection import Collection
-from .parameters import Parameters
+
+# A word is explained by its own document this often, so a repeated name is no sign of a topic.
+_DOCUMENT_SHARE = 0.4
+_SMOOTHING = 0.35  # the collection's words added to each topic, in average topics
+# A unit's words are not independent, so its evidence grows as the root of their number. A unit of
+# this many counts in full.
+_PLAIN_LENGTH = 15
+_LEAST_WORD_SCORE = -1.0  # any word can turn up in any topic
+_STOP_WEIGHT = 0.7  # stop words tell a style, such as an instruction, but little more
+_PLACE_WEIGHT = 0.2
+_SIZE_WEIGHT = 0.1  # a small topic is smoothed more, and would collect what fits none
+VECTOR_CENTRING = 0.5  # a document's subject shifts all of its vectors
+_VECTOR_WEIGHT = 2.0
+_NEW_WORDS_GAIN = 4.0  # vectors speak for the words that no other document has
+_VECTOR_PRIOR = 5.0  # units at the collection's mean that are added to each topic
 
 
 class WordEvidence:
     """The evidence of a collection's words. Only the `entries` that occur elsewhere count."""
 
     def __init__(
-        self,
-        collection: Collection,
-        entries: Ints,
-        frequencies: Floats,
-        weights: Floats,
-        parameters: Parameters,
+        self, collection: Collection, entries: Ints, frequencies: Floats, weights: Floats
     ) -> None:
         """For each of `entries`: its term's share of all the words elsewhere, and its weight."""
-        self._parameters = parameters
         counts = collection.counts[:, entries]
         in_document = collection.entry_counts[entries]
         documents = collection.entry_documents[entries]
         sizes = np.bincount(documents, in_document)[documents]
-        own = parameters.document_share * (in_document - 1) / np.maximum(sizes - 1, 1)
-        plain = own + (1 - parameters.document_share) * frequencies
+        own = _DOCUMENT_SHARE * (in_document - 1) / np.maximum(sizes - 1, 1)
+        plain = own + (1 - _DOCUMENT_SHARE) * frequencies
         self._frequencies = frequencies.astype(np.float32)[:, None]
         self._own = (own / plain).astype(np.float32)[:, None]
-        self._scale = ((1 - parameters.document_share) / plain).astype(np.float32)[:, None]
-        weights = weights * np.where(collection.entry_is_stop[entries], parameters.stop_weight, 1)
+        self._scale = ((1 - _DOCUMENT_SHARE) / plain).astype(np.float32)[:, None]
+        weights = weights * np.where(collection.entry_is_stop[entries], _STOP_WEIGHT, 1)
         lengths = np.maximum(counts @ weights, 1)
         values = weights[counts.indices] * np.repeat(
-            np.sqrt(parameters.plain_length / lengths), np.diff(counts.indptr)
+            np.sqrt(_PLAIN_LENGTH / lengths), np.diff(counts.indptr)
         )
         self.matrix = csr_array(
             (values.astype(np.float32), counts.indices, counts.indptr), shape=counts.shape
@@ -45,55 +53,34 @@ class WordEvidence:
 
     def scores(self, counts: Matrix, sizes: Matrix, mean_size: float) -> Matrix:
         """From each entry's `counts` by topic, which are overwritten, and the topics' sizes."""
-        prior = np.float32(self._parameters.smoothing * mean_size)
+        prior = np.float32(_SMOOTHING * mean_size)
         counts += prior * self._frequencies
         counts /= sizes + prior
         counts *= self._scale
         counts += self._own
-        np.maximum(np.log(counts, out=counts), self._parameters.least_word_score, out=counts)
+        np.maximum(np.log(counts, out=counts), _LEAST_WORD_SCORE, out=counts)
         return self.matrix @ counts
 
 
-def place_scores(places: Matrix, counts: Matrix, parameters: Parameters) -> Matrix:
+def place_scores(places: Matrix, counts: Matrix) -> Matrix:
     """What is known before a unit is read, from the topics' `counts` at each place."""
     counts = counts + 1
     here = places @ (counts / counts.sum(axis=1, keepdims=True))
     anywhere = counts.sum(axis=0) / counts.sum()
     sizes = anywhere / anywhere.mean()
-    return parameters.place_weight * np.log(here / anywhere) + parameters.size_weight * np.log(
-        sizes
-    )
+    return _PLACE_WEIGHT * np.log(here / anywhere) + _SIZE_WEIGHT * np.log(sizes)
 
 
-def whitening(
-    n_vectors: float, total: Floats, products: Floats, parameters: Parameters
-) -> tuple[Matrix, Matrix]:
-    """The mean of some vectors, and a projection that evens out the spread around it."""
-    mean = total / max(n_vectors, 1)
-    variances, axes = np.linalg.eigh(products / max(n_vectors, 1) - np.outer(mean, mean))
-    ridge = max(variances.sum(), 1e-3) / max(len(variances), 1)
-    ridge *= 1 + parameters.vectors_needed * len(variances) / max(n_vectors, 1)
-    projection = axes / np.sqrt(np.maximum(variances, 0) + ridge)
-    return mean.astype(np.float32), projection.astype(np.float32)
-
-
-def whiten(vectors: Matrix, mean: Matrix, projection: Matrix) -> Matrix:
-    """Units without a vector stay at zero."""
-    return (vectors - mean) @ projection * vectors.any(axis=1, keepdims=True)
-
-
-def vector_weights(collection: Collection, is_known: Bools, parameters: Parameters) -> Matrix:
+def vector_weights(collection: Collection, is_known: Bools) -> Matrix:
     """A column with the weight of each unit's vector, given which entries occur elsewhere."""
     is_content = (~collection.entry_is_stop).astype(np.float32)
     n_new, n_all = collection.counts @ (is_content * ~is_known), collection.counts @ is_content
-    weights = 1 + parameters.new_words_gain * n_new / np.maximum(n_all, 1)
-    weights *= (
-        parameters.vector_weight * collection.embedding_weight * collection.embeddings.any(axis=1)
-    )
+    weights = 1 + _NEW_WORDS_GAIN * n_new / np.maximum(n_all, 1)
+    weights *= _VECTOR_WEIGHT * collection.embedding_weight * collection.embeddings.any(axis=1)
     return weights[:, None]
 
 
-def vector_scores(vectors: Matrix, sums: Matrix, sizes: Matrix, parameters: Parameters) -> Matrix:
+def vector_scores(vectors: Matrix, sums: Matrix, sizes: Matrix) -> Matrix:
     """The evidence of whitened vectors, from each topic's sum of them and its number of units."""
-    centres = sums / (sizes + np.float32(parameters.vector_prior))[:, None]
+    centres = sums / (sizes + np.float32(_VECTOR_PRIOR))[:, None]
     return vectors @ centres.T - (centres * centres).sum(axis=1) / 2

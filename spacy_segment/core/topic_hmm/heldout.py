@@ -8,16 +8,13 @@ from scipy.special import xlogy
 
 from ..arrays import Bools, Floats, Ints, Matrix
 from ..text.collection import Collection, entropies, indicator, one_hot, relative
+from ..text.whitening import whiten, whitening
 from . import evidence
 from .decoding import Familiarity, decode
-from .parameters import Parameters
-from .paths import (
-    Lattice,
-    best_paths,
-    count_transitions,
-    forward_backward,
-    transition_probabilities,
-)
+from .paths import Lattice, best_paths, count_transitions, transition_probabilities
+
+# All documents are updated at once. With a full step, two could swap their topics for ever.
+_STEP = np.float32(0.7)
 
 
 class Estimate(NamedTuple):
@@ -45,17 +42,10 @@ class HeldOut:
     """Scores and improves estimates at the topics of one collection."""
 
     def __init__(
-        self,
-        collection: Collection,
-        hints: Matrix,
-        parameters: Parameters,
-        *,
-        weighted: bool,
-        repeats: bool,
+        self, collection: Collection, hints: Matrix, *, weighted: bool, repeats: bool
     ) -> None:
         """`hints` has a column for each of the first topics, and is added to their scores."""
         self.collection, self.hints, self.repeats = collection, hints, repeats
-        self.parameters, self._step = parameters, np.float32(parameters.step)
         terms, documents = collection.entry_terms, collection.entry_documents
         own = collection.entry_counts
         totals = collection.sum_by_term(own)
@@ -66,9 +56,7 @@ class HeldOut:
         own, terms, self._documents = own[entries], terms[entries], documents[entries]
         elsewhere = own.sum() - np.bincount(self._documents, own)[self._documents]
         frequencies = (totals[terms] - own) / elsewhere
-        self.words = evidence.WordEvidence(
-            collection, entries, frequencies, weights[terms], parameters
-        )
+        self.words = evidence.WordEvidence(collection, entries, frequencies, weights[terms])
         shared, self._terms = np.unique(terms, return_inverse=True)
         self.by_term = indicator(self._terms, len(shared))
         self._by_document = indicator(self._documents, collection.n_documents)
@@ -77,11 +65,11 @@ class HeldOut:
 
         self.vectors = vectors = collection.embeddings
         self._has_vector = np.asarray(vectors.any(axis=1))
-        self._vector_weights = evidence.vector_weights(collection, is_shared, parameters)
+        self._vector_weights = evidence.vector_weights(collection, is_shared)
         if vectors.size:
             moments = vectors.sum(axis=0), (vectors.T @ vectors).astype(np.float64)
-            space = evidence.whitening(self._has_vector.sum(), *moments, parameters)
-            self.vectors = evidence.whiten(vectors, *space)
+            space = whitening(self._has_vector.sum(), *moments)
+            self.vectors = whiten(vectors, *space)
 
     def scores(self, posteriors: Matrix) -> Matrix:
         """The log odds of each topic for each unit, by the other documents' `posteriors`."""
@@ -92,7 +80,7 @@ class HeldOut:
         other_sizes = np.maximum(sizes - self._by_document @ own, 0)[self._documents]
         scores = self.words.scores(np.maximum(others, 0, out=others), other_sizes, sizes.mean())
         places = self.collection.places
-        scores += evidence.place_scores(places, places.T @ posteriors, self.parameters)
+        scores += evidence.place_scores(places, places.T @ posteriors)
         if self.vectors.size:
             self._add_vector_scores(scores, posteriors * self._has_vector[:, None])
         scores[:, : self.hints.shape[1]] += self.hints
@@ -104,7 +92,7 @@ class HeldOut:
             own, vectors = posteriors[start:end], self.vectors[start:end]
             other_sizes = np.maximum(sizes - own.sum(axis=0), 0)
             scores[start:end] += self._vector_weights[start:end] * evidence.vector_scores(
-                vectors, sums - own.T @ vectors, other_sizes, self.parameters
+                vectors, sums - own.T @ vectors, other_sizes
             )
 
     def start(self, path: Ints, n_topics: int) -> Estimate:
@@ -115,36 +103,26 @@ class HeldOut:
         transitions[:-1, -1] = 1
         return Estimate(one_hot(path, n_topics), transitions)
 
-    def soften(self, estimate: Estimate, rounds: int) -> Estimate:
-        """Rounds that weigh every path. They leave a poor start more easily than `improve`."""
-        posteriors, transitions, _ = estimate
-        for _ in range(rounds):
-            found, transitions = forward_backward(self._lattice(posteriors, transitions))
-            posteriors = posteriors + self._step * (found - posteriors)
-        return Estimate(posteriors, transitions)
-
     def improve(self, estimate: Estimate, rounds: int) -> Estimate:
-        """Rounds that take each document's best path."""
+        """Each round takes every document's best path, by the other documents' topics."""
         posteriors, transitions, score = estimate
         for _ in range(rounds):
             lattice = self._lattice(posteriors, transitions)
-            path, score = best_paths(lattice, self.parameters, repeats=self.repeats)
+            path, score = best_paths(lattice, repeats=self.repeats)
             transitions = count_transitions(path, self.collection.unit_documents, estimate.n_topics)
-            posteriors = posteriors + self._step * (one_hot(path, estimate.n_topics) - posteriors)
+            posteriors = posteriors + _STEP * (one_hot(path, estimate.n_topics) - posteriors)
         return Estimate(posteriors, transitions, score)
 
     def decode(self, estimate: Estimate) -> Ints:
         """Each unit's topic, or UNALIGNED where no other document has anything like it."""
         collection = self.collection
         spread = collection.sum_by_term(np.ones(len(collection.entry_terms)))
-        familiarity = Familiarity(
-            collection.sum_by_term(~collection.entry_is_stop), self.parameters
-        )
+        familiarity = Familiarity(collection.sum_by_term(~collection.entry_is_stop))
         foreign = familiarity.foreignness(collection, spread[collection.entry_terms] - 1)
         lattice = self._lattice(estimate.posteriors, estimate.transitions)
-        return decode(lattice, foreign, self.parameters, repeats=self.repeats)
+        return decode(lattice, foreign, repeats=self.repeats)
 
     def _lattice(self, posteriors: Matrix, transitions: Floats) -> Lattice:
         cut_scores, offsets = self.collection.cut_scores, self.collection.offsets
-        transitions = transition_probabilities(transitions, self.parameters)
+        transitions = transition_probabilities(transitions)
         return Lattice(self.scores(posteriors), transitions, cut_scores, offsets)

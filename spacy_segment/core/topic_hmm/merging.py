@@ -13,10 +13,20 @@ from scipy.optimize import linear_sum_assignment
 from ..arrays import Ints
 from ..text.collection import UNALIGNED, indicator, one_hot
 from .heldout import Estimate, HeldOut
-from .parameters import Parameters
 
 # Units x topics^2, which is the work of one round. At this limit a search takes some minutes.
 MAX_WORK = 1_000_000_000
+_SURPLUS = 2  # a start has this many times the topics that are wanted
+_ROUNDS = 3  # of improving, after a start, a merge or the vote
+_MERGE_TRIALS = 3
+_MERGE_SHARE = 0.15  # of the topics, at one step
+# The more documents, the more surely a long topic divides into parts that always follow each other.
+# So each cut has a penalty: this, times the log of the documents.
+_CUT_PENALTY = 3.2
+# The choice of a count starts from a topic for every few words of a document, up to a limit.
+_FEWEST_WORDS = 30
+MOST_CHOSEN = 60
+_TOPIC_PENALTY = 0.08  # for each unit of the collection
 
 
 def find_topics(
@@ -26,7 +36,7 @@ def find_topics(
 
     Without `n_topics`, the count is chosen: to give about `n_cuts` in all, if that is known.
     """
-    search = _Search(objective, objective.parameters, np.random.default_rng(seed))
+    search = _Search(objective, np.random.default_rng(seed))
     if n_topics is not None and n_topics > search.affordable_topics:
         raise ValueError(
             f"`n_topics` is {n_topics}, but with documents this long the search allows at most "
@@ -39,7 +49,7 @@ def find_topics(
     n_topics = n_topics or estimates[0].n_topics
     estimates += [search.run(n_topics, start) for start in range(n_starts)]
     mean = _vote(estimates, best=max(estimates, key=search.merit))
-    return objective.decode(objective.improve(mean, objective.parameters.rounds_after_vote))
+    return objective.decode(objective.improve(mean, _ROUNDS))
 
 
 def _vote(estimates: Sequence[Estimate], best: Estimate) -> Estimate:
@@ -56,12 +66,11 @@ def _vote(estimates: Sequence[Estimate], best: Estimate) -> Estimate:
 @dataclass(frozen=True)
 class _Search:
     objective: HeldOut
-    parameters: Parameters
     random: np.random.Generator
 
     @property
     def affordable_topics(self) -> int:
-        return int((MAX_WORK / self.objective.collection.n_units) ** 0.5 / self.parameters.surplus)
+        return int((MAX_WORK / self.objective.collection.n_units) ** 0.5 / _SURPLUS)
 
     @property
     def n_named(self) -> int:
@@ -69,32 +78,30 @@ class _Search:
 
     @property
     def cut_penalty(self) -> float:
-        return self.parameters.cut_penalty * np.log(self.objective.collection.n_documents)
+        return _CUT_PENALTY * np.log(self.objective.collection.n_documents)
 
     def merit(self, estimate: Estimate) -> tuple[int, float]:
         """Among estimates with one count. Leaving a topic unused is no way to save cuts."""
         return int(estimate.is_used.sum()), estimate.score - self.cut_penalty * estimate.n_cuts
 
     def run(self, n_topics: int, start: int) -> Estimate:
-        *_, estimate = self.descend(
-            int(self.parameters.surplus * n_topics), n_topics, by_place=start == 0
-        )
-        return self.objective.improve(estimate, self.parameters.final_rounds)
+        *_, estimate = self.descend(_SURPLUS * n_topics, n_topics, by_place=start == 0)
+        return self.objective.improve(estimate, _ROUNDS)
 
     def choose_count(self, n_cuts: int | None) -> Estimate:
         """The estimate of one long descent that is best for its number of cuts and topics."""
         collection = self.objective.collection
         n_units = np.quantile(np.diff(collection.offsets), 0.75)
         n_words = np.quantile(np.diff(collection.occurrences.indptr[collection.offsets]), 0.75)
-        room = np.clip(n_words / self.parameters.fewest_words, n_units / 2, 2 * n_units)
+        room = np.clip(n_words / _FEWEST_WORDS, n_units / 2, 2 * n_units)
         fewest = max(2, self.n_named)
-        most = max(int(min(room, self.parameters.most_chosen, self.affordable_topics)), fewest + 2)
+        most = max(int(min(room, MOST_CHOSEN, self.affordable_topics)), fewest + 2)
         estimates = list(self.descend(most, fewest, by_place=False))
         if n_cuts is not None:
             return min(reversed(estimates), key=lambda estimate: abs(estimate.n_cuts - n_cuts))
         # Where spare topics fall out of use by themselves, the text has a count of its own.
         penalty = self.cut_penalty * max(estimate.is_used.sum() for estimate in estimates) / most
-        topic_penalty = self.parameters.topic_penalty * collection.n_units
+        topic_penalty = _TOPIC_PENALTY * collection.n_units
         return max(
             estimates, key=lambda e: e.score - penalty * e.n_cuts - topic_penalty * e.n_topics
         )
@@ -107,14 +114,14 @@ class _Search:
         else:
             path = self.cluster(most)
         start = objective.start(self.named_first(path, most), most)
-        estimate = objective.soften(start, self.parameters.soft_rounds)
+        estimate = objective.improve(start, _ROUNDS)
         while estimate.n_topics > fewest:
             merged = self.merge(estimate, fewest)
-            estimate = objective.improve(merged, self.parameters.rounds_after_merge)
+            estimate = objective.improve(merged, _ROUNDS)
             yield estimate
 
     def cluster(self, n_topics: int) -> Ints:
-        """Spherical k-means on short runs of units, from random runs."""
+        """Short runs of units, each with the nearest of some random runs."""
         objective, collection = self.objective, self.objective.collection
         length = max(1, round(collection.n_units / collection.n_documents / n_topics))
         is_first = np.arange(collection.n_units) % length == self.random.integers(length)
@@ -127,18 +134,11 @@ class _Search:
         terms = terms * np.log((n_runs + 1) / (spread + 0.5))
         terms = (terms / np.sqrt((terms * terms).sum(axis=1) + 1e-9)[:, None]).tocsr()
         vectors = by_run @ objective.vectors
-        vectors *= self.parameters.vector_length / (
-            np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
-        )
-        members = np.zeros((n_runs, n_topics), dtype=np.float32)
-        firsts = self.random.permutation(n_runs)[:n_topics]
-        members[firsts, np.arange(len(firsts))] = 1
-        for _ in range(self.parameters.cluster_rounds):
-            closeness = terms @ (terms.T @ members) + vectors @ (vectors.T @ members)
-            lengths = np.sqrt(np.maximum((members * closeness).sum(axis=0), 1e-9))
-            clusters = (closeness / lengths).argmax(axis=1)
-            members = one_hot(clusters, n_topics)
-        return clusters[runs]
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+        centres = self.random.permutation(n_runs)[:n_topics]
+        closeness = (terms @ terms[centres].T).toarray() + vectors @ vectors[centres].T
+        lengths = np.sqrt(np.maximum(closeness[centres].diagonal(), 1e-9))
+        return (closeness / lengths).argmax(axis=1)[runs]
 
     def named_first(self, path: Ints, n_topics: int) -> Ints:
         """Renumber the topics so that each of the first has much of its column of hints."""
@@ -155,11 +155,9 @@ class _Search:
         if unused:
             return _merged(estimate, [(largest, t) for t in unused[: estimate.n_topics - fewest]])
         pairs = self.rank_pairs(estimate)
-        n_merges = min(
-            int(self.parameters.merge_share * estimate.n_topics), (estimate.n_topics - fewest) // 2
-        )
+        n_merges = min(int(_MERGE_SHARE * estimate.n_topics), (estimate.n_topics - fewest) // 2)
         if n_merges <= 1:
-            trials = (_merged(estimate, [pair]) for pair in pairs[: self.parameters.merge_trials])
+            trials = (_merged(estimate, [pair]) for pair in pairs[:_MERGE_TRIALS])
             return max((self.objective.improve(t, 1) for t in trials), key=self.merit)
         chosen: list[tuple[int, int]] = []
         for pair in pairs[: 2 * n_merges]:
@@ -175,10 +173,7 @@ class _Search:
         # The merged topic lies between the two, nearer the larger, and the loss is quadratic.
         distances = sizes / (sizes + sizes[:, None])
         losses = np.maximum(np.diag(fits)[:, None] - fits, 0) * distances**2
-        losses = (
-            losses
-            - (self.parameters.border_cost + self.cut_penalty) * estimate.transitions[:-1, :-1]
-        )
+        losses = losses - self.cut_penalty * estimate.transitions[:-1, :-1]
         first, second = np.triu_indices(estimate.n_topics, 1)
         order = np.argsort((losses + losses.T)[first, second], kind="stable")
         order = order[second[order] >= self.n_named]

@@ -7,9 +7,9 @@ from scipy.special import xlogy
 
 from ..arrays import Floats, Ints, Matrix
 from ..text.collection import UNALIGNED, Collection, entropies, relative
+from ..text.whitening import whiten, whitening
 from . import evidence
 from .decoding import Familiarity, decode
-from .parameters import Parameters
 from .paths import Lattice, transition_probabilities
 from .statistics import Statistics
 
@@ -17,8 +17,8 @@ from .statistics import Statistics
 class Model:
     """Gives topics to documents, each by itself. It never changes, so threads can share it."""
 
-    def __init__(self, statistics: Statistics, parameters: Parameters) -> None:
-        self.statistics, self.parameters = statistics, parameters
+    def __init__(self, statistics: Statistics) -> None:
+        self.statistics = statistics
         self._rows = {term: row for row, term in enumerate(statistics.terms)}
         self._totals = statistics.counts.sum(axis=1, dtype=np.float64)
         self._sizes = statistics.counts.sum(axis=0)
@@ -26,13 +26,11 @@ class Model:
         # The document at hand counts as one more that has the term.
         self._weights = relative(np.logaddexp(0, self._entropies))
         spread = statistics.spread[statistics.is_content].astype(np.float64)
-        self._familiarity = Familiarity(spread, parameters, statistics.n_dropped)
+        self._familiarity = Familiarity(spread, statistics.n_dropped)
 
     @cached_property
     def _transitions(self) -> Floats:
-        return transition_probabilities(
-            self.statistics.transitions.astype(np.float64), self.parameters
-        )
+        return transition_probabilities(self.statistics.transitions.astype(np.float64))
 
     @cached_property
     def _vector_space(self) -> tuple[Matrix, Matrix, Matrix]:
@@ -40,7 +38,7 @@ class Model:
         counts, sums = self.statistics.vector_counts, self.statistics.vector_sums
         products = self.statistics.vector_products.astype(np.float64)
         moments = float(counts.sum()), sums.sum(axis=0), products
-        mean, projection = evidence.whitening(*moments, self.parameters)
+        mean, projection = whitening(*moments)
         return mean, projection, (sums - np.outer(counts, mean)) @ projection
 
     def assign(
@@ -55,7 +53,7 @@ class Model:
         foreign = self._familiarity.foreignness(collection, elsewhere)
         scores = self._scores(collection, rows, weighted) + hints
         lattice = Lattice(scores, self._transitions, collection.cut_scores, collection.offsets)
-        return decode(lattice, foreign, self.parameters, repeats=repeats)
+        return decode(lattice, foreign, repeats=repeats)
 
     def term_weights(self) -> Floats:
         """The paper's weight of each term: high if it is in many documents but few topics."""
@@ -67,14 +65,14 @@ class Model:
 
     def _scores(self, collection: Collection, rows: Ints, weighted: bool) -> Matrix:
         """The log odds of each topic for each unit."""
-        statistics, parameters, is_known = self.statistics, self.parameters, rows >= 0
+        statistics, is_known = self.statistics, rows >= 0
         entries = np.flatnonzero(is_known)
         rows = rows[entries]
         weights = self._weights[rows] if weighted else np.ones(len(rows))
         frequencies = self._totals[rows] / self._sizes.sum()
-        words = evidence.WordEvidence(collection, entries, frequencies, weights, parameters)
+        words = evidence.WordEvidence(collection, entries, frequencies, weights)
         scores = words.scores(statistics.counts[rows], self._sizes, float(self._sizes.mean()))
-        scores += evidence.place_scores(collection.places, statistics.places, parameters)
+        scores += evidence.place_scores(collection.places, statistics.places)
         width, fitted_width = collection.embeddings.shape[1], len(statistics.vector_products)
         if width and fitted_width:
             if width != fitted_width:
@@ -83,9 +81,9 @@ class Model:
                     f"`embeddings` now gives {width}. Use the same vectors, or fit again."
                 )
             mean, projection, sums = self._vector_space
-            vectors = evidence.whiten(collection.embeddings, mean, projection)
-            closeness = evidence.vector_scores(vectors, sums, statistics.vector_counts, parameters)
-            scores += evidence.vector_weights(collection, is_known, parameters) * closeness
+            vectors = whiten(collection.embeddings, mean, projection)
+            closeness = evidence.vector_scores(vectors, sums, statistics.vector_counts)
+            scores += evidence.vector_weights(collection, is_known) * closeness
         return scores
 
     def _rows_of(self, collection: Collection) -> Ints:

@@ -11,11 +11,16 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Matrix
 from ..jit import kernel
-from .parameters import Parameters
 
 # These keep products of probabilities within the range of a float.
 _MAX_CUT_SCORE = 30.0
 _MAX_DEFICIT = 60.0
+_BEAM_WIDTH = 16
+# How much of a later passage's lead counts against using its topic early. The whole lead overstates
+# the loss, since the passage can also join a neighbour and save a change of topic.
+_REGRET = 0.6
+# Added to each topic's counts: changes to other topics, spread evenly, and segments of mean length.
+_PRIOR_COUNT = 4.0
 
 
 class Lattice(NamedTuple):
@@ -31,36 +36,49 @@ class Lattice(NamedTuple):
         return Lattice(self.scores[units], self.transitions, self.cut_scores[units], offsets)
 
 
-def best_paths(lattice: Lattice, parameters: Parameters, *, repeats: bool) -> tuple[Ints, float]:
+def best_paths(lattice: Lattice, *, repeats: bool, width: int = _BEAM_WIDTH) -> tuple[Ints, float]:
     """Each unit's topic, and the total log score.
 
     The search is exact if `repeats` is set, or if the best path brings no topic back anyway.
     """
     scores, transitions, cut_scores, offsets = lattice
     log_transitions = np.log(np.maximum(transitions, 1e-300))
-    beam = parameters.beam_width, parameters.regret
-    path, total = np.zeros(len(scores), dtype=np.int64), 0.0
+    scores, path, total = scores.astype(np.float64), np.zeros(len(scores), dtype=np.int64), 0.0
     for start, end in pairwise(offsets.tolist()):
         units, cuts, topics = scores[start:end], cut_scores[start:end], path[start:end]
         ahead = np.zeros(units.shape)
         score, comes_back = _free_path(units, log_transitions, cuts, ahead, topics)
         if comes_back and not repeats:
-            score = _path_without_repeats(units, log_transitions, cuts, ahead, topics, *beam)
+            score = _path_without_repeats(units, log_transitions, cuts, ahead, topics, width)
         total += score
     return path, total
 
 
-def forward_backward(lattice: Lattice) -> tuple[Matrix, Floats]:
-    """The posterior of each topic at each unit, and the expected count of each transition.
-
-    Topics may come back.
-    """
+def forward_backward(lattice: Lattice) -> Matrix:
+    """The posterior of each topic at each unit. Topics may come back."""
     scores, transitions, cut_scores, offsets = lattice
-    likelihoods = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -_MAX_DEFICIT))
-    odds = np.exp(np.clip(cut_scores, -_MAX_CUT_SCORE, _MAX_CUT_SCORE))
-    posteriors, counts = np.zeros(scores.shape), np.zeros(transitions.shape)
-    _forward_backward(likelihoods, transitions, odds, offsets, posteriors, counts)
-    return posteriors.astype(np.float32), counts
+    deficits = np.minimum(scores.max(axis=1, keepdims=True) - scores, _MAX_DEFICIT)
+    likelihoods, lengths = np.exp(-deficits, dtype=np.float64), np.diff(offsets)
+    odds = np.exp(np.clip(cut_scores, -_MAX_CUT_SCORE, _MAX_CUT_SCORE))[:, None]
+    stays = np.diag(transitions)[:-1]
+    changes = transitions[:-1, :-1] - np.diag(stays)
+    forward, backward = (
+        likelihoods * transitions[-1, :-1],
+        np.ones(scores.shape) * transitions[:-1, -1],
+    )
+    # One step takes a unit of every document that is so long.
+    for step in range(1, lengths.max(initial=0)):
+        units = offsets[:-1][lengths > step] + step
+        last = _normalized(forward[units - 1])
+        forward[units] = likelihoods[units] * (stays * last + odds[units] * (last @ changes))
+        units = offsets[1:][lengths > step] - step
+        following = _normalized(likelihoods[units] * backward[units])
+        backward[units - 1] = stays * following + odds[units] * (following @ changes.T)
+    return _normalized(forward * backward).astype(np.float32)
+
+
+def _normalized(rows: Floats) -> Floats:
+    return rows / rows.sum(axis=1, keepdims=True)
 
 
 def count_transitions(path: Ints, documents: Ints, n_topics: int) -> Floats:
@@ -72,17 +90,16 @@ def count_transitions(path: Ints, documents: Ints, n_topics: int) -> Floats:
     return counts
 
 
-def transition_probabilities(counts: Floats, parameters: Parameters) -> Floats:
+def transition_probabilities(counts: Floats) -> Floats:
     """Smooth the counts. How long a topic lasts and what follows it are learned apart."""
     n_topics = len(counts) - 1
     stays = np.diag(counts)[:-1]
-    transitions = counts + parameters.transition_prior / n_topics
+    transitions = counts + _PRIOR_COUNT / n_topics
     np.fill_diagonal(transitions, 0)
     transitions /= transitions.sum(axis=1, keepdims=True)
     leaves = counts[:-1].sum(axis=1) - stays
     mean_length = (leaves.sum() + stays.sum() + 2) / (leaves.sum() + 1)
-    prior = parameters.length_prior
-    leaving = (leaves + prior) / (leaves + stays + prior * mean_length)
+    leaving = (leaves + _PRIOR_COUNT) / (leaves + stays + _PRIOR_COUNT * mean_length)
     transitions[:-1] *= leaving[:, None]
     np.fill_diagonal(transitions[:-1], 1 - leaving)
     return transitions
@@ -90,7 +107,7 @@ def transition_probabilities(counts: Floats, parameters: Parameters) -> Floats:
 
 @kernel
 def _free_path(
-    scores: Matrix, transitions: Floats, cut_scores: Floats, ahead: Floats, path: Ints
+    scores: Floats, transitions: Floats, cut_scores: Floats, ahead: Floats, path: Ints
 ) -> tuple[float, bool]:
     """Viterbi's search, backwards. Returns the score, and whether a topic comes back. O(N K^2).
 
@@ -127,13 +144,7 @@ def _free_path(
 
 @kernel
 def _path_without_repeats(
-    scores: Matrix,
-    transitions: Floats,
-    cut_scores: Floats,
-    ahead: Floats,
-    path: Ints,
-    width: int,
-    regret_share: float,
+    scores: Floats, transitions: Floats, cut_scores: Floats, ahead: Floats, path: Ints, width: int
 ) -> float:
     """Replace the free `path` by a beam search over (topic, topics used). O(N K width^2).
 
@@ -152,7 +163,7 @@ def _path_without_repeats(
         if unit + 1 < n_units and path[unit + 1] != path[unit]:
             lead = 0.0
         lead += scores[unit, path[unit]] - runner_up
-        regrets[unit, path[unit]] = max(regrets[unit, path[unit]], regret_share * lead)
+        regrets[unit, path[unit]] = max(regrets[unit, path[unit]], _REGRET * lead)
 
     # Row `now` describes the beam before the unit, and row `1 - now` the beam after it.
     totals, used = np.zeros((2, width)), np.zeros((2 * width, n_topics))
@@ -212,61 +223,3 @@ def _path_without_repeats(
     for unit in range(n_units - 1, -1, -1):
         path[unit], winner = topics[unit, winner], parents[unit, winner]
     return best
-
-
-@kernel
-def _forward_backward(
-    likelihoods: Matrix,
-    transitions: Floats,
-    odds: Floats,
-    offsets: Ints,
-    posteriors: Floats,
-    counts: Floats,
-) -> None:
-    """Fill `posteriors`, which holds the forward pass meanwhile, and add to `counts`. O(N K^2)."""
-    n_topics = likelihoods.shape[1]
-    norms, behind, onward = np.zeros(len(odds)), np.zeros(n_topics), np.zeros(n_topics)
-    for document in range(len(offsets) - 1):
-        first, final = offsets[document], offsets[document + 1] - 1
-        for unit in range(first, final + 1):
-            if unit > first:
-                for last in range(n_topics):
-                    share = posteriors[unit - 1, last] * odds[unit]
-                    kept = (
-                        posteriors[unit, last]
-                        + posteriors[unit - 1, last] * transitions[last, last]
-                    )
-                    for topic in range(n_topics):
-                        posteriors[unit, topic] += share * transitions[last, topic]
-                    posteriors[unit, last] = kept
-            for topic in range(n_topics):
-                if unit == first:
-                    posteriors[unit, topic] = transitions[n_topics, topic]
-                posteriors[unit, topic] *= likelihoods[unit, topic]
-                norms[unit] += posteriors[unit, topic]
-            for topic in range(n_topics):
-                posteriors[unit, topic] /= norms[unit]
-        ending = 0.0
-        for topic in range(n_topics):
-            ending += posteriors[final, topic] * transitions[topic, n_topics]
-        for topic in range(n_topics):
-            behind[topic] = transitions[topic, n_topics] / ending
-            counts[topic, n_topics] += posteriors[final, topic] * behind[topic]
-        for unit in range(final, first - 1, -1):
-            for topic in range(n_topics):
-                posteriors[unit, topic] *= behind[topic]
-                onward[topic] = likelihoods[unit, topic] * behind[topic] / norms[unit]
-            for last in range(n_topics):
-                if unit == first:
-                    counts[n_topics, last] += posteriors[unit, last]
-                    continue
-                total = 0.0
-                for topic in range(n_topics):
-                    flow = (
-                        transitions[last, topic]
-                        * onward[topic]
-                        * (1 if topic == last else odds[unit])
-                    )
-                    counts[last, topic] += posteriors[unit - 1, last] * flow
-                    total += flow
-                behind[last] = total

@@ -1,0 +1,182 @@
+"""Documents as a table of passages by features. A feature is a term, or two terms in a row."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+from scipy.sparse.linalg import matrix_power
+
+from ..arrays import Bools, Floats, Ints, Matrix
+from ..text.collection import DocumentArrays, indicator, stack_embeddings
+
+# A paragraph's first word counts this much more than a late one, and the gain fades over so many.
+_LEAD_GAIN, _LEAD_WORDS = 3.0, 15
+_HEADING_WEIGHT = 4.0  # of a heading's words, in every passage under it
+# A heading over this share of a document is its title. A paragraph of that size says nothing of
+# where a passage ends, so each of its units is one.
+_WHOLE_SHARE = 0.7
+_SATURATION = 0.17  # the count that earns half of a feature's weight, over the root of the length
+_PADDING = 20  # words added to each passage's length, so that a short one is not too sure
+_LENGTH_EXPONENT = 0.4  # a classifier's features are divided by this power of the length
+# Such a unit is averaged with so many on either side, and scaled up to a paragraph's evidence.
+_CONTEXT_UNITS, _UNIT_GAIN = 3, 2.2
+_SHINGLE = 5  # words in a row by which copies are recognized
+_PAIR_BASE = 1 << 32
+
+
+class PassageTable:
+    """The passages of some documents, which are their paragraphs, each with any heading above it.
+
+    The columns are `terms`, then `pairs`, which are keys in order.
+    """
+
+    def __init__(
+        self, documents: Sequence[DocumentArrays], terms: Mapping[str, int], pairs: Ints
+    ) -> None:
+        unit_offsets = np.cumsum([0, *(document.n_units for document in documents)])
+        sizes = np.concatenate([np.diff(document.offsets) for document in documents])
+        depths = np.concatenate([document.heading_depths for document in documents])
+        is_start = np.concatenate([document.starts_paragraph for document in documents])
+        is_start, is_divided = _passage_starts(is_start, depths, sizes, unit_offsets)
+        self.starts = np.flatnonzero(is_start)  # in units, through all the documents
+        self.offsets = self.starts.searchsorted(unit_offsets)  # of each document's passages
+        self.documents = np.repeat(np.arange(len(documents)), np.diff(self.offsets))
+        self.unit_passages = np.cumsum(is_start) - 1
+        self.is_divided = is_divided[self.starts]
+        self._gains = np.where(self.is_divided, _UNIT_GAIN, 1)
+        self.lengths = np.add.reduceat(sizes, self.starts)
+        self._documents = documents
+        self.vector_share = max(document.embedding_weight for document in documents)
+
+        self._words, units = words_and_units(documents, terms)
+        places, columns = _occurrences(self._words, units, len(terms), pairs)
+        units, n_columns = units[places], len(terms) + len(pairs)
+        rows = self.unit_passages[units]
+        distances = places - (np.cumsum(self.lengths) - self.lengths)[rows]
+        amounts = 1 + _LEAD_GAIN * np.exp(-distances / _LEAD_WORDS) * ~is_divided[units]
+        # A heading counts alike in every passage of its section, so that the section comes whole.
+        sections = self._sections(depths, unit_offsets)
+        in_heading = sections.sum(axis=0)[units] > 0
+        amounts[in_heading] = 0
+        counts = csr_array((amounts, (rows, columns)), shape=(len(self.starts), n_columns))
+        if in_heading.any():
+            cells = np.ones(in_heading.sum()), (units[in_heading], columns[in_heading])
+            headings = csr_array(cells, shape=(len(sizes), n_columns))
+            counts += _HEADING_WEIGHT * sections @ headings
+        # As in BM25, each further use adds less, and a use says less in a longer passage.
+        halves = _SATURATION * np.sqrt(self.lengths + _PADDING)
+        counts.data /= counts.data + np.repeat(halves, np.diff(counts.indptr))
+        self.counts = counts
+
+    @cached_property
+    def features(self) -> csr_array:
+        """The counts, on one scale for short and long passages."""
+        return (
+            diags_array(self._gains / (self.lengths + _PADDING) ** _LENGTH_EXPONENT) @ self.counts
+        )
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """The mean of each passage's vectors. It has no columns if the documents have none."""
+        vectors = stack_embeddings(self._documents)
+        members = indicator(self.unit_passages, len(self.starts))
+        return members @ vectors / np.maximum(members @ vectors.any(axis=1), 1)[:, None]
+
+    @cached_property
+    def originality(self) -> Floats:
+        """About 1 / n for a passage of which there are n near-copies."""
+        shingles = np.zeros(len(self._words), dtype=np.uint64)
+        for shift in range(_SHINGLE):
+            shingles = shingles * np.uint64(1_000_003) + np.roll(self._words, -shift).view(
+                np.uint64
+            )
+        _, inverse, copies = np.unique(shingles, return_inverse=True, return_counts=True)
+        passages = np.repeat(np.arange(len(self.lengths)), self.lengths)
+        logs = np.bincount(passages, np.log(copies[inverse]), len(self.lengths))
+        return np.exp(-logs / np.maximum(self.lengths, 1))
+
+    def best(self, values: Floats) -> Floats:
+        """The highest of each document's values."""
+        return np.maximum.reduceat(values, self.offsets[:-1])
+
+    def overlap(self, queries: Floats | Matrix) -> Floats:
+        """How much of a query each passage has, by itself or with its neighbours."""
+        own = self.counts @ queries
+        return np.maximum(own, diags_array(self._gains) @ self.context @ own)
+
+    def scores(self, classifiers: Floats | Matrix) -> Floats:
+        """A classifier has a weight for each feature and each number of a vector, then a bias."""
+        weights, vector_weights = np.split(classifiers[:-1], [self.counts.shape[1]])
+        scores = self.features @ weights + classifiers[-1]
+        if len(vector_weights) and (width := self.vectors.shape[1]):
+            if width != len(vector_weights):
+                raise ValueError(
+                    f"The finder was fitted with vectors of {len(vector_weights)} numbers, but "
+                    f"`embeddings` now gives {width}. Use the same vectors, or fit again."
+                )
+            scores += self.vectors @ vector_weights
+        return self.context @ scores
+
+    @cached_property
+    def context(self) -> csr_array:
+        """Averages each unit of a divided paragraph with its neighbours: one says too little."""
+        is_linked = self.is_divided[1:] & self.is_divided[:-1] & (np.diff(self.documents) == 0)
+        diagonals = [1.0 * is_linked, np.ones(len(self.starts)), 1.0 * is_linked]
+        step = diags_array(diagonals, offsets=(-1, 0, 1), shape=(len(self.starts),) * 2)
+        return matrix_power(csr_array(diags_array(1 / step.sum(axis=1)) @ step), _CONTEXT_UNITS)
+
+    def _sections(self, depths: Ints, unit_offsets: Ints) -> csr_array:
+        """Passages by units: 1 where the unit is the heading of a section around the passage."""
+        headings = np.flatnonzero(depths)
+        documents = self.documents[self.unit_passages[headings]]
+        ends = unit_offsets[documents + 1]
+        for depth in np.unique(depths[headings]):
+            higher = np.append(headings[depths[headings] <= depth], len(depths))
+            following = higher[higher.searchsorted(headings, "right")]
+            ends = np.where(depths[headings] == depth, np.minimum(ends, following), ends)
+        firsts = self.unit_passages[headings]
+        counts = self.unit_passages[ends - 1] + 1 - firsts
+        counts *= ends - headings < _WHOLE_SHARE * np.diff(unit_offsets)[documents]
+        rows = np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
+        cells = np.ones(len(rows)), (rows, np.repeat(headings, counts))
+        return csr_array(cells, shape=(len(self.starts), len(depths)))
+
+
+def words_and_units(
+    documents: Sequence[DocumentArrays], terms: Mapping[str, int]
+) -> tuple[Ints, Ints]:
+    """For each word of the documents, its column or -1, and the number of its unit."""
+    words = [np.array([terms.get(n, -1) for n in d.names], np.int64)[d.ids] for d in documents]
+    sizes = np.concatenate([np.diff(document.offsets) for document in documents])
+    return np.concatenate(words), np.repeat(np.arange(len(sizes)), sizes)
+
+
+def adjacent_pairs(words: Ints, units: Ints) -> tuple[Ints, Ints]:
+    """Where two known words follow each other in a unit, and a key for the two."""
+    firsts = np.flatnonzero((units[1:] == units[:-1]) & (words[1:] >= 0) & (words[:-1] >= 0))
+    return firsts, words[firsts] * _PAIR_BASE + words[firsts + 1]
+
+
+def _occurrences(words: Ints, units: Ints, n_terms: int, pairs: Ints) -> tuple[Ints, Ints]:
+    """Where each known feature starts among the words, and its column."""
+    firsts, keys = adjacent_pairs(words, units)
+    found = pairs.searchsorted(keys)
+    is_known = np.append(pairs, -1)[found] == keys
+    places = np.concatenate([np.flatnonzero(words >= 0), firsts[is_known]])
+    return places, np.concatenate([words[words >= 0], n_terms + found[is_known]])
+
+
+def _passage_starts(
+    starts_paragraph: Bools, depths: Ints, sizes: Ints, offsets: Ints
+) -> tuple[Bools, Bools]:
+    """For each unit, whether it starts a passage, and whether its paragraph is divided."""
+    is_headed = np.roll(depths > 0, 1)
+    is_headed[offsets[:-1]] = False
+    is_start = (starts_paragraph | (depths > 0)) & ~is_headed
+    is_start[offsets[:-1]] = True
+    paragraphs = np.cumsum(is_start) - 1
+    whole = np.repeat(np.add.reduceat(sizes, offsets[:-1]), np.diff(offsets))
+    is_divided = np.bincount(paragraphs, sizes)[paragraphs] > _WHOLE_SHARE * whole
+    is_divided &= np.bincount(paragraphs)[paragraphs] > 1
+    return is_start | is_divided & ~is_headed, is_divided
