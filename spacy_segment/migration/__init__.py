@@ -15,6 +15,7 @@ from ..checks import check_number
 from ..core.boundary.context import mixed_slots
 from ..core.boundary.network import WORD_GAIN
 from ..features.architecture import make_boundary_network, shipped_weights
+from .topics import migrate_finder, migrate_topics
 
 State = dict[str, Any]
 
@@ -37,7 +38,9 @@ def migrate_state(state: State, number: int) -> State:
         state["weights"] = shipped_weights()
     if "calibration" in state:
         state["calibration"] = _migrate_calibration(state["calibration"], number)
-    return state
+    if "topics" in state:
+        state["topics"] = migrate_topics(state["topics"], number)
+    return migrate_finder(state, number) if "finder" in state else state
 
 
 def _migrate_calibration(old: State, number: int) -> State | None:

@@ -27,7 +27,7 @@ from .network import USUAL, Network
 # The longest segment that is considered, in units, unless the count or limits need more.
 WIDTH = 256
 # The nats by which the penalty rises if the expected count is e times the predicted one.
-PRIOR_WEIGHT = 1.0
+_PRIOR_WEIGHT = 1.0
 # About the rise in the penalty that divides the expected count by e.
 _COUNT_SLOPE = 2.5
 _PENALTY_ROUNDS, _COUNT_TOLERANCE = 4, 0.05
@@ -35,6 +35,9 @@ _PENALTY_ROUNDS, _COUNT_TOLERANCE = 4, 0.05
 _USUAL_LENGTH, _SHORT_LENGTH = 200, 20
 # A segment of so few words, as a lone "Yeah.", loses this many nats.
 _FRAGMENT_LENGTH, _FRAGMENT_COST = 3, 20.0
+# The probability that a cut needs, in bare text of 100 and of 2,000 terms. Where paragraphs or
+# turns narrow the choice of places, the lower one holds at any length.
+_THRESHOLDS, _THRESHOLD_SIZES = (0.38, 0.6), (100, 2000)
 # The score of a paragraph break where most of the text is one paragraph.
 _STRAY_BREAK = 5.5
 _PARAGRAPH = SIGNALS.index("paragraph")
@@ -48,7 +51,7 @@ class Evidence(NamedTuple):
     band: Matrix  # the score of each segment, [start, length - 1]
     widen: Callable[[int], Matrix]  # makes a wider band
     level: int
-    has_layout: bool  # whether the network saw paragraphs or turns
+    threshold: float  # cut where a cut nearby is more probable than this
     n_units: float  # N, or that of a full-sized part of a longer document
     vectors: Bags  # the units' tf-idf vectors, which affinity propagation reuses
 
@@ -91,7 +94,7 @@ class BoundaryModel:
         band = add_length_prior(observations.band, problem.signals.bounds, *settings[1:3].tolist())
         # One step towards the predicted count. It moves few cuts where the evidence is clear.
         expected = observations.share * marginals(band, scores - penalty).count
-        penalty += PRIOR_WEIGHT * (math.log(expected) - max(log_count, 0)) + self.penalty_shift
+        penalty += _PRIOR_WEIGHT * (math.log(expected) - max(log_count, 0)) + self.penalty_shift
         # Other scores are log odds against an ordinary place, so these are brought to that scale.
         if problem.n_units > 1:
             usual = float(np.logaddexp.reduce(scores[1:-1])) - math.log(problem.n_units - 1)
@@ -101,9 +104,9 @@ class BoundaryModel:
             strays = strays[strays < problem.n_units - 1]  # a closing line goes with its text
             scores[strays] = np.maximum(scores[strays], 0) + _STRAY_BREAK
         widen, n_units = partial(_wider_band, problem, settings), observations.share * len(band)
-        has_layout = bool(problem.signals.values[:, _PARAGRAPH].any())
+        threshold = _threshold(problem)
         return Evidence(
-            scores, penalty, band, widen, level, has_layout, n_units, observations.vectors
+            scores, penalty, band, widen, level, threshold, n_units, observations.vectors
         )
 
 
@@ -164,6 +167,14 @@ def marginals_with_count(
         found = marginals(band, scores - penalty, limits)
         slope = 1 / min(max((excess - math.log(found.count / count)) / step, 0.1), 1)
     return found, penalty
+
+
+def _threshold(problem: Problem) -> float:
+    """A cut that just misses the right place is two errors, and in long bare text many do."""
+    if problem.signals.values[:, _PARAGRAPH].any():
+        return _THRESHOLDS[0]
+    size = len(problem.ids) / problem.redundancy
+    return float(np.interp(math.log1p(size), np.log(_THRESHOLD_SIZES), _THRESHOLDS))
 
 
 def _stray_breaks(problem: Problem) -> Ints:

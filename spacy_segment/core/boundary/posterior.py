@@ -11,9 +11,6 @@ from ..partition.solver import band_step, best_partition
 from .forward_backward import marginals, peaks, posterior_near
 from .model import WIDTH, Evidence, marginals_with_count
 
-# Cut where a cut nearby is more probable than this. Where paragraphs or turns narrow the choice
-# of places, a doubtful cut costs less, since it is seldom just beside the right one.
-_THRESHOLD, _THRESHOLD_WITH_LAYOUT = 0.53, 0.38
 # A cut is nearby within this share of the expected length of a segment.
 _RADIUS = 0.25
 # The same for the strength of a cut, and the line from those log odds to those of a right cut.
@@ -69,8 +66,7 @@ class Posterior:
         scores = self.cut_scores - self.evidence.penalty
         if n_segments is None:
             nearby = peaks(self.marginals, _RADIUS * self._mean_length())
-            threshold = _THRESHOLD_WITH_LAYOUT if self.evidence.has_layout else _THRESHOLD
-            return scores + certain_cut * (nearby - threshold)
+            return scores + certain_cut * (nearby - self.evidence.threshold)
         # The prior leaves the count open. Given one, lengths near the mean are more often right.
         band = self.segment_scores + np.log(
             np.arange(1, self.segment_scores.shape[1] + 1), dtype="f"
