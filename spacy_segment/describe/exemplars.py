@@ -6,18 +6,18 @@ from itertools import pairwise
 from spacy.tokens import Doc, Span
 
 from ..core.arrays import Floats, Ints
-from .grammars import grammar_of
+from ..structure import patterns
 
 # What is left of the score of a sentence that has no end, is a question, is a caption or a
 # footnote, leans on the sentence before, or begins without a capital.
 _UNFINISHED, _QUESTION, _CAPTION, _DEPENDENT, _LOWER_CASE = 0.05, 0.4, 0.02, 0.4, 0.5
-_ENDS = dict.fromkeys(".!。！।۔։።", 1.0) | dict.fromkeys("?？؟", _QUESTION)
-_ENDED = re.compile(rf"[{''.join(_ENDS)}](?:\W|\[[\d,–-]+\]|</\w+>)*$")
-_CAPTIONS = re.compile(
-    r"fig\.?|figu(?:re|ra|ur)|tab\.?|tabl(?:e|a|eau)|tabel(?:l?a|le)?|listing|exhibit|abb\.?"
-    r"|abbildung|рис\.?|рисунок|таблица"
-)
+_ENDS = dict.fromkeys(patterns.STOPS, 1.0) | dict.fromkeys("?？؟", _QUESTION) | {"…": _UNFINISHED}
 _FOOTNOTE = re.compile(r"\d{1,2}[A-Z][a-z]+")  # its number, run into its first word
+_LEANING = re.compile(  # English words that open a sentence which leans on the one before
+    "it|its|this|these|that|those|they|their|he|his|she|her|such|but|and|or|also|however|thus"
+    "|therefore|hence|then|because|instead|otherwise|similarly|likewise|conversely|moreover"
+    "|furthermore|additionally|consequently|finally|another|both|here|which|yet|uh|um|yeah"
+)
 _LONGEST_TAIL = 4  # tokens from the last word on, among which the full stop is
 
 
@@ -28,7 +28,6 @@ def pick_exemplars(
 
     Sentence i has the words at the tokens positions[offsets[i]:offsets[i + 1]].
     """
-    dependent = grammar_of(doc.lang_).dependent
     values, edges, words = scores.tolist(), sentences.tolist(), offsets.tolist()
     exemplars = []
     for first, last in pairwise(segments):
@@ -39,7 +38,7 @@ def pick_exemplars(
             if values[i] <= best_score:
                 break
             start, final = positions.item(words[i]), positions.item(words[i + 1] - 1)
-            score = values[i] * _standing(doc, start, final, edges[i + 1], dependent)
+            score = values[i] * _standing(doc, start, final, edges[i + 1])
             if score > best_score:
                 best, best_score = i, score
         exemplars.append((edges[best], edges[best + 1]))
@@ -48,10 +47,11 @@ def pick_exemplars(
 
 def is_finished(sentence: Span) -> bool:
     """Whether it has the end of a sentence, which an author block or a formula lacks."""
-    return _ENDED.search(sentence.text) is not None
+    text = sentence.text.rstrip()
+    return patterns.is_finished(text) and not text.endswith((":", "："))
 
 
-def _standing(doc: Doc, first: int, last: int, end: int, dependent: frozenset[str]) -> float:
+def _standing(doc: Doc, first: int, last: int, end: int) -> float:
     """From 0 to 1: how well the sentence with this first and last word reads by itself."""
     standing = _UNFINISHED
     for i in range(min(last + _LONGEST_TAIL, end) - 1, last - 1, -1):
@@ -60,11 +60,9 @@ def _standing(doc: Doc, first: int, last: int, end: int, dependent: frozenset[st
             break
     opening = doc[first].text
     lower = opening.lower()
-    is_caption = _CAPTIONS.fullmatch(lower) and any(
-        token.shape_[0] == "d" for token in doc[first + 1 : first + 3]
-    )
-    if is_caption or _FOOTNOTE.fullmatch(opening):
+    if patterns.CAPTION.match(doc[first : first + 3].text) or _FOOTNOTE.fullmatch(opening):
         return standing * _CAPTION
-    # A reference begins with its number.
-    standing *= _DEPENDENT if lower in dependent or (len(lower) < 4 and lower.isdecimal()) else 1
+    is_reference = len(lower) < 4 and lower.isdecimal()  # which begins with its number
+    if is_reference or (_LEANING.fullmatch(lower) and doc.lang_ == "en"):
+        standing *= _DEPENDENT
     return standing * (_LOWER_CASE if opening.islower() else 1)

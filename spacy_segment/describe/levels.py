@@ -10,10 +10,13 @@ from ..annotations import Level
 from ..core.arrays import Bools, Floats, Ints
 from ..features.extractor import Features
 from ..features.words import Terms
-from ..structure.storage import covered, recall_structure
+from ..structure import Structure, indexed_structure
+from ..structure.storage import covered
 from .exemplars import pick_exemplars
 from .keywords import pick_keywords
 from .salience import score_terms_and_sentences
+
+Bounds = list[tuple[int, int]]  # in tokens
 
 # What is left of a keyword's score in code or a table, and of a sentence's score there or in a
 # heading. Sentences of a list are seldom whole without it.
@@ -35,7 +38,7 @@ def describe_level(
         allowed = np.isin(features.edges.searchsorted(sentences[:-1], "right") - 1, exemplar_units)
     return Level(
         token_edges.tolist(),
-        *describe_segments(features.doc, features.terms, sentences, token_edges, allowed),
+        *_describe(features.structure, features.terms, sentences, token_edges, allowed),
         strengths=strengths.tolist(),
         alignment_ids=alignment_ids or [None] * len(strengths),
         labels=labels or [""] * len(strengths),
@@ -43,12 +46,20 @@ def describe_level(
 
 
 def describe_segments(
-    doc: Doc, terms: Terms, sentences: Ints, edges: Ints, allowed: Bools | None = None
-) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
-    """The token bounds of the exemplars, which are `allowed` sentences, and of the keywords."""
-    structure = recall_structure(doc)
-    if len(structure.furniture):
-        terms = _only(terms, structure.is_content[terms.positions])
+    doc: Doc, terms: Terms, sentences: Ints, edges: Ints
+) -> tuple[Bounds, Bounds]:
+    """The exemplars and the keywords of the segments between these token edges."""
+    structure = indexed_structure(doc)
+    return _describe(
+        structure, _only(terms, structure.is_content[terms.positions]), sentences, edges
+    )
+
+
+def _describe(
+    structure: Structure, terms: Terms, sentences: Ints, edges: Ints, allowed: Bools | None = None
+) -> tuple[Bounds, Bounds]:
+    """`terms` has none of the furniture. Only `allowed` sentences can be exemplars."""
+    doc = structure.doc
     segments, offsets = sentences.searchsorted(edges), terms.positions.searchsorted(sentences)
     priors, is_other = terms.keyword_priors, None
     if len(structure.code) or len(structure.tables) or len(structure.headings):

@@ -1,126 +1,113 @@
-"""Titles made of a segment's own noun phrases, which a small network ranks."""
+"""Titles made of one or two of a passage's own phrases, which the title model ranks."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..structure import Structure
-from ..structure.storage import peek_structure, recall_structure
-from ..structure.tokens import join_divided
-from .candidates import Phrases, find_phrases, phrase_evidence
-from .english import run_network
-from .grammars import Grammar, grammar_of
-from .wording import read_words
+from ..core.arrays import Bools, Floats
+from ..features.ngrams import UNSPACED
+from ..structure import indexed_structure
+from ..structure.hyphens import join_divided
+from .candidates import HEADING_SIZE, Candidates, find_candidates
+from .excerpts import ExcerptReader, Excerpts
+from .network import TitleModel, load_model
+from .wording import Wording, describe_forms, read_words
 
-_N_OPTIONS = 12
-# Scores are log probabilities. A phrase loses this if a neighbour's title has all its words.
-_LIKE_NEIGHBOUR = 1.5
-# The ranker learns which words headings have, not what reads well. So a phrase loses these for
-# being a single word, for being no commoner here than in the whole text, for being a person's name,
-# and for each halving of the certainty that it is a noun phrase.
-_SINGLE, _UNSPECIFIC, _PERSON, _DOUBT = 0.7, 0.7, 4.0, 1.5
-# An announced phrase gains this, and one that is said once and ends like "the custody side" loses.
-_ANNOUNCED, _VAGUE = 0.5, 1.0
-_SPECIFIC = 1.2  # times as common as in the whole text
-# A second phrase joins a title of so many words if its score is within this margin.
-_SECOND_MARGINS = {1: 0.8, 2: 0.3}
+_BATCH_SIZE = 32  # passages, which bounds the memory
+_N_OPTIONS = 10
+# A title's score is its expected F1 against a heading, which does not say whether it reads well. So
+# that is multiplied by a power of the probability that the phrase is whole,
+_ENGLISH_POWER, _OTHER_POWER = 0.4, 0.2
+# and by these: for a single word, for two phrases, for words that meet only once, for ending in a
+# word such as "thing", and for having only words of a neighbour's title.
+_SINGLE, _PAIR, _SAID_ONCE, _VAGUE, _LIKE_NEIGHBOUR = 0.85, 0.9, 0.9, 0.4, 0.6
+_FULL_COHESION = 0.3
+_LONGEST_PAIR = 6  # tokens
 _SECOND_SHARE = 0.6  # of the votes for a single word, at which a topic's title has a second
-_LONGEST_OPENING, _LONGEST_CLOSING, _GREETING = 400, 200, 50  # tokens
-_ENDINGS_FROM = 0.6  # of the text
 _FALLBACK_WORDS, _FALLBACK_CHARS = 6, 60
 _FIRST_PART = re.compile(r"\|.*|.*?(?:\w\w[.!?]\s|[。！？])")
 _MARKUP = re.compile(r"(?:```|~~~)\S*|</?\w[^<>]*>|^\s*(?:[-+>]|#+) |[*`]", re.MULTILINE)
+_CONJUNCTIONS = {"en": " and ", "de": " und ", "es": " y ", "fr": " et ", "it": " e ", "pt": " e "}
+_CONJUNCTIONS |= {"nl": " en ", "pl": " i ", "ru": " и ", "ja": "、", "zh": "、"}
+_WORD = re.compile(rf"{UNSPACED.pattern}|\w+")
 
 
-class Option(NamedTuple):
-    score: float
-    text: str
-    stems: frozenset[int]
-    place: int
-    is_name: bool
-    n_occurrences: int
-    is_linked: bool
+class Phrase(NamedTuple):
+    """A candidate for a title, or two of them joined."""
+
+    expected_f1: float
+    fluency: float  # from 0 to 1
+    stems: frozenset[int]  # of its content words
+    parts: tuple[range, ...]  # the words of each phrase, in the Wording
 
     @property
-    def can_pair(self) -> bool:
-        return self.n_occurrences > 1 and not self.is_linked and len(self.stems) <= 2
-
-
-_found: "WeakKeyDictionary[Doc, tuple[Structure, str, Phrases]]" = WeakKeyDictionary()
+    def score(self) -> float:
+        return self.expected_f1 * self.fluency * (_SINGLE if len(self.stems) == 1 else 1)
 
 
 def phrase_titles(
-    doc: Doc, bounds: Sequence[tuple[int, int]], known: Sequence[str | None], language: str
+    doc: Doc,
+    bounds: Sequence[tuple[int, int]],
+    known: Sequence[str | None],
+    language: str,
+    taken: Iterable[str] = (),
 ) -> list[str]:
-    """A title for each (start, end) in tokens: the `known` one, or else a phrase."""
+    """A title for each (start, end) in tokens: the `known` one, or else a phrase.
+
+    A phrase is none of the other titles, nor one that is `taken`, unless it has nothing else.
+    """
     titles = [title or "" for title in known]
-    if all(titles) or not len(doc):
+    untitled = [i for i, title in enumerate(titles) if not title]
+    if not untitled or not len(doc):
         return titles
-    phrases, grammar = _phrases_of(doc, language), grammar_of(language)
-    for i, (start, end) in enumerate(bounds):
-        if not titles[i] and (frame := _frame_title(doc[start:end], grammar)) not in titles:
-            titles[i] = frame
-    options = {
-        i: _options(doc, phrases, grammar, *bounds[i])
-        for i, title in enumerate(titles)
-        if not title
-    }
+    structure = indexed_structure(doc)
+    wording = read_words(doc, structure, language)
+    options = dict(zip(untitled, _phrases(wording, [bounds[i] for i in untitled]), strict=True))
+    used = {_stems(title, language) for title in chain(titles, taken) if title}
     chosen: defaultdict[int, frozenset[int]] = defaultdict(frozenset)
-    given = {_without_article(title.casefold(), grammar) for title in titles}
-    # By their stems, so that "Soft forks" cannot follow "Soft fork".
-    taken = {o.stems for o in chain(*options.values()) if o.text.casefold() in given}
-    # The surest segments choose first.
+    # The surest passages choose first.
     for i in sorted(options, key=lambda i: -options[i][0].score if options[i] else 0):
-        if not options[i]:
-            titles[i] = _first_words(doc[slice(*bounds[i])])
-            continue
-        nearby = chosen[i - 1] | chosen[i + 1]
-        ranked = [
-            option._replace(
-                score=option.score
-                - _LIKE_NEIGHBOUR * (len(option.stems & nearby) / len(option.stems)) ** 2
-            )
-            for option in _untaken(options[i], taken)
-        ]
-        parts = _compose(sorted(ranked, key=lambda option: -option.score))
-        titles[i] = capitalize(grammar.conjunction.join(part.text for part in parts))
-        chosen[i] = frozenset().union(*(part.stems for part in parts))
-        taken |= {parts[0].stems, chosen[i]}
+        ranked = _rank(options[i], chosen[i - 1] | chosen[i + 1])
+        for phrase in chain(ranked, ranked[:1]):
+            title = _conjunction(language).join(_spell(doc, wording, p) for p in phrase.parts)
+            titles[i], chosen[i] = capitalize(title), phrase.stems
+            if (stems := _stems(title, language)) not in used:
+                used.add(stems)
+                break
+        titles[i] = titles[i] or _first_words(doc[slice(*bounds[i])], structure.is_content)
     return titles
 
 
 def shared_phrase(passages: Iterable[Span]) -> str:
     """The phrase that ranks high in the most of these passages, which may be of several Docs."""
-    votes: defaultdict[str, float] = defaultdict(float)
-    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    grammar = Grammar()
-    for passage in filter(len, passages):
-        doc, grammar = passage.doc, grammar_of(passage.doc.lang_)
-        for option in _options(
-            doc, _phrases_of(doc, doc.lang_), grammar, passage.start, passage.end
-        ):
+    votes: defaultdict[frozenset[int], float] = defaultdict(float)
+    spellings: defaultdict[frozenset[int], Counter[str]] = defaultdict(Counter)
+    language = ""
+    for doc, spans in groupby(filter(len, passages), attrgetter("doc")):
+        language = doc.lang_
+        wording = read_words(doc, indexed_structure(doc), language)
+        for phrase in chain(*_phrases(wording, [(span.start, span.end) for span in spans])):
             # The root lets several passages outvote the favourite of one.
-            votes[option.text.casefold()] += np.exp(option.score / 4) * len(option.stems) ** 0.5
-            spellings[option.text.casefold()][option.text] += 1
+            votes[phrase.stems] += phrase.score**0.5
+            spellings[phrase.stems][_spell(doc, wording, phrase.parts[0])] += 1
     if not votes:
         return ""
     best, *others = sorted(votes, key=votes.__getitem__, reverse=True)
     seconds = [
         other
-        for other in others
-        if " " not in best
-        and best[:4] not in other
+        for other in (others if len(best) == 1 else ())
+        if not best & other
         and votes[other] > _SECOND_SHARE * votes[best]
         and spellings[other].total() > 1
     ]
-    parts = (spellings[phrase].most_common(1)[0][0] for phrase in [best, *seconds[:1]])
-    return capitalize(grammar.conjunction.join(parts))
+    parts = (spellings[stems].most_common(1)[0][0] for stems in [best, *seconds[:1]])
+    return capitalize(_conjunction(language).join(parts))
 
 
 def capitalize(title: str) -> str:
@@ -130,110 +117,95 @@ def capitalize(title: str) -> str:
     return title[0].title() + title[1:] if is_plain else title
 
 
-def _phrases_of(doc: Doc, language: str) -> Phrases:
-    structure = peek_structure(doc)  # a new one after retokenizing
-    found = _found.get(doc)
-    if found is None or found[0] is not structure or found[1] != language:
-        words = read_words(doc, structure, language)
-        phrases = find_phrases(words, grammar_of(language))
-        found = _found[doc] = structure, language, phrases
-    return found[2]
+def _phrases(wording: Wording, bounds: Sequence[tuple[int, int]]) -> list[list[Phrase]]:
+    """The best phrases between each pair of tokens, best first."""
+    model, read, found = load_model(), ExcerptReader(wording), []
+    for first in range(0, len(bounds), _BATCH_SIZE):
+        batch = np.array(bounds[first : first + _BATCH_SIZE])
+        found += _best_phrases(model, wording, read(batch), len(batch))
+    return found
 
 
-def _options(doc: Doc, phrases: Phrases, grammar: Grammar, start: int, end: int) -> list[Option]:
-    """The best phrases between two tokens, best first."""
-    occurrences, evidence = phrase_evidence(phrases, start, end)
-    if not len(occurrences):
-        return []
-    scores = run_network("ranker", evidence)[:, 0]
-    scores -= np.logaddexp.reduce(scores)
-    stop = phrases.firsts.searchsorted(phrases.words.starts.searchsorted(end))
-    options = []
-    for i in np.argsort(-scores, kind="stable")[:_N_OPTIONS].tolist():
-        first = occurrences[i]
-        same = first + np.flatnonzero(phrases.ids[first:stop] == phrases.ids[first])
-        text, n_words = _spell(doc, phrases, same[:_N_OPTIONS].tolist())
-        if text in grammar.fillers:  # one that is several tokens
-            continue
-        stems = frozenset(phrases.stems[first].tolist()) - {-1}
-        share = len(same) / phrases.phrase_counts[phrases.ids[first]]
-        score = scores[i] + _DOUBT * np.log2(max(phrases.certainty[same].mean(), 0.25))
-        is_unspecific = share < _SPECIFIC * (end - start) / len(doc)
-        score -= _SINGLE * (len(stems) == 1) + _UNSPECIFIC * is_unspecific
-        score += _ANNOUNCED * phrases.is_announced[first] - _PERSON * phrases.is_person[first]
-        score -= _VAGUE * (len(same) == 1 and phrases.words.forms["vague"][phrases.lasts[first]])
-        is_name = bool(phrases.words.is_name[phrases.lasts[first]] and text.istitle())
-        is_linked = n_words > len(stems)
-        options.append(Option(float(score), text, stems, int(first), is_name, len(same), is_linked))
-    return sorted(options, key=lambda option: -option.score)
+def _best_phrases(
+    model: TitleModel, wording: Wording, excerpts: Excerpts, n_passages: int
+) -> list[list[Phrase]]:
+    found: list[list[Phrase]] = [[] for _ in range(n_passages)]
+    if not wording.is_content[excerpts.words].any():
+        return found
+    candidates = find_candidates(wording, excerpts, model.read(excerpts))
+    if not len(candidates.passages):
+        return found
+    expected_f1 = 1 / (1 + np.exp(-model.ranker.predict(candidates.evidence)[:, 0]))
+    fluency = _fluency(wording, candidates)
+    order = np.argsort(-expected_f1 * fluency, kind="stable")
+    columns = *candidates[:3], expected_f1, fluency
+    for passage, first, last, *scores in zip(*(c[order].tolist() for c in columns), strict=True):
+        if len(found[passage]) < _N_OPTIONS:
+            stems = wording.content_stems(first, last)
+            found[passage].append(Phrase(*scores, stems, (range(first, last + 1),)))
+    return found
 
 
-def _spell(doc: Doc, phrases: Phrases, occurrences: list[int]) -> tuple[str, int]:
-    """The usual spelling of a phrase, and its length in words."""
-    words = phrases.words
-    votes: Counter[tuple[str, int]] = Counter()
-    for i in occurrences:
-        first, last = phrases.firsts[i], phrases.lasts[i]
-        tokens = doc[words.starts[first] : words.ends[last]]
-        parts = (t.text_with_ws if words.is_shown[t.i] else " " for t in tokens)
-        text = " ".join("".join(parts).split())
-        text = text if "." in text[:-1] else text.removesuffix(".")
-        if words.opens[first] and not words.is_name[first]:
-            text = text[0].lower() + text[1:]
-        # Headings favour the plural: "Signals", not "Signal".
-        votes[text, int(last - first + 1)] += 2 + 3 * text.endswith("s") - int(words.opens[first])
-    return votes.most_common(1)[0][0]
+def _fluency(wording: Wording, candidates: Candidates) -> Floats:
+    """From 0 to 1: how well each candidate reads by itself."""
+    chance_links = (candidates.lasts - candidates.firsts) * (candidates.counts == 1)
+    if wording.is_english:
+        fluency = np.exp(_ENGLISH_POWER * candidates.wholeness) * _SAID_ONCE ** (chance_links > 0)
+    else:  # With no parser to learn from, only headings and repetition tell a phrase from a clause.
+        fluency = np.exp(_OTHER_POWER * candidates.wholeness) * _SAID_ONCE**chance_links
+        fluency *= np.sqrt(np.minimum(candidates.cohesion / _FULL_COHESION, 1))
+    return fluency * _VAGUE ** wording.forms["vague"][wording.form_ids[candidates.lasts]]
 
 
-def _without_article(title: str, grammar: Grammar) -> str:
-    first, _, rest = title.partition(" ")
-    return rest if first in grammar.articles else title
+def _rank(phrases: list[Phrase], nearby: frozenset[int]) -> list[Phrase]:
+    """The phrases and their pairs, best first. `nearby` has the stems of the neighbours' titles."""
+
+    def score(title: Phrase) -> float:
+        repeated = len(title.stems & nearby) / len(title.stems)
+        return title.score * _LIKE_NEIGHBOUR ** (repeated**2)
+
+    return sorted(chain(phrases, _pairs(phrases)), key=score, reverse=True)
 
 
-def _untaken(options: list[Option], taken: set[frozenset[int]]) -> list[Option]:
-    """Without other segments' titles and their parts, unless nothing else is left."""
-    used = [option.stems for option in options if option.stems in taken]
-    return [option for option in options if not any(option.stems <= u for u in used)] or options
+def _pairs(phrases: list[Phrase]) -> Iterator[Phrase]:
+    # "Cost of fuel and wages" would be misread, so neither phrase has a stop word. Nor is it vague.
+    plain = [p for p in phrases if len(p.stems) == len(p.parts[0]) and p.fluency > _VAGUE]
+    for i, one in enumerate(plain[:2]):
+        for other in plain[i + 1 :]:
+            size = len(one.stems) + len(other.stems)
+            if size <= _LONGEST_PAIR and one.stems.isdisjoint(other.stems):
+                overlap = sum(p.expected_f1 * (len(p.stems) + HEADING_SIZE) for p in (one, other))
+                yield Phrase(
+                    overlap / (size + HEADING_SIZE),
+                    _PAIR * one.fluency * other.fluency,
+                    one.stems | other.stems,
+                    one.parts + other.parts,
+                )
 
 
-def _compose(ranked: list[Option]) -> list[Option]:
-    """The best phrase, with a second of the same kind if they are nearly level."""
-    best = ranked[0]
-    for other in ranked[1:] if len(best.stems) == 1 else ():
-        # A single word is better said by a phrase that usually has it, or that is nearly as good.
-        is_usual = other.n_occurrences > max(best.n_occurrences / 2, 1)
-        if best.stems < other.stems and (is_usual or other.score > best.score - _SINGLE):
-            return [other]
-    margin = _SECOND_MARGINS.get(len(best.stems), 0.0) * best.can_pair
-    for other in ranked[1:]:
-        if other.score <= best.score - margin:
-            break
-        is_alike = other.can_pair and other.is_name == best.is_name
-        if is_alike and not best.stems & other.stems:
-            return sorted([best, other], key=lambda option: option.place)
-    return [best]
+def _conjunction(language: str) -> str:
+    return _CONJUNCTIONS.get(language, ", ")
 
 
-def _frame_title(segment: Span, grammar: Grammar) -> str:
-    """The title of a greeting, summary or farewell, which has no subject of its own."""
-    length = len(segment.doc)
-    if segment.start >= _ENDINGS_FROM * length:
-        opening = " ".join(segment[:_GREETING].text.lower().split())
-        for title, cue in grammar.endings:
-            if re.search(rf"\b(?:{cue})\b", opening):
-                return title
-    if segment.start == 0 and len(segment) <= min(_LONGEST_OPENING, length // 5):
-        (title, cue), tokens = grammar.opening, segment[:_GREETING]
-    elif segment.end == length and len(segment) <= min(_LONGEST_CLOSING, length // 5):
-        (title, cue), tokens = grammar.closing, segment[-_GREETING:]
-    else:
-        return ""
-    return title if re.search(rf"(?:^|[.,!?:\n] *)(?:{cue})\b", tokens.text.lower()) else ""
+def _spell(doc: Doc, wording: Wording, words: range) -> str:
+    """The words on one line, without what is hidden between them or a sentence's capital."""
+    tokens = wording.tokens[words.start : words.stop].tolist()
+    text = doc[tokens[0]].text
+    if wording.opens_sentence[words.start] and not wording.is_name[words.start] and text.istitle():
+        text = text.lower()
+    for before, i in pairwise(tokens):
+        text += (doc[before].whitespace_ if i == before + 1 else " ") + doc[i].text
+    return text if "." in text[:-1] else text.removesuffix(".")
 
 
-def _first_words(segment: Span) -> str:
-    """For a segment that has no noun: the start of its first sentence or row."""
-    is_content = recall_structure(segment.doc).is_content
+def _stems(title: str, language: str) -> frozenset[int]:
+    """What makes two titles the same: "The soft fork" is "Soft forks"."""
+    forms = describe_forms(_WORD.findall(title), language)
+    return frozenset(forms["stem"][forms["content"]].tolist())
+
+
+def _first_words(segment: Span, is_content: Bools) -> str:
+    """For a segment that has no phrase: the start of its first sentence or row."""
     tokens = [token for token in segment[:_FALLBACK_CHARS] if is_content[token.i]]
     text = _MARKUP.sub(" ", "".join(token.text_with_ws for token in tokens)).strip()
     first = _FIRST_PART.match(text)

@@ -4,19 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import Any
 
 from spacy.tokens import Doc, Span
 from spacy.util import registry
 
-from ..annotations import (
-    get_given_title,
-    get_own_heading,
-    get_segments,
-    get_title,
-    level_keys,
-    set_title,
-)
+from ..annotations import get_given_title, get_segments, level_keys
+from .attributes import get_own_heading, get_title, set_title
 from .generation import BATCH_SIZE, TITLE_PROMPT, check_request, generate_titles
+from .phrases import phrase_titles, shared_phrase
 
 # From segments that open with no heading to their titles. None leaves a segment its phrase.
 Titler = Callable[[Sequence[Span]], Sequence[str | None]]
@@ -55,16 +51,12 @@ def store_titles(doc: Doc, spans_key: str) -> None:
 
 def titles_for(doc: Doc, bounds: Sequence[tuple[int, int]]) -> list[str]:
     """The heading or phrase of each (start, end) in tokens. The Doc stays as it is."""
-    from .phrases import phrase_titles
-
     headings = [get_own_heading(doc[start:end]) for start, end in bounds]
     return phrase_titles(doc, bounds, headings, doc.lang_)
 
 
 def topic_title(segments: Iterable[Span]) -> str:
     """A title for what these passages of several documents have in common."""
-    from .phrases import shared_phrase
-
     segments, spellings = list(segments), defaultdict(list)
     for segment in segments:
         if heading := get_given_title(segment) or get_own_heading(segment):
@@ -88,7 +80,7 @@ def make_phrase_titler() -> Titler:
 
 @registry.misc("spacy_segment.LanguageModelTitler.v1")
 def make_language_model_titler(
-    model: str | Callable, prompt: str = TITLE_PROMPT, batch_size: int = BATCH_SIZE
+    model: Any, prompt: str = TITLE_PROMPT, batch_size: int = BATCH_SIZE
 ) -> Titler:
     check_request(model, prompt, batch_size)
     return partial(generate_titles, model=model, prompt=prompt, batch_size=batch_size)

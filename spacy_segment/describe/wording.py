@@ -1,169 +1,166 @@
-"""A Doc as the words that phrases are made of, each with its class."""
+"""A Doc as the title model reads it: its visible tokens, and what their spellings say."""
 
 import re
+import struct
 import unicodedata
 from collections.abc import Collection
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
-from spacy import parts_of_speech
 from spacy.attrs import ORTH, POS, SENT_START, SPACY
+from spacy.parts_of_speech import ADJ, NOUN, NUM, PROPN, X
 from spacy.tokens import Doc
 from spacy.util import get_lang_class
 
-from ..core.arrays import Bools, Floats, Ints, Matrix
+from ..core.arrays import Bools, Ints
 from ..features.ngrams import UNSPACED
-from ..features.priors import is_word
+from ..features.priors import form_prior, is_word
 from ..features.words import MAX_CACHED_FORMS, stemmer
 from ..structure import Structure
+from ..structure.hyphens import HYPHENS
 from ..structure.storage import covered
-from ..structure.tokens import HYPHENS
-from . import english
-from .english import MODIFIER, NAME, NOUN, OTHER, VERB
-from .grammars import grammar_of
 
-CLASS_OF_TAG = {"NOUN": NOUN, "PROPN": NAME, "ADJ": MODIFIER, "VERB": VERB}
-_LETTER = re.compile(r"[^\W\d_]")
-_NUMBER = re.compile(r"\d{1,3}(?:\.\d)?")
-_STUB = re.compile(r"[A-Za-z](?:[a-z]\.?|\.)")  # an initial, or a word that was broken off
+_SHORT_WORD = re.compile(r"\w|\d[\w.]{1,7}")  # which `is_word` leaves out: "B", "1914", "2.0"
+_JOINERS = {"-", "\u2010", "'s", "&", "/", "・", "·"}
 _PLURAL_ACRONYM = re.compile(r"[A-Z]{2,}s")  # which the stemmer leaves if it has no vowel
+_NOMINAL = [0, NOUN, PROPN, ADJ, NUM, X]  # 0 is untagged
 _SHOUTING = 0.8  # the share of words in capitals at which capitals mean nothing
 
-_FLAGS = """blank apostrophe word stop filler vague capital upper hyphen possessive number article
-    link unspaced"""
-_FORM = np.dtype(
-    [("stem", np.uint64), ("row", np.int64), ("spelling", np.int64, 3)]
-    + [(flag, np.bool_) for flag in _FLAGS.split()]
-)
+N_KEYS = 5
+_FLAGS = "blank word content vague capital upper joiner broken bracket unspaced".split()  # noqa: SIM905
+_FORM = np.dtype([("stem", np.int64), ("keys", np.uint32, N_KEYS)] + [(f, bool) for f in _FLAGS])
+_PACK = struct.Struct(f"=q{N_KEYS}I{len(_FLAGS)}?").pack  # far quicker than making an array
 
 
 class Wording(NamedTuple):
-    """One row for each word. A compound with hyphens, "Moore's" and "Type 2" are one word each."""
+    """One row for each visible token, which is called a word here even if it is punctuation."""
 
-    starts: Ints  # in tokens
-    ends: Ints
+    tokens: Ints  # its index in the Doc
+    forms: np.ndarray  # one row for each distinct spelling
+    form_ids: Ints
     stems: Ints  # numbered from 0
-    texts: list[str]  # of the last token, in lower case
-    forms: np.ndarray  # of the last token
-    classes: Ints  # OTHER for whatever cannot be in a title
-    certainty: Floats  # of the class
-    traits: Matrix  # see `english`; zeros in other languages
-    opens: Bools  # a sentence or a block
-    is_capital: Bools  # other than by opening a sentence
-    is_name: Bools  # keeps its capital wherever it stands
-    is_shown: Bools  # of each token
-    is_tagged: bool  # or else all content words pass for nouns
+    is_content: Bools  # neither punctuation nor a stop word
+    opens_sentence: Bools
+    opens_block: Bools
+    is_attached: Bools  # to the word before, as the parts of "up-to-date" are
+    is_usable: Bools  # in a title
+    is_nominal: Bools  # unless the pipeline's tagger, or in German its case, says otherwise
+    is_name: Bools  # has a capital even where it opens no sentence
+    is_english: bool
+
+    def flag(self, name: str) -> Bools:
+        return self.forms[name][self.form_ids]
+
+    def content_stems(self, first: int, last: int) -> frozenset[int]:
+        """The checksums of the stems of these words and those between, as in any other Doc."""
+        words = slice(first, last + 1)
+        return frozenset(self.forms["stem"][self.form_ids[words][self.is_content[words]]].tolist())
 
 
 def read_words(doc: Doc, structure: Structure, language: str) -> Wording:
     orths, spaces, sentences, tags = doc.to_array([ORTH, SPACY, SENT_START, POS]).T
-    distinct, form_ids = np.unique(orths, return_inverse=True)
-    texts = [doc.vocab.strings[orth] for orth in distinct.tolist()]
-    known = _describe_forms(texts, language)
-    if known["upper"][form_ids].sum() > _SHOUTING * known["word"][form_ids].sum():
-        known = _describe_forms([text.lower() for text in texts], language)
+    distinct, ids, counts = np.unique(orths, return_inverse=True, return_counts=True)
+    texts = list(map(doc.vocab.strings.__getitem__, distinct.tolist()))
+    forms = describe_forms(texts, language)
+    if counts @ forms["upper"] > _SHOUTING * (counts @ forms["word"]):
+        forms = describe_forms([text.lower() for text in texts], language)
 
-    # Line ends, quotation marks and running heads do not interrupt a phrase.
-    is_opening_quote = known["apostrophe"][form_ids] & np.append(True, spaces[:-1] > 0)
-    is_shown = ~known["blank"][form_ids] & ~is_opening_quote & structure.is_content
-    kept = np.flatnonzero(is_shown)
-    if not len(kept):
-        kept = np.arange(1)
-    ids, n_tokens = form_ids[kept], len(kept)
-    forms = known[ids]
-    opens = np.zeros(n_tokens + 1, dtype=bool)
+    # Line ends, quotation marks, running heads and tags such as "[Music]" interrupt no phrase.
+    is_bracket = forms["bracket"][ids]
+    is_tag = previous(is_bracket & (spaces == 0)) & (spaces == 0) & following(is_bracket)
+    is_hidden = forms["blank"][ids] | is_tag | previous(is_tag) | following(is_tag)
+    tokens = np.flatnonzero(structure.is_content & ~is_hidden)
+    ids = ids[tokens]
+
     blocks = [structure.headings, structure.paragraphs, structure.list_items, structure.turns]
-    opens[
-        kept.searchsorted(np.r_[0, np.flatnonzero(sentences == 1), np.vstack(blocks).ravel()])
-    ] = 1
-    opens = opens[:-1]
-    is_capital = forms["capital"] & ~opens
-    is_tagged = bool(tags.any()) or language == "en"
+    opens_block = _marked(tokens, np.append(0, np.vstack(blocks)))
+    opens_sentence = opens_block | _marked(tokens, np.flatnonzero(sentences == 1))
+    is_joiner, is_capital = forms["joiner"][ids], forms["capital"][ids]
+    is_part = forms["word"][ids] | is_joiner
+    touches = previous((spaces[tokens] == 0) & (following(tokens) == tokens + 1) & is_part)
+    is_attached = touches & is_part & (is_joiner | previous(is_joiner))
+
+    is_broken = forms["broken"][ids]  # at a line end, which leaves two half words
+    is_prose = ~covered(np.vstack([structure.code, structure.tables]), len(doc))[tokens]
+    is_usable = (forms["word"][ids] | is_attached) & is_prose & ~is_broken & ~previous(is_broken)
+    if speakers := re.findall(r"\w\w+", " ".join(set(structure.speakers))):
+        is_speaker = np.isin(forms["keys"][:, 0], describe_forms(speakers, language)["keys"][:, 0])
+        is_usable &= ~(is_speaker[ids] & is_capital)
+    is_name = forms["upper"] | (np.bincount(ids, is_capital & ~opens_sentence, len(forms)) > 0)
+    is_nominal = is_name[ids] if language == "de" else np.ones(len(ids), dtype=bool)
     if tags.any():
-        classes, certainty = _given_classes(tags[kept]), np.full(n_tokens, 0.95)
-    elif language == "en":
-        classes, certainty = english.guess_classes(known["row"], known["spelling"], ids)
-    else:
-        classes, certainty = _plain_classes(forms, ids, is_capital, language)
-
-    touches = np.append(False, (spaces[kept[:-1]] == 0) & (np.diff(kept) == 1))
-    is_hyphen = forms["hyphen"] & (touches | forms["word"])
-    after_hyphen = np.append(False, is_hyphen[:-1])
-    # The tokenizer parts compounds, and a hyphen at a line end leaves two half words.
-    is_broken = after_hyphen & ~touches
-    joins = (is_hyphen & ~forms["word"]) | after_hyphen | (forms["possessive"] & touches)
-    joins |= forms["number"] & np.append(False, (is_capital & (classes == NAME))[:-1]) & ~opens
-    firsts = np.flatnonzero(np.append(True, ~joins[1:]))
-    lasts = np.append(firsts[1:], n_tokens) - 1
-
-    def any_part(flags: Bools) -> Bools:
-        return np.logical_or.reduceat(flags, firsts)
-
-    is_compound = lasts > firsts
-    is_possessive = forms["possessive"][lasts] & is_compound
-    classes = np.where(forms["number"] & joins, NAME, classes)[lasts]
-    classes[is_possessive | (is_compound & ~np.isin(classes, (NOUN, NAME)))] = MODIFIER
-    is_prose = ~covered(np.vstack([structure.code, structure.tables]), len(doc))[kept]
-    is_prose |= not is_prose.any()
-    speakers = set(re.findall(r"\w+", " ".join(set(structure.speakers)).lower()))
-    lowers = [text.lower().replace("’", "'") for text in texts]
-    is_speaker = np.array([text in speakers for text in lowers])[ids] & forms["capital"]
-    is_stop = forms["stop"] & ~(is_capital & forms["upper"] & (language == "en"))
-    is_usable = any_part(forms["word"] & ~is_stop) & ~forms["hyphen"][lasts]
-    is_usable &= ~any_part(is_broken | forms["filler"] | is_speaker | ~is_prose)
-    is_usable &= ~any_part(~(forms["word"] | forms["stop"] | forms["number"] | joins))
-    classes[~is_usable] = OTHER
-
-    stems = np.add.reduceat(forms["stem"] * ~forms["possessive"], firsts)
-    traits = np.zeros((len(firsts), 3), dtype=np.float32)
-    if language == "en":
-        traits = english.load_weights()["traits"][forms["row"][lasts] * ~is_compound]
-    last_forms = forms[lasts]
-    for flag in ("vague", "article", "link", "stop"):
-        last_forms[flag] &= ~is_compound
+        is_nominal = np.isin(tags[tokens], _NOMINAL)
     return Wording(
-        starts=kept[firsts],
-        ends=kept[lasts] + 1,
-        stems=np.unique(stems, return_inverse=True)[1],
-        texts=list(map(lowers.__getitem__, ids[lasts].tolist())),
-        forms=last_forms,
-        classes=classes,
-        certainty=np.where(is_compound, 0.95, certainty[lasts]),
-        traits=traits,
-        opens=opens[firsts],
-        is_capital=is_capital[firsts],
-        is_name=(forms["upper"] | (np.bincount(ids, is_capital)[ids] > 0))[firsts]
-        | (classes == NAME),
-        is_shown=is_shown,
-        is_tagged=is_tagged,
+        tokens=tokens,
+        forms=forms,
+        form_ids=ids,
+        stems=np.unique(forms["stem"], return_inverse=True)[1][ids],
+        is_content=forms["content"][ids],
+        opens_sentence=opens_sentence,
+        opens_block=opens_block,
+        is_attached=is_attached,
+        is_usable=is_usable,
+        is_nominal=is_nominal,
+        is_name=is_name[ids],
+        is_english=language == "en",
     )
 
 
-def _given_classes(tags: Any) -> Ints:
-    classes = np.full(len(tags), OTHER)
-    for name, word_class in CLASS_OF_TAG.items():
-        classes[tags == parts_of_speech.IDS[name]] = word_class
-    return classes
+def previous(values: np.ndarray) -> np.ndarray:
+    shifted = np.zeros_like(values)
+    shifted[1:] = values[:-1]
+    return shifted
 
 
-def _plain_classes(
-    forms: np.ndarray, ids: Ints, is_capital: Bools, language: str
-) -> tuple[Ints, Floats]:
-    """Without a tagger, a noun is a word that follows articles or, in German, has a capital."""
-    if language == "de":
-        is_noun = forms["capital"] & (np.bincount(ids, is_capital)[ids] > 0)
-        return np.where(is_noun, NOUN, OTHER), np.full(len(ids), 0.95)
-    if not grammar_of(language).articles:
-        return np.where(is_capital, NAME, NOUN), np.full(len(ids), 0.5)
-    stems = np.unique(forms["stem"], return_inverse=True)[1]
-    shares = np.bincount(stems, np.append(False, forms["article"][:-1])) / np.bincount(stems)
-    classes = np.where(is_capital, NAME, np.where(shares[stems] > 0, NOUN, MODIFIER))
-    return classes, np.where(is_capital, 0.8, shares[stems])
+def following(values: np.ndarray) -> np.ndarray:
+    return previous(values[::-1])[::-1]
 
 
-def _describe_forms(texts: list[str], language: str) -> np.ndarray:
-    return np.frombuffer(b"".join(_describe_form(text, language) for text in texts), _FORM)
+def _marked(tokens: Ints, starts: Ints) -> Bools:
+    """Which of the `tokens` come first at or after one of the `starts`."""
+    return np.bincount(tokens.searchsorted(starts), minlength=len(tokens) + 1)[:-1] > 0
+
+
+def describe_forms(texts: list[str], language: str) -> np.ndarray:
+    return np.frombuffer(b"".join([_describe_form(text, language) for text in texts]), _FORM)
+
+
+@lru_cache(maxsize=MAX_CACHED_FORMS)
+def _describe_form(text: str, language: str) -> bytes:
+    """Its keys name its embeddings: the word, its start, two endings, and last its shape."""
+    plain = unicodedata.normalize("NFKC", text).replace("’", "'")
+    lower, is_unspaced = plain.lower(), bool(UNSPACED.search(plain))
+    is_upper = plain.isupper() and len(plain) > 1
+    singular = lower[:-1] if _PLURAL_ACRONYM.fullmatch(plain) else lower
+    word = is_word(plain) or bool(_SHORT_WORD.fullmatch(plain))
+    size = 1 if is_unspaced else 2
+    pieces = lower, f"<{lower[: 2 * size]}", f"{lower[-size:]}>", f"{lower[-size - 1 :]}>>"
+    shape = (plain[0].isupper(), is_upper, plain.isalpha(), plain[0].isdigit(), min(len(plain), 9))
+    keys = [word_key(piece, language) for piece in pieces]
+    keys.append(_checksum(str(shape) if word else plain[:1]))
+    flags = (
+        not plain.strip().strip('"“”„‘«»*`'),
+        word,
+        word and lower not in _stop_words(language),
+        is_word(plain) and not is_unspaced and not form_prior(plain, lower, language),
+        plain[0].isupper(),
+        is_upper,
+        lower in _JOINERS,
+        len(text) > 1 and text[-1] in HYPHENS and text[-2].isalpha(),
+        plain in ("[", "]", "{", "}", "<", ">"),
+        is_unspaced,
+    )
+    return _PACK(_checksum(stemmer(language)(singular)), *keys, *flags)
+
+
+def word_key(lower: str, language: str) -> int:
+    return _checksum(f"{language} {lower}")
+
+
+def _checksum(text: str) -> int:
+    return crc32(text.encode(errors="replace"))
 
 
 @cache
@@ -173,33 +170,3 @@ def _stop_words(language: str) -> Collection[str]:
         return get_lang_class(language).Defaults.stop_words
     except ImportError:
         return ()
-
-
-@lru_cache(maxsize=MAX_CACHED_FORMS)
-def _describe_form(text: str, language: str) -> bytes:
-    grammar = grammar_of(language)
-    plain = unicodedata.normalize("NFKC", text).replace("’", "'") or text
-    lower = plain.lower()
-    is_unspaced = bool(UNSPACED.search(plain))
-    singular = lower[:-1] if _PLURAL_ACRONYM.fullmatch(plain) else lower
-    stem = lower if is_unspaced else stemmer(language)(singular)
-    flags = {
-        "blank": not text.strip().strip('"“”„‘«»*`'),
-        "apostrophe": text == "'",
-        "word": is_word(plain.rstrip(HYPHENS)) or bool(_LETTER.fullmatch(plain)),
-        "stop": (lower in _stop_words(language) and lower not in grammar.nouns)
-        or (len(lower) == 1 and lower.isalpha() and not is_unspaced),
-        "filler": lower in grammar.fillers,
-        "vague": lower in grammar.vague or lower in grammar.nouns or bool(_STUB.fullmatch(plain)),
-        "capital": plain[0].isupper(),
-        "upper": plain.isupper() and len(plain) > 1,
-        "hyphen": text[-1] in HYPHENS and (len(text) == 1 or text[-2].isalnum()),
-        "possessive": lower == "'s" and language == "en",
-        "number": bool(_NUMBER.fullmatch(plain)),
-        "article": lower in grammar.articles,
-        "link": lower in grammar.links,
-        "unspaced": is_unspaced,
-    }
-    row = english.word_row(lower) if language == "en" else 0
-    form = english.word_key(stem), row, english.spelling_rows(plain), *flags.values()
-    return np.array(form, _FORM).tobytes()

@@ -22,7 +22,7 @@ _KEYWORD = re.compile(
 )
 # An initial, or a contraction that a dash before it kept the tokenizer from parting.
 _NO_KEYWORD = re.compile(r"\w\.|\w+(?:n['’]t|['’](?:ll|re|ve|m|d))")
-_NOT_NOUN = 0.3
+NOT_NOUN = 0.3
 # A longer stem is a better keyword, up to this length.
 _LONG_STEM = 6
 _COLON = np.uint64(get_string_id(":"))
@@ -52,7 +52,7 @@ def form_prior(text: str, term: str, lang: str) -> float:
     prior = min(len(term) / _LONG_STEM, 1) ** 0.3
     if lang != "en":
         return prior
-    unknown = _NOT_NOUN if _VERB_OR_ADVERB.fullmatch(word) else 1.0
+    unknown = NOT_NOUN if _VERB_OR_ADVERB.fullmatch(word) else 1.0
     return prior * _english_priors().get(crc32(word.encode()), unknown)
 
 
@@ -67,7 +67,7 @@ def context_priors(doc: Doc, keys: Keys, edges: Ints, positions: Ints, ids: Ids)
     """For each occurrence of a term: nouns are better, and a speaker's name is none."""
     priors: Floats | float = 1.0
     if doc[0].pos:
-        priors = np.where(np.isin(doc.to_array(POS)[positions], (NOUN, PROPN)), 1.0, _NOT_NOUN)
+        priors = np.where(np.isin(doc.to_array(POS)[positions], (NOUN, PROPN)), 1.0, NOT_NOUN)
     # The structure has the labels that begin lines. These are the ones in running text.
     colons = (keys == _COLON).nonzero()[0]
     if len(colons) >= _LEAST_TURNS and len(ids):

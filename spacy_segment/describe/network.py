@@ -1,0 +1,104 @@
+"""The title model: a convolutional network that reads excerpts, and a ranker of their phrases.
+
+`spacy_segment.training.titles` makes the weights.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from thinc.api import Linear, Model, NumpyOps, Relu, chain, expand_window, residual
+
+from ..core.arrays import Ints, Matrix
+from .excerpts import N_STATISTICS, Excerpts
+
+WEIGHTS = Path(__file__).with_name("titles.npz")
+EMBEDDING_WIDTH, _WIDTH, _RANKER_WIDTH = 32, 48, 32
+_WINDOWS = 2, 1, 1  # words on each side, for each convolution
+EMBEDDING_STEP = 1 / 16  # embeddings are stored as whole multiples of this
+
+# The network's outputs for each word, as log odds: that the passage's heading has its stem, and has
+# it after the same word as here; that a noun phrase can begin with it, can end with it, and can
+# hold both it and the word before.
+IN_HEADING, PAIR_IN_HEADING, BEGINS, ENDS, CONTINUES = OUTPUTS = range(5)
+
+OPS = NumpyOps(use_blis=False)  # whatever device spaCy is on; NumPy's own products are the quicker
+
+
+class TitleModel(NamedTuple):
+    keys: np.ndarray  # of the embeddings, sorted
+    embeddings: np.ndarray  # with a last row of zeros, for unknown keys
+    reader: Model
+    ranker: Model
+
+    def rows(self, keys: np.ndarray) -> Ints:
+        rows = self.keys.searchsorted(keys) % len(self.keys)
+        return np.where(self.keys[rows] == keys, rows, len(self.keys))
+
+    def read(self, excerpts: Excerpts) -> Matrix:
+        """The `OUTPUTS` for each word."""
+        vectors = self.embeddings[self.rows(excerpts.keys.T)].sum(axis=0, dtype=np.float32)
+        inputs = np.hstack([(vectors * EMBEDDING_STEP)[excerpts.form_ids], excerpts.statistics])
+        return self.reader.predict((inputs, excerpts.terms))
+
+    def save(self, path: Path) -> None:
+        arrays: dict[str, Any] = {"keys": self.keys, "embeddings": self.embeddings}
+        arrays |= {key: layer.get_param(name) for key, layer, name in self.parameters()}
+        np.savez_compressed(path, **arrays)
+
+    def parameters(self) -> Iterator[tuple[str, Model, str]]:
+        """The name under which each array is stored, its layer, and its name there."""
+        for part, network in (("reader", self.reader), ("ranker", self.ranker)):
+            for i, layer in enumerate(n for n in network.walk() if n.param_names):
+                yield from ((f"{part}_{i}_{name}", layer, name) for name in layer.param_names)
+
+
+@cache
+def load_model(path: Path = WEIGHTS) -> TitleModel:
+    with np.load(path) as arrays:
+        model = TitleModel(arrays["keys"], arrays["embeddings"], build_reader(), build_ranker())
+        for key, layer, name in model.parameters():
+            layer.set_param(name, arrays[key])
+    return model
+
+
+def build_reader() -> Model:
+    convolutions = (
+        residual(chain(expand_window(n), Relu(_WIDTH, (2 * n + 1) * _WIDTH))) for n in _WINDOWS
+    )
+    layers: list[Model] = [
+        chain(Relu(_WIDTH, EMBEDDING_WIDTH + N_STATISTICS), *convolutions),
+        chain(Relu(_WIDTH, _WIDTH), Linear(1, _WIDTH)),
+        Linear(len(OUTPUTS) - 1, _WIDTH),
+    ]
+    return _on_cpu(Model("title_reader", _read, layers=layers))
+
+
+def build_ranker() -> Model:
+    return _on_cpu(chain(Relu(_RANKER_WIDTH), Linear(1, _RANKER_WIDTH)))
+
+
+def _read(model: Model, batch: tuple[Matrix, Ints], is_train: bool) -> tuple[Matrix, Callable]:
+    """Encode each word in its context. A term is judged by the maximum over its occurrences."""
+    (encode, judge_terms, judge_words), (inputs, terms) = model.layers, batch
+    order, counts = np.argsort(terms, kind="stable"), np.bincount(terms).astype(np.int32)
+    encoded, back_encode = encode(inputs, is_train)
+    pooled, winners = OPS.reduce_max(encoded[order], counts)
+    of_terms, back_terms = judge_terms(pooled, is_train)
+    of_words, back_words = judge_words(encoded, is_train)
+
+    def backprop(gradient: Matrix) -> Any:
+        d_terms = np.bincount(terms, gradient[:, IN_HEADING]).astype(np.float32)[:, None]
+        d_encoded = back_words(np.ascontiguousarray(gradient[:, IN_HEADING + 1 :]))
+        d_encoded[order] += OPS.backprop_reduce_max(back_terms(d_terms), winners, counts)
+        return back_encode(d_encoded)
+
+    return np.hstack([of_terms[terms], of_words]), backprop
+
+
+def _on_cpu(model: Model) -> Model:
+    for layer in model.walk():
+        layer.ops = OPS
+    return model

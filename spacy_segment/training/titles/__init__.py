@@ -1,0 +1,1 @@
+"""Training the title model and the priors of English keywords."""

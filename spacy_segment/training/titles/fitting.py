@@ -1,0 +1,175 @@
+"""Fitting the title model to examples: first the reader, then the ranker on what that proposes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+from spacy.vocab import Vocab
+from thinc.api import Adam, Model
+
+from ...core.arrays import Floats, Matrix
+from ...describe.candidates import HEADING_SIZE, find_candidates
+from ...describe.excerpts import N_STATISTICS
+from ...describe.network import (
+    EMBEDDING_STEP,
+    EMBEDDING_WIDTH,
+    IN_HEADING,
+    OPS,
+    TitleModel,
+    build_ranker,
+    build_reader,
+)
+from ...describe.wording import word_key
+from .examples import Example
+
+_LEAST_EXAMPLES = 12  # that have a key, for it to get an embedding of its own
+_BATCH_SIZE, _RATE, _EMBEDDING_RATE = 4, 0.004, 0.1
+_EMBEDDING_DAMPING = 0.5  # keeps a rare word's embedding from memorizing its few headings
+_LOSS_WEIGHTS = np.array([1, 0.5, 0.3, 0.3, 0.3], dtype=np.float32)
+# How often a word is hidden, and how often all words are, as in a language that no set has.
+_WORD_DROPOUT, _LANGUAGE_DROPOUT = 0.3, 0.05
+_RANKER_EXAMPLES, _RANKER_EPOCHS, _RANKER_BATCH_SIZE = 3000, 7, 512
+
+
+def fit_model(
+    examples: Sequence[Example], teacher: Vocab, epochs: int, random: Generator
+) -> TitleModel:
+    """The ranker learns how far to believe a reader on kinds of text that are new to it.
+
+    So it is fitted on half of the sets, to what a reader proposes that has seen only the others.
+    """
+    start = _first_embeddings(examples, teacher)
+    headed = [example for example in examples if example.headings]
+    unseen = sorted({example.source for example in headed})[::2]
+    draft = _fit_reader([e for e in examples if e.source not in unseen], *start, 1, random)
+    ranker = _fit_ranker(draft, [e for e in headed if e.source in unseen], random)
+    return _fit_reader(examples, *start, epochs, random)._replace(ranker=ranker)
+
+
+def _fit_reader(
+    examples: Sequence[Example], keys: np.ndarray, start: Matrix, epochs: int, random: Generator
+) -> TitleModel:
+    table = start.copy()
+    model = TitleModel(keys, table, build_reader(), build_ranker())
+    for layer in model.reader.layers:
+        layer.initialize()
+    all_rows = [model.rows(example.excerpts.keys).astype(np.int32) for example in examples]
+    batches = _batches(len(examples), epochs, _BATCH_SIZE, random)
+    optimizer = Adam(L2=1e-4, grad_clip=0, use_averages=False)
+    squares = np.full(len(table), _EMBEDDING_DAMPING)
+    for step, batch in enumerate(batches):
+        excerpts = [examples[i].excerpts for i in batch]
+        rows = np.vstack([_dropped(all_rows[i], len(keys), random) for i in batch])
+        forms = _joined([e.form_ids for e in excerpts])
+        terms = _joined([e.terms for e in excerpts])
+        statistics = np.vstack([e.statistics for e in excerpts])
+        inputs = np.hstack([table[rows.T].sum(axis=0)[forms], statistics])
+        log_odds, backprop = model.reader.begin_update((inputs, terms))
+
+        labels = np.vstack([examples[i].labels for i in batch])
+        errors = np.nan_to_num(_sigmoid(log_odds) - labels) * _LOSS_WEIGHTS
+        errors[:, IN_HEADING] /= np.bincount(terms)[terms]  # each term counts once
+        errors[:, IN_HEADING] *= np.concatenate([_word_weights(examples[i]) for i in batch])
+        d_inputs = backprop(errors)[:, :-N_STATISTICS]
+        decay = min(1, step / 100 + 0.01, 1.5 * (1 - step / len(batches)))
+        optimizer.learn_rate = _RATE * decay
+        model.reader.finish_update(optimizer)
+
+        # Adagrad, which need not visit the rows that a batch lacks.
+        d_forms = _sum_by(forms, d_inputs)
+        used, places = np.unique(rows.ravel(), return_inverse=True)
+        gradient = _sum_by(places, d_forms.repeat(rows.shape[1], axis=0))
+        squares[used] += np.einsum("ij,ij->i", gradient, gradient) / EMBEDDING_WIDTH
+        table[used] -= gradient * (_EMBEDDING_RATE / np.sqrt(squares[used]))[:, None].astype("f")
+        table[-1] = 0
+    return model._replace(embeddings=np.rint(table / EMBEDDING_STEP).clip(-127, 127).astype("i1"))
+
+
+def _first_embeddings(examples: Sequence[Example], teacher: Vocab) -> tuple[np.ndarray, Matrix]:
+    """Zeros, but English words start from the principal components of the teacher's vectors."""
+    seen = np.concatenate([np.unique(example.excerpts.keys) for example in examples])
+    keys, counts = np.unique(seen, return_counts=True)
+    texts = filter(str.islower, map(teacher.strings.__getitem__, teacher.vectors.keys()))
+    word_of = {word_key(text, "en"): text for text in texts}
+    word_keys = np.array([key for key in keys.tolist() if key in word_of], dtype=np.uint32)
+    words = [word_of[key] for key in word_keys.tolist()]
+    keys = np.union1d(keys[counts >= _LEAST_EXAMPLES], word_keys)
+    table = np.zeros((len(keys) + 1, EMBEDDING_WIDTH), dtype=np.float32)
+    if words:
+        known = np.array([teacher.get_vector(word) for word in words])
+        known /= np.linalg.norm(known, axis=1, keepdims=True) + 1e-6
+        known -= known.mean(axis=0)
+        known = known @ np.linalg.eigh(known.T @ known)[1][:, -EMBEDDING_WIDTH:]
+        table[keys.searchsorted(word_keys), : known.shape[1]] = known * (0.4 / known.std())
+    return keys, table
+
+
+def _batches(count: int, epochs: int, size: int, random: Generator) -> list[np.ndarray]:
+    order = np.concatenate([random.permutation(count) for _ in range(epochs)])
+    return [order[first : first + size] for first in range(0, len(order), size)]
+
+
+def _word_weights(example: Example) -> Floats:
+    """In F1, a word of a short heading counts for more than one of a long heading."""
+    if not example.headings:
+        return np.zeros(len(example.labels))
+    sizes = np.array(list(map(len, example.headings)))
+    return (2 * HEADING_SIZE / (HEADING_SIZE + sizes))[example.excerpts.passages]
+
+
+def _dropped(rows: np.ndarray, unknown: int, random: Generator) -> np.ndarray:
+    rows = rows.copy()
+    chances = random.random(len(rows))
+    rows[chances < _WORD_DROPOUT, 0] = unknown
+    rows[chances < _WORD_DROPOUT / 2, 1] = unknown  # its start, which would give it away
+    if random.random() < _LANGUAGE_DROPOUT:
+        rows[:, :-1] = unknown
+    return rows
+
+
+def _joined(numberings: list[np.ndarray]) -> np.ndarray:
+    """Several numberings from 0 as one."""
+    offsets = np.cumsum([0] + [ids.max() + 1 for ids in numberings[:-1]])
+    return np.concatenate([ids + offset for ids, offset in zip(numberings, offsets, strict=True)])
+
+
+def _sum_by(ids: np.ndarray, rows: Matrix) -> Matrix:
+    sums = np.zeros((ids.max() + 1, rows.shape[1]), dtype=np.float32)
+    OPS.scatter_add(sums, ids.astype(np.int32), np.ascontiguousarray(rows))
+    return sums
+
+
+def _sigmoid(log_odds: Matrix) -> Matrix:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+
+
+def _propose(model: TitleModel, example: Example) -> tuple[Matrix, list[float]]:
+    """The evidence for an example's candidates, and their F1 against its headings."""
+    wording, excerpts = example.wording, example.excerpts
+    candidates, scores = find_candidates(wording, excerpts, model.read(excerpts)), []
+    for passage, first, last in zip(*(column.tolist() for column in candidates[:3]), strict=True):
+        stems, heading = wording.content_stems(first, last), example.headings[passage]
+        scores.append(2 * len(stems & heading) / (len(stems) + len(heading)))
+    return candidates.evidence, scores
+
+
+def _fit_ranker(model: TitleModel, examples: Sequence[Example], random: Generator) -> Model:
+    """The ranker gives the log odds of a candidate's expected F1."""
+    chosen = random.permutation(len(examples))[:_RANKER_EXAMPLES]
+    proposed = (_propose(model, examples[i]) for i in chosen)
+    evidence, scores = map(np.concatenate, zip(*proposed, strict=True))
+    ranker = model.ranker
+    mean, scale = evidence.mean(axis=0), evidence.std(axis=0) + 0.01
+    inputs, targets = (evidence - mean) / scale, scores.astype(np.float32)[:, None]
+    ranker.initialize(inputs[:1])
+    optimizer = Adam(L2=1e-4, grad_clip=0, use_averages=False)
+    batches = _batches(len(inputs), _RANKER_EPOCHS, _RANKER_BATCH_SIZE, random)
+    for step, batch in enumerate(batches):
+        log_odds, backprop = ranker.begin_update(inputs[batch])
+        backprop(_sigmoid(log_odds) - targets[batch])
+        optimizer.learn_rate = _RATE * (1 - step / len(batches))
+        ranker.finish_update(optimizer)
+    first = ranker.layers[0]
+    first.set_param("W", first.get_param("W") / scale)
+    first.set_param("b", first.get_param("b") - first.get_param("W") @ mean)
+    return ranker
