@@ -70,7 +70,7 @@ FUNCTIONS = {
         "render": "docs segmenter titles spans_key jupyter",
         "summarize": "docs max_sentences max_tokens spans_key",
         "topic_table": "docs spans_key",
-        "find_passages": "docs queries examples threshold spans_key",
+        "find_passages": "docs queries examples counterexamples threshold spans_key",
         "segment_rows": "docs spans_key",
         "set_segments": "doc segments titles spans_key",
         "topic_rows": "docs topics spans_key",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from multiprocessing import current_process
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from spacy.language import Language
@@ -17,18 +17,19 @@ from ..annotations import get_segments
 from ..checks import check_count, check_flag, check_number
 from ..core.boundary.posterior import decode_posterior
 from ..core.cutting import Method
-from ..core.topic_hmm.statistics import Statistics
 from ..core.wmi.single import maximise_information
 from ..features.extractor import Features, Request
-from ..topics.aligner import Aligner
 from ..topics.methods import MAX_TERM_CLUSTERS, MAX_TOPICS, JointWMI, Settings, TopicHMM
 from ..topics.reading import check_doc, to_document
-from ..topics.records import to_record
-from ..topics.state import from_state, to_state
 from ..topics.stems import known_words, warn_of_changes
 from ..topics.table import Topic
 from .base import Segmenter
 from .running import check_later_components
+
+# Aligning needs SciPy, which every `spacy.blank()` would wait for, so it is imported on first use.
+if TYPE_CHECKING:
+    from ..core.topic_hmm.statistics import Statistics
+    from ..topics.aligner import Aligner
 
 # An unfitted `pipe` holds this much of its stream in memory, and fits on that.
 HELD_DOCS = 1_000
@@ -121,7 +122,10 @@ class WMISegmenter(Segmenter):
         self,
         batch: Iterable[tuple[Features, Sequence[Span]]],
         make_doc: Callable[[str], Doc] | None = None,
-    ) -> Aligner:
+    ) -> "Aligner":
+        from ..topics.aligner import Aligner
+        from ..topics.records import to_record
+
         records = (
             to_record(f, labelled, self._calibrated_count(f, Request())) for f, labelled in batch
         )
@@ -140,7 +144,7 @@ class WMISegmenter(Segmenter):
         doc: Doc,
         features: Features | None,
         request: Request,
-        aligner: Aligner | None = None,
+        aligner: "Aligner | None" = None,
     ) -> None:
         """Along the topics of `aligner` or the fitted ones, if there are any."""
         aligner = aligner or self._aligner
@@ -149,7 +153,7 @@ class WMISegmenter(Segmenter):
         else:
             self._align(features, aligner, request)
 
-    def _align(self, features: Features, aligner: Aligner, request: Request) -> None:
+    def _align(self, features: Features, aligner: "Aligner", request: Request) -> None:
         path = aligner.assign(to_document(features))
         if request.n_segments is None:
             request = request._replace(n_segments=self._calibrated_count(features, request))
@@ -161,12 +165,12 @@ class WMISegmenter(Segmenter):
         labels = ["" if topic is None else aligner.topics[topic].name or "" for topic in ids]
         self._write(features, cuts, cutter, ids, labels)
 
-    def collect_statistics(self, docs: Iterable[Doc]) -> Statistics | None:
+    def collect_statistics(self, docs: Iterable[Doc]) -> "Statistics | None":
         """Of a part of a collection. Their sum over all parts goes to `set_statistics`."""
         documents = map(to_document, self._readings(docs))
         return self._aligner.count(documents) if self._aligner else None
 
-    def set_statistics(self, statistics: Statistics | None) -> None:
+    def set_statistics(self, statistics: "Statistics | None") -> None:
         self._aligner = self._aligner and self._aligner.with_statistics(statistics)
 
     @property
@@ -214,18 +218,22 @@ class WMISegmenter(Segmenter):
     def _get_state(self) -> dict[str, Any]:
         if self._aligner is None:
             return super()._get_state()
+        from ..topics.state import to_state
+
         return super()._get_state() | {"topics": to_state(self._aligner)}
 
     def _set_state(self, state: dict[str, Any]) -> None:
         aligner = None
         if "topics" in state:
+            from ..topics.state import from_state
+
             aligner = from_state(state["topics"], self._settings)
         super()._set_state(state)
         self._aligner = aligner
         if aligner is not None:
             warn_of_changes(self.name, aligner.words, self._known_words(aligner))
 
-    def _known_words(self, aligner: Aligner) -> list[str]:
+    def _known_words(self, aligner: "Aligner") -> list[str]:
         terms = set(aligner.model.statistics.terms)
         return known_words(aligner.words, terms, self.words, self._nlp.vocab)
 

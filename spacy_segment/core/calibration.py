@@ -14,9 +14,9 @@ from .boundary.posterior import Posterior, decode_posterior
 
 _FOLDS = 3
 _N_STEPS, _BATCH_SIZE = 60, 8
-_RATE, _WORD_RATE = 1e-3, 0.03
+_RATE, _WORD_RATE = 5e-4, 0.03
 # The pull of the words' weights towards the shipped ones, for one document.
-_WORD_DECAY = 0.5
+_WORD_DECAY = 1.5
 # The candidates are the model as it is and as trained further, each under these shifts.
 _PENALTY_SHIFTS = 0, -0.6, 0.6, -1.2, 1.2, -2, 2, -3, 3, -4.5, 5, -7, 9
 # The weights of WindowDiff and F1. The first alone rewards cutting too seldom.

@@ -68,7 +68,7 @@ def _complete_titles(doc: Doc, group: str) -> None:
         known = [title or keyword_title(get_keywords(span)) for title, span in pairs]
     taken = [get_title(parent) or "" for span in segments for parent in get_parents(span)]
     titles = {}
-    for place, text in zip(bounds, phrase_titles(doc, bounds, known, lang), strict=True):
+    for place, text in zip(bounds, phrase_titles(doc, bounds, known, lang, taken), strict=True):
         # An entry with neither a text nor a language is done: its segment has no words.
         is_titled = place in old and old[place].text
         titles[place] = old[place] if is_titled else Title(text, lang if text else "")

@@ -54,7 +54,7 @@ def test_backpropagation(name):
 
 def test_the_gradient_of_the_loss(monkeypatch):
     # With a given count, the gradient is exact only where the search for the penalty converges.
-    monkeypatch.setattr(learning, "ALONE", 0.0)
+    monkeypatch.setattr(learning, "_ALONE", 0.0)
     rng, n = np.random.default_rng(2), 20
     offsets, ids = np.arange(n + 1) * 6, rng.integers(30, size=6 * n, dtype="int32")
     signals = Signals(np.zeros((n, len(SIGNALS)), "f"), ids.astype("uint64"), offsets)

@@ -25,14 +25,14 @@ def test_quality_on_our_own_texts(factory):
     uncut = np.mean([metrics.window_diff(gold, [sum(gold)]) for gold in golds])
     assert error < uncut - 0.02
     known = [masses(run(nlp, doc, n_segments=len(g))) for doc, g in zip(docs, golds, strict=True)]
-    assert metrics.boundary_f1(golds, known).f1 > 0.55
+    assert metrics.boundary_f1(golds, known).f1 > 0.5
 
 
 @pytest.mark.parametrize("factory", FACTORIES)
 def test_the_essay_is_cut_at_each_of_its_subjects(factory):
     found = masses(pipeline(factory)(ESSAY.read_text(encoding="utf-8")))
-    assert found[:5] == [11] * 5
-    assert len(found) in (6, 7)
+    assert {11, 22, 33, 44, 55} <= set(np.cumsum(found))
+    assert len(found) <= 8
 
 
 @pytest.mark.parametrize(

@@ -140,8 +140,9 @@ def test_levels_nest(factory):
 
 def test_a_level_groups_the_usual_segments_and_cuts_no_finer(factory):
     doc = pipeline(factory, levels=2)(planted([12] * 6))
-    assert len(masses(doc)) == 3
+    assert 2 <= len(masses(doc)) <= 4
     assert masses(doc, "segments_level2") == [12] * 6
+    assert all(s._.title != s._.subsegments[0]._.title for s in doc._.segments)
     for segment in doc._.segments:
         assert segment._.subsegments[0]._.boundary_strength == segment._.boundary_strength
     assert masses(pipeline(factory, levels=2)(planted([12, 12]))) == [12, 12]

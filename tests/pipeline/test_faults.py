@@ -27,7 +27,7 @@ def assert_valid(doc, spans=None, start=0, end=None):
             assert_valid(doc, span._.subsegments, span.start, span.end)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:The text seems to be in")
 @pytest.mark.parametrize(
     ("text", "count"),
     [
@@ -48,7 +48,6 @@ def assert_valid(doc, spans=None, start=0, end=None):
     ],
     ids=lambda value: repr(value)[:20],
 )
-@pytest.mark.filterwarnings("ignore:The text seems to be in")
 def test_awkward_documents(factory, text, count):
     doc = pipeline(factory, levels=2)(text)
     assert_valid(doc)

@@ -24,18 +24,18 @@ def examples_of(nlp, seeds):
 
 def run_training(nlp, path, data, **overrides):
     nlp.config.to_disk(path / "config.cfg")
-    settings = {"paths.train": str(data), "paths.dev": str(data), "training.eval_frequency": 20}
-    train(path / "config.cfg", path, overrides=settings | {"training.max_steps": 61} | overrides)
+    settings = {"paths.train": str(data), "paths.dev": str(data), "training.eval_frequency": 25}
+    train(path / "config.cfg", path, overrides=settings | {"training.max_steps": 101} | overrides)
     return spacy.load(path / "model-best")
 
 
 @each_factory
 def test_updates_lower_the_loss_and_are_saved(factory, tmp_path):
     nlp = pipeline(factory)
-    examples, default = examples_of(nlp, range(8)), results(nlp(UNSEEN))
+    examples, default = examples_of(nlp, range(40)), results(nlp(UNSEEN))
     first, _ = nlp.get_pipe("segmenter").get_loss(examples)
     optimizer = nlp.resume_training()
-    losses = [nlp.update(examples, sgd=optimizer)["segmenter"] for _ in range(60)]
+    losses = [nlp.update(examples, sgd=optimizer)["segmenter"] for _ in range(40)]
     assert losses[0] == pytest.approx(first)
     assert losses[-1] < first / 3
     assert masses(nlp(UNSEEN)) == SIZES
@@ -87,19 +87,19 @@ def test_what_was_learned_outlasts_other_shipped_weights(tmp_path):
 @each_factory
 def test_spacy_train_on_a_docbin(factory, tmp_path, capsys):
     nlp = pipeline(factory)
-    DocBin(docs=[e.reference for e in examples_of(nlp, range(12))]).to_disk(tmp_path / "gold.spacy")
+    DocBin(docs=[e.reference for e in examples_of(nlp, range(40))]).to_disk(tmp_path / "gold.spacy")
     trained = run_training(nlp, tmp_path, tmp_path / "gold.spacy")
-    rows = re.findall(r"^ *\d+ +\d+ +([\d.]+) +([\d.]+)", capsys.readouterr().out, re.MULTILINE)
+    rows = re.findall(r"^ *\d+ +\d+ +([\d.]+) .* ([\d.]+)$", capsys.readouterr().out, re.MULTILINE)
     losses, scores = zip(*((float(loss), float(score)) for loss, score in rows), strict=True)
     assert losses[-1] < losses[1]
-    assert scores[-1] > scores[0] + 20
+    assert scores[-1] > scores[0] + 0.1
     assert masses(trained(UNSEEN)) == SIZES
 
 
 def test_spacy_train_on_cuts_files_with_the_layout_hidden(tmp_path):
     nlp = pipeline("ap_segmenter")
     (tmp_path / "cuts").mkdir()
-    for seed, example in enumerate(examples_of(nlp, range(12))):
+    for seed, example in enumerate(examples_of(nlp, range(40))):
         segments = [
             {"start_char": s.start_char, "end_char": s.end_char + 1, "text": s.text_with_ws}
             for s in example.reference.spans["segments"]

@@ -20,7 +20,7 @@ from .network import WORD_GAIN, Network, Outputs, get_weights
 
 # The share of the loss in which the network places the cuts alone, with the count given. Beside
 # the lexical evidence only, it would learn to undo it, which fits exact places and finds fewer.
-ALONE = 0.65
+_ALONE = 0.65
 # The length prior of that part, near the mean of what the network predicts.
 _LENGTH_PRIOR = -1.6, 2.5
 _COUNT_WEIGHT = 0.5
@@ -87,7 +87,7 @@ def _level_loss(
     lexical, bounds, count = case.observations.band, case.problem.signals.bounds, len(edges) - 1
     penalty, length_power, short_segment, log_count = settings.tolist()
     scores, starts, extents = cut_scores(case.problem, cuts), edges[:-1], np.diff(edges) - 1
-    whole, alone = (1 - ALONE) / math.sqrt(count), ALONE / math.sqrt(count)
+    whole, alone = (1 - _ALONE) / math.sqrt(count), _ALONE / math.sqrt(count)
 
     band = add_length_prior(lexical.copy(), bounds, length_power, short_segment)
     free = marginals(band, scores - penalty, of_segments=True)
@@ -99,7 +99,7 @@ def _level_loss(
     d_cuts = whole * free.cuts[:-1]
     d_cuts[starts] -= whole
 
-    if ALONE and count > 1:
+    if count > 1:
         band = add_length_prior(np.zeros_like(lexical), bounds, *_LENGTH_PRIOR)
         scores[1:-1] -= np.logaddexp.reduce(scores[1:-1]) - math.log(count) + 2  # a first guess
         given, more = marginals_with_count(band, scores, count)
