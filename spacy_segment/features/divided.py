@@ -7,9 +7,9 @@ from spacy.attrs import IS_SPACE
 from spacy.tokens import Doc
 
 from ..core.arrays import Ints
-from ..structure import Block, indexed_structure
+from ..structure import indexed_structure
 from ..structure.hyphens import HYPHENS, find_divided
-from ..structure.tokens import blank_out
+from ..structure.tokens import blank_ranges
 
 
 class Divided(NamedTuple):
@@ -28,8 +28,7 @@ def divided_words(doc: Doc, hyphens: Ints) -> list[Divided]:
     tails = visible[visible.searchsorted(hyphens, side="right")]
     found = [_parts(doc, *pair) for pair in zip(hyphens.tolist(), tails.tolist(), strict=True)]
     candidates = [word for word in found if word]
-    furniture = (Block("furniture", *pair) for pair in structure.characters("furniture").tolist())
-    text = blank_out(doc.text, furniture) if candidates else ""
+    text = blank_ranges(doc.text, structure.characters("furniture").tolist()) if candidates else ""
     verdicts = find_divided(text, [word[2:] for word in candidates])
     return list(compress(candidates, verdicts))
 

@@ -46,6 +46,7 @@ _POINTS = {
     "no prose near": -4,
 }
 
+_has_word = re.compile(r"[^\W\d_].*[^\W\d_]").search
 _MARKED = re.compile(r"(\*{3}(?= )|\*\*|__) ?((?:(?!\1).)+?) ?\1")
 _CUSTOMARY = re.compile(
     r"(?i:abstract|summary|preface|foreword|prologue|introduction|conclusions?|epilogue|afterword"
@@ -153,7 +154,11 @@ def _candidates(paragraphs: Sequence[Styled]) -> Iterator[_Candidate]:
         elif number := NUMBER.match(p.text):
             level = number[1].count(".")
             yield _Candidate(start, stop, p, p.text[number.end() :], "number", level)
-        elif sum(map(str.isalpha, p.text)) > 1 and not CAPTION.match(p.text):
+        elif (
+            not (is_plain and p.text[-1] in ".!")
+            and _has_word(p.text)
+            and not CAPTION.match(p.text)
+        ):
             yield _Candidate(start, stop, p, p.text, "", 0)
 
 
@@ -254,7 +259,7 @@ def _score(candidates: list[_Candidate], paragraphs: Sequence[Styled]) -> None:
             "series": is_series,
             "customary": is_customary,
             "sentence": not is_exempt and _is_sentence(c.title.rstrip(may_end)),
-            "no title": not is_exempt and not _is_title(c.title, c.level > 0),
+            "no title": not (is_exempt or c.start in titles or _is_title(c.title, c.level > 0)),
             "repeated": counts[p.text] > max(2, len(titles) / 10) and not c.is_typeset,
             "in a list": c.start in listed or any(map(has_leaders, near[:1])),
             "stray number": c.start not in sequence and p.text[0].isdecimal() and not is_series,
@@ -274,7 +279,8 @@ def _score(candidates: list[_Candidate], paragraphs: Sequence[Styled]) -> None:
 def _without_talk(candidates: list[_Candidate], paragraphs: Sequence[Styled]) -> list[_Candidate]:
     """Without the lines that say nothing about their style: short sentences, and parts of talk."""
     plain = [c for c in candidates if c.style == (-1, False, True, "")]
-    n_remarks = sum(c.title[0].isalpha() and c.title[-1] in ".!" for c in plain)
+    short = (p.text for p in paragraphs if len(p.text) < PROSE)
+    n_remarks = sum(text[0].isalpha() and text[-1] in ".!" for text in short)
     n_questions = sum(c.title[-1] == "?" for c in plain if c.score > 0)
     n_statements = sum(c.score > 0 for c in plain) - n_questions
     is_talk = n_remarks > max(2 * n_statements, n_questions / 3)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from .blocks import Block
@@ -20,8 +20,10 @@ _COMMON = 0.4
 _SHORTEST_PAGE = 200  # characters, where only the numbers show the pages
 
 _LINE = re.compile(r"\S(?:.*\S)?")
-_NUMBER = re.compile(r"(?<![\d.])\d{1,4}(?!\.?\d)")
-_ROMAN = re.compile(r"^[ivx]{1,5}\b|\b[ivx]{1,5}$")
+_NUMBER = re.compile(r"\d(?<![\d.]\d)\d{0,3}(?!\.?\d)")
+_ROMAN = {
+    tens + ones for tens in ("", "x", "xx") for ones in "i ii iii iv v vi vii viii ix x".split()
+}
 _PAGE_WORD = r"(?i:page|seite|p[aá]gina|strona|стр\.?|p\.)"
 _DASHES = r"[-–—\[\] ]{0,3}"
 _PAGE_NUMBER = rf"{_DASHES}({_PAGE_WORD} )?(\d{{1,4}})(?: ?(?:/|of|von|de|sur) ?\d+)?{_DASHES}"
@@ -98,28 +100,26 @@ def score_edges(edges: list[Edge], n_pages: int) -> list[int]:
     # "Article 2" can open page 2, but then no sentence runs on past any line of its series.
     running = {key for e, own in zip(edges, keys, strict=True) if e.interrupts for key in own}
     for edge, own in zip(edges, keys, strict=True):
-        if _may_open_section(edge) and len(own) > 1 and own[1] not in running:
+        if len(own) > 1 and own[1] not in running and _may_open_section(edge):
             pages_with[own[1]].clear()
     seen_on = [max((pages_with[key] for key in own), key=len) for own in keys]
     common = max(_COMMON * n_pages, 2)
-    shifts = Counter(shift for edge in edges for shift in _shifts(edge)).most_common(1)
-    shift = shifts[0][0] if shifts and shifts[0][1] >= common else None
-    numbered = {0} | {
-        edge.page
-        for edge, seen in zip(edges, seen_on, strict=True)
-        if len(seen) > 1 and shift in _shifts(edge)
-    }
+    shifts = list(map(_shifts, edges))
+    shift, count = (Counter(chain(*shifts)).most_common(1) or [(0, 0)])[0]
+    have_number = [count >= common and shift in own for own in shifts]
+    rows = list(zip(edges, seen_on, have_number, strict=True))
+    numbered = {0} | {edge.page for edge, seen, has_number in rows if has_number and len(seen) > 1}
 
     scores, found = [], {}  # type: list[int], dict[tuple[int, int, int], str]
-    for edge, seen in zip(edges, seen_on, strict=True):
+    for edge, seen, has_number in rows:
         page, side, rank, text, _ = edge
-        outer, has_number = found.get((page, side, rank - 1)), shift in _shifts(edge)
+        outer = found.get((page, side, rank - 1))
         is_nearby = any(page + step in seen for step in (-2, -1, 1, 2))
         if number := _NUMBER_ALONE.fullmatch(text):
             is_certain = (
                 has_number or len(seen) >= common or (not rank and (is_nearby or number[1]))
             )
-            is_probable = not rank and (shift is None or not text.isdecimal())
+            is_probable = not rank and (count < common or not text.isdecimal())
         elif (rank and not outer) or len(text) > _LONGEST_HEAD:
             is_certain = is_probable = False
         elif is_finished(text) or (text[0].islower() and not has_number):
@@ -152,7 +152,7 @@ def _form(edge: Edge) -> tuple[int, str, str] | None:
 
 def _keys(edge: Edge) -> list[tuple[int, str]]:
     """What stays the same from page to page: the text, or that with a number counted back."""
-    text = _ROMAN.sub("#", " ".join(edge.text.split()))
+    text = " ".join("#" if word in _ROMAN else word for word in edge.text.split())
     numbers = islice(_NUMBER.finditer(text), 4)
     shifted = (f"{text[: n.start()]}#{int(n[0]) - edge.page}{text[n.end() :]}" for n in numbers)
     return [(edge.side, key) for key in (text, *shifted)]

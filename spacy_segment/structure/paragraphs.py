@@ -1,10 +1,8 @@
 """Which line breaks are the writer's, and which a program made by wrapping."""
 
 import re
-from itertools import pairwise
-
-import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from itertools import accumulate, compress, pairwise
+from statistics import median, quantiles
 
 from .lines import Gap, Line, body_indent
 from .patterns import BULLET, ITEM_NUMBER, SECTION_NUMBER, has_leaders, is_finished
@@ -20,7 +18,7 @@ _CLEARLY_SHORT = 0.85
 # The same for a paragraph of one line, if the next begins with a capital.
 _NEARLY_FULL = 0.97
 _LONGEST_OUTDENTED = 45  # characters: a longer line may open a paragraph with a hanging indent
-_NEIGHBOURS = 9
+_NEIGHBOURS = 3  # wraps that share a margin, which is judged with as many on each side
 
 LABEL = re.compile(
     r"""(?:[A-Z]\w+\ )?(?:\d{1,3}\.)*(?:\d{1,3}|[IVXLC]{1,7})[.)]\s+  # 2.1.  CHAPTER IV.
@@ -58,8 +56,8 @@ def _is_double_spaced(lines: list[Line]) -> bool:
     ]
     if len(widths) < max(0.4 * len(lines), 2 * _LEAST_WRAPS):
         return False
-    low, high = np.quantile(widths, [0.1, 0.9])
-    return bool(low >= 0.75 * high and 30 <= high <= _LONGEST_WRAPPED_LINE)
+    low, *_, high = quantiles(widths, n=10, method="inclusive")
+    return low >= 0.75 * high and 30 <= high <= _LONGEST_WRAPPED_LINE
 
 
 class _Breaks:
@@ -68,22 +66,26 @@ class _Breaks:
     def __init__(self, lines: list[Line]) -> None:
         self.lines, self.body_indent = lines, body_indent(lines)
         self.follows_stop = [True, *(is_finished(line.text) for line in lines[:-1])]
-        is_inner = np.array([line.gap is not Gap.BLANK for line in lines])
-        follows_stop = np.array(self.follows_stop)
-        is_lower = np.array(
-            [line.text[0].isalpha() and not line.text[0].isupper() for line in lines]
-        )
+        are_inner = [line.gap is not Gap.BLANK for line in lines]
         # How long the line above would have been with this line's first word on it.
-        reach = np.array([0, *(_reach(above, line) for above, line in pairwise(lines))])
-        is_wrap = is_inner & is_lower & ~follows_stop & (reach <= _LONGEST_WRAPPED_LINE)
-        self.is_wrapped = is_wrap.sum() >= max(_WRAPPED_SHARE * is_inner.sum(), _LEAST_WRAPS)
+        reach = [0, *map(_reach, lines, lines[1:])]
+        breaks = list(zip(are_inner, self.follows_stop, reach, strict=True))
+        self.in_sentence = [
+            is_inner and not follows_stop and width <= _LONGEST_WRAPPED_LINE and _is_small(line)
+            for line, (is_inner, follows_stop, width) in zip(lines, breaks, strict=True)
+        ]
+        n_wraps, n_inner = sum(self.in_sentence), sum(are_inner)
+        self.is_wrapped = n_wraps >= max(_WRAPPED_SHARE * n_inner, _LEAST_WRAPS)
         # Too few wraps to show a margin still show that a line end is no paragraph's.
-        self.mostly_wraps = is_wrap.sum() >= max(is_inner.sum() / 2, 2)
-        fill = reach / _margins(reach, is_wrap) if self.is_wrapped else np.zeros(len(lines))
-        self.fill = fill.tolist()
-        n_blank, n_ends = (~is_inner).sum() - 1, (is_inner & follows_stop & (fill < 1)).sum()
+        self.mostly_wraps = n_wraps >= max(n_inner / 2, 2)
+        self.fill = _fills(reach, self.in_sentence) if self.is_wrapped else [0.0] * len(lines)
+        n_ends = sum(
+            a and b and fill < 1 for (a, b, _), fill in zip(breaks, self.fill, strict=True)
+        )
         # Without blank lines between paragraphs, only the line ends can show them.
-        self.has_blank_lines = n_blank > (1.5 if self.is_wrapped else 0.15) * n_ends
+        self.has_blank_lines = (
+            len(lines) - n_inner - 1 > (1.5 if self.is_wrapped else 0.15) * n_ends
+        )
 
     def is_wrap(self, i: int, first: Line) -> bool:
         """Whether this line continues the paragraph that opens with `first`."""
@@ -91,6 +93,8 @@ class _Breaks:
         text, is_full = line.text, self.fill[i] >= 1
         if has_leaders(above.text) or (above is first and self._is_outdented(above, line)):
             return False
+        if is_full and self.in_sentence[i] and ")" not in text[:5]:
+            return True
         if BULLET.match(text):
             # A wrap can put a dash, a number or a name at the start of a line, too.
             return is_full and text[0] in "-+" and not (follows_stop or BULLET.match(first.text))
@@ -158,17 +162,23 @@ def _reach(above: Line, line: Line) -> int:
     return len(above.text) + 1 + (0 if is_unspaced else len(line.text[:40].split(None, 1)[0]))
 
 
-def _margins(reach: np.ndarray, is_wrap: np.ndarray) -> np.ndarray:
-    """For each line, the least reach at which this text wraps."""
-    wraps = reach[is_wrap]
-    usual = np.median(wraps)
+def _is_small(line: Line) -> bool:
+    return line.text[0].isalpha() and not line.text[0].isupper()
+
+
+def _fills(reach: list[int], is_wrap: list[bool]) -> list[float]:
+    """Each reach over the least at which the text wraps there."""
+    wraps = list(compress(reach, is_wrap))
+    usual = median(wraps)
     # In a proportional font the characters to a line vary, and the margin is less sharp.
-    margin = np.quantile(wraps[wraps >= 0.75 * usual], 0.02, method="lower")
+    full = sorted(width for width in wraps if width >= 0.75 * usual)
+    margin = full[(len(full) - 1) // 50]
     # Columns, quotations and notes have widths of their own.
-    padded = np.pad(wraps, _NEIGHBOURS // 2, mode="reflect")
-    local = np.median(sliding_window_view(padded, _NEIGHBOURS), axis=1) / usual
-    local[abs(local - 1) < 1 - _CLEARLY_SHORT] = 1
-    return margin * local[np.maximum(np.cumsum(is_wrap) - 1, 0)]
+    starts = range(0, len(wraps), _NEIGHBOURS)
+    local = [median(wraps[max(i - _NEIGHBOURS, 0) : i + 2 * _NEIGHBOURS]) / usual for i in starts]
+    margins = [margin * (1 if abs(share - 1) < 1 - _CLEARLY_SHORT else share) for share in local]
+    places = accumulate(is_wrap)
+    return [w / margins[max(n - 1, 0) // _NEIGHBOURS] for w, n in zip(reach, places, strict=True)]
 
 
 def _is_label(line: Line) -> bool:

@@ -4,7 +4,8 @@ import re
 
 from spacy.pipeline import Sentencizer
 
-STOPS = "".join(Sentencizer.default_punct_chars) + "…"
+# A pattern scans far more slowly if it has characters beyond the first 65,536.
+STOPS = "".join(stop for stop in Sentencizer.default_punct_chars if stop < "\uffff") + "…"
 # "feed.[2]", "feed.[^bees]", "feed.²", or "feed.2" where the raised type was lost.
 _NOTE_MARK = (
     r"\[(?:\d{1,3}|[a-z]|\^[\w-]{1,20})\]|[⁰¹²³⁴-⁹†‡](?:,(?=[¹²³⁴-⁹]))?|<sup>\d+</sup>?"

@@ -5,14 +5,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from spacy.attrs import IS_PUNCT, IS_SPACE, SENT_START, SPACY
+from spacy.attrs import IS_PUNCT, IS_SPACE, ORTH, SENT_START, SPACY
 from spacy.tokens import Doc
 
 from ..timing import get_cues
+from .blocks import KINDS
 from .paragraphs import LABEL
 from .patterns import BULLET, CLOSERS, STOPS
 from .storage import Structure, covered, indexed_structure
-from .tokens import blank_out, unify_line_ends
+from .tokens import blank_ranges, unify_line_ends
 
 # All in words. A text with fewer sentence ends than this counts as unpunctuated.
 UNPUNCTUATED_TEXT = 100
@@ -26,7 +27,6 @@ SHORTEST_PIECE = 3
 GATHERED_CUES = 14
 SHORTEST_THAI_SENTENCE = 15  # characters
 
-_PASSED_OVER = ("page", "furniture")
 _VISIBLE = re.compile(r"\S")
 _ROW = re.compile(r"[\r\n][ \t]*(?![ \t])(?=[^\w\r\n]*\w)")
 _MARK = re.compile(f"[> ]*(?:{BULLET.pattern}|{LABEL.pattern}\n)", re.VERBOSE)
@@ -35,24 +35,27 @@ _THAI_SPACE = re.compile(r"(?<=[ก-ฮะ-ๅ็-๎])[ \xa0]+(?=[ก-ฮเ-�
 
 _UNSPACED_STOPS = "。｡！？"
 _GAP = r"\s+(?:>[> ]*\n\s*)*"  # with the blank lines of a block quote
-_IS_STOP = np.bincount([ord(stop) for stop in STOPS], minlength=ord(max(STOPS)) + 2) > 0
-# Matched at a stop.
+
+
+def _after(words: str) -> str:
+    """A pattern for the place after one of these words and its period."""
+    return "(?:" + "|".join(rf"(?<=\b{word}\.)" for word in words.split()) + ")"
+
+
+# Abbreviations whose period the tokenizers split off: "cf. Ames", "Fig. 2", "Fed. R. Civ. P. 12".
+_SHORT_NAME = " ".join(f"[A-Z][a-z]{{{n}}}" for n in range(4))
+_BEFORE_NUMBER = "fig figs eq eqs no nos nr vol pp ref refs ch sec art tab al approx ca"
+_GOES_ON = (
+    rf"{_after('[Cc]f v vs viz resp incl [Vv]gl bzw')}"
+    rf"|(?=\s*[(\[]?\d)(?:{_after(f'{_SHORT_NAME} {_BEFORE_NUMBER}')}|(?<=\. \.))"
+    rf"|(?=(?: [A-Z][a-z]{{0,3}}\.){{1,4}} \d| §){_after(_SHORT_NAME)}"
+)
 _SENTENCE_END = re.compile(
-    rf".(?![{STOPS}]| \.(?![^\s.]))"
+    rf"[{STOPS}](?![{STOPS}]| \.(?![^\s.])|{_GOES_ON})"
     rf"(?:(?P<closers>{CLOSERS}){_GAP}|(?<=[{_UNSPACED_STOPS}])[”’」』）】》]*)(?=\S)"
 )
-# Abbreviations whose period the tokenizers split off, matched with the text up to that period.
-_NEVER_LAST = re.compile(r"\b(?:[Cc]f|vs?|viz|resp|incl|[Vv]gl|bzw)\.$")
-_BEFORE_NUMBER = re.compile(
-    r"(?:\b(?:[A-Z][a-z]{0,3}|(?i:figs?|eqs?|nos?|nr|vol|pp|refs?|ch|sec|art|tab|al|approx|ca))"
-    r"|\. )\.$"
-)
-_NUMBER = re.compile(r"\.\s*[(\[]?\d")
-_CITATION = re.compile(
-    r"[A-Z][a-z]{0,3}\. (?:(?:[A-Z][a-z]{0,3}\. )+|§+ ?)\d"
-)  # Fed. R. Civ. P. 12
 # No sentence ends inside a few words in brackets, such as "(2d Cir. 1994)".
-_ASIDE = re.compile(r"\((?<=[^.!?\n] .)[^()]{1,100}\)")
+_ASIDE = re.compile(r"\((?<=[^.!?\s][ \n].)[^()]{1,100}\)")
 
 
 def set_sentence_starts(doc: Doc) -> Doc:
@@ -68,7 +71,7 @@ def set_sentence_starts(doc: Doc) -> Doc:
 
 def _sentence_starts(doc: Doc) -> np.ndarray:
     """For each token, whether it starts a sentence."""
-    text = doc.text
+    text = _text(doc)
     structure = indexed_structure(doc, text)
     tokens = _Tokens(doc, text, structure)
     block_starts, free = _blocks(tokens, structure)
@@ -89,13 +92,20 @@ def _sentence_starts(doc: Doc) -> np.ndarray:
     return starts
 
 
+def _text(doc: Doc) -> str:
+    """`doc.text` in half the time, by looking each distinct word up once."""
+    keys, words = np.unique(doc.to_array(ORTH), return_inverse=True)
+    strings = np.array([*map(doc.vocab.strings.__getitem__, keys.tolist()), "", " "], dtype=object)
+    spaces = len(keys) + doc.to_array(SPACY).view(np.int64)
+    return "".join(strings[np.column_stack([words, spaces]).ravel()].tolist())
+
+
 class _Tokens:
     """What sentence rules read of a Doc, with furniture as whitespace. Prose needs little of it."""
 
     def __init__(self, doc: Doc, text: str, structure: Structure) -> None:
         self.doc, self.is_content, self.offsets = doc, structure.is_content, structure.offsets
-        furniture = [block for block in structure.blocks if block.kind == "furniture"]
-        self.text = blank_out(unify_line_ends(text), furniture)
+        self.text = blank_ranges(unify_line_ends(text), structure.characters("furniture").tolist())
 
     @cached_property
     def is_visible(self) -> np.ndarray:
@@ -136,13 +146,14 @@ def _blocks(tokens: _Tokens, structure: Structure) -> tuple[list[int], np.ndarra
     None may inside a heading, code or a table, or directly after a bullet or number.
     """
     starts, sealed = [], []
-    for kind, start, end, _, _ in structure.blocks:
-        if kind not in _PASSED_OVER and (first := _VISIBLE.search(tokens.text, start, end)):
-            starts.append(start := first.start())
-            if kind in ("heading", "code", "table"):
-                sealed.append((start + 1, end))
-            elif kind != "turn" and (mark := _MARK.match(tokens.text, start, end)):
-                sealed.append((start + 1, min(mark.end() + 1, end)))
+    for kind in KINDS[1:-1]:
+        for start, end in structure.characters(kind).tolist():
+            if first := _VISIBLE.search(tokens.text, start, end):
+                starts.append(start := first.start())
+                if kind in ("heading", "code", "table"):
+                    sealed.append((start + 1, end))
+                elif kind != "turn" and (mark := _MARK.match(tokens.text, start, end)):
+                    sealed.append((start + 1, min(mark.end() + 1, end)))
     ranges = tokens.offsets.searchsorted(sealed) if sealed else np.zeros((0, 2), dtype=np.int64)
     return starts, ~covered(ranges, len(tokens.offsets))
 
@@ -150,20 +161,14 @@ def _blocks(tokens: _Tokens, structure: Structure) -> tuple[list[int], np.ndarra
 def _after_stops(tokens: _Tokens) -> np.ndarray:
     """The character positions at which a sentence follows a full stop or its like."""
     text = tokens.text
-    codes = np.frombuffer(f"{text}\0\0".encode("utf-32-le"), dtype=np.uint32)
-    stops = _IS_STOP.take(codes, mode="clip").nonzero()[0]
-    # Most follow a long word, have one space and a capital after them, and need no closer look.
-    is_plain = (codes[stops + 1] == ord(" ")) & (codes[stops + 2] - ord("A") < 26)
-    is_plain &= (codes.take(stops[:, None] - np.arange(1, 6), mode="clip") - ord("a") < 26).all(
-        axis=1
-    )
-    ends = list(filter(None, (_SENTENCE_END.match(text, i) for i in stops[~is_plain].tolist())))
+    ends = list(_SENTENCE_END.finditer(text))
     # A small letter continues the sentence, unless this writer starts sentences with them.
-    n_small = sum(text[end.end()].islower() for end in ends)
-    capitalizes = 2 * n_small < len(ends) + int(np.count_nonzero(is_plain))
-    pairs = [end.span() for end in ends if not _goes_on(end, capitalizes)]
-    stops = stops[is_plain]
-    stops, starts = np.hstack([(stops, stops + 2), np.array(pairs, np.int64).reshape(-1, 2).T])
+    small = {end for end in ends if text[end.end()].islower()}
+    if 2 * len(small) >= len(ends):
+        small = {
+            e for e in small if e["closers"] or text.endswith(("..", ". .", "…"), 0, e.start() + 1)
+        }
+    stops, starts = np.array([e.span() for e in ends if e not in small], np.int64).reshape(-1, 2).T
     asides = np.array([aside.span() for aside in _ASIDE.finditer(text)], np.int64).ravel()
     is_start = tokens.begin_at(starts) & (asides.searchsorted(starts, "right") % 2 == 0)
     # The tokenizer knows its language's abbreviations, and leaves the period on them.
@@ -172,21 +177,6 @@ def _after_stops(tokens: _Tokens) -> np.ndarray:
             tokens.doc[tokens.offsets.searchsorted(stops[i]) - 1].text
         )
     return np.append(starts[is_start], _thai_starts(text)) if "า" in text else starts[is_start]
-
-
-def _goes_on(end: re.Match[str], capitalizes: bool) -> bool:
-    """Whether what follows a stop belongs to the same sentence."""
-    text, stop = end.string, end.start()
-    before = text[max(stop - 8, 0) : stop + 1]
-    if text[end.end()].islower():
-        is_ellipsis = before.endswith(("..", ". .", "…"))
-        if capitalizes or is_ellipsis or end["closers"]:
-            return True
-    return bool(
-        _NEVER_LAST.search(before)
-        or (_NUMBER.match(text, stop) and _BEFORE_NUMBER.search(before))
-        or _CITATION.match(text, max(text.rfind(" ", max(stop - 5, 0), stop) + 1, stop - 4))
-    )
 
 
 def _may_abbreviate(token: str) -> bool:
@@ -207,14 +197,10 @@ def _thai_starts(text: str) -> np.ndarray:
 
 def _take_in_furniture(tokens: _Tokens, starts: np.ndarray, structure: Structure) -> None:
     """Move each start back over the labels, stamps and tags that open its block or line."""
-    openings = np.array(
-        [
-            start
-            for block, (start, _) in zip(structure.blocks, structure.bounds.tolist(), strict=True)
-            if block.kind not in _PASSED_OVER or block.name in ("label", "time")
-        ]
-        + [len(starts)]
-    )
+    s = structure
+    labels = s.furniture[[name in ("label", "time") for name in s.names("furniture")]]
+    kinds = labels, s.turns, s.headings, s.paragraphs, s.list_items, s.code, s.tables
+    openings = np.append(np.sort(np.concatenate(kinds)[:, 0]), len(starts))
     found = starts.nonzero()[0]
     visible = np.append(-1, tokens.is_visible.nonzero()[0])
     previous = visible[visible.searchsorted(found) - 1]
@@ -246,9 +232,8 @@ def _unpunctuated(
 
 def _pauses(doc: Doc, tokens: _Tokens, structure: Structure) -> tuple[np.ndarray, int]:
     """The tokens that open a cue or else a line, and the fewest words to put between two cuts."""
-    cues = [cue.start_char for cue in get_cues(doc)] or [
-        block.start_char for block in structure.blocks if block.name == "time"
-    ]
+    stamps = structure.characters("furniture")[[n == "time" for n in structure.names("furniture")]]
+    cues = [cue.start_char for cue in get_cues(doc)] or stamps[:, 0].tolist()
     if not cues:
         lines = [line_end.end() for line_end in re.finditer("\n", tokens.text)]
         return tokens.following(lines), SHORTEST_PIECE

@@ -204,8 +204,11 @@ def _write_index(doc: Doc, blocks: list[Block]) -> None:
 
 def _write_spans(doc: Doc) -> None:
     structure, group = Structure(doc), doc.spans[STRUCTURE_KEY]
-    for block, (start, end) in zip(structure.blocks, structure.bounds.tolist(), strict=True):
-        group.append(Span(doc, start, end, block.kind, kb_id=str(block.depth or block.name)))
+    order = structure._order
+    for i, (kind, start, end, _, _, depth) in zip(
+        order.tolist(), structure._rows[order].tolist(), strict=True
+    ):
+        group.append(Span(doc, start, end, KINDS[kind], kb_id=str(depth or structure._names[i])))
     group.attrs["sizes"] = _sizes(doc)
 
 

@@ -1,6 +1,6 @@
 """The text of a Doc, and changes to it that leave every character where it was."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from .blocks import Block
 from .hyphens import HYPHENS as HYPHENS  # until their callers have moved
@@ -23,12 +23,16 @@ def holds(text: str, mark: str) -> bool:
 
 def blank_out(text: str, blocks: Iterable[Block]) -> str:
     """The text with spaces in place of these blocks. Their line ends stay."""
+    return blank_ranges(text, sorted(block[1:3] for block in blocks))
+
+
+def blank_ranges(text: str, ranges: Iterable[Sequence[int]]) -> str:
     pieces: list[str] = []
     position = 0
-    for start, end in sorted(block[1:3] for block in blocks):
+    for start, end in ranges:
         if end > position:
             start = max(start, position)
-            blanks = (" " * len(line) for line in text[start:end].split("\n"))
+            blanks = [" " * len(line) for line in text[start:end].split("\n")]
             pieces += text[position:start], "\n".join(blanks)
             position = end
     return "".join(pieces) + text[position:]
