@@ -47,6 +47,7 @@ _POINTS = {
 }
 
 _has_word = re.compile(r"[^\W\d_].*[^\W\d_]").search
+_has_digit = re.compile(r"\d").search
 _MARKED = re.compile(r"(\*{3}(?= )|\*\*|__) ?((?:(?!\1).)+?) ?\1")
 _CUSTOMARY = re.compile(
     r"(?i:abstract|summary|preface|foreword|prologue|introduction|conclusions?|epilogue|afterword"
@@ -201,7 +202,7 @@ def _find_series(candidates: list[_Candidate], n_paragraphs: int) -> None:
     """Lines that differ only in a number or date, and run through the text: days, or releases."""
     by_form = defaultdict(list)
     for c in candidates:
-        if not c.form and c.paragraph.is_set_apart and not c.is_typeset:
+        if not c.form and c.paragraph.is_set_apart and not c.is_typeset and _has_digit(c.title):
             by_form[_VARYING.sub("0", c.title)].append(c)
     for form, series in by_form.items():
         is_varied = len({c.title for c in series}) >= max(3, 0.9 * len(series))

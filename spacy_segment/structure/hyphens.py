@@ -25,7 +25,7 @@ def find_divided(text: str, halves: Sequence[tuple[str, str]]) -> list[bool]:
         letters = head + tail
         is_one_word = letters.isalpha() and (letters.isupper() or not tail[:1].isupper())
         head, tail = head.lower(), tail.lower()
-        if not (head and tail) or f"{head}-{tail}" in words:
+        if len(head) < 2 or not tail or f"{head}-{tail}" in words:
             verdicts.append(False)
         elif head + tail in words or not is_one_word:
             verdicts.append(head + tail in words)

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from itertools import accumulate, pairwise, takewhile
+from itertools import accumulate, pairwise
+from operator import attrgetter
 
 from ....structure import Block
 from ....structure.headings import LARGER, PROSE, Styled, find_headings
@@ -66,7 +67,8 @@ def _styled(
     blocks: list[PrintedBlock], typography: Typography, bookmarks: list[Bookmark]
 ) -> list[Styled]:
     texts = [" ".join([line.text for line in block.lines]) for block in blocks]
-    stated, bylines = _bookmarked(blocks, texts, bookmarks), _bylines(blocks, texts)
+    stated = _bookmarked(blocks, texts, bookmarks)
+    bylines = _bylines(blocks, texts, first_stated=min(stated, default=0))
     styled = []
     for i, (block, text) in enumerate(zip(blocks, texts, strict=True)):
         size = block.lines[0].size / typography.size
@@ -79,18 +81,18 @@ def _styled(
     return styled
 
 
-def _bylines(blocks: list[PrintedBlock], texts: list[str]) -> set[int]:
-    """Authors and subtitles: beside the title with no text of their own, in a type of their own."""
-    front = list(
-        takewhile(lambda i: not blocks[i].pages[0] and len(texts[i]) < PROSE, range(len(texts)))
-    )
-    front = front[:-1] if any(not b.pages[0] for b in blocks[len(front) :][:1]) else front
-    title = max(front, key=lambda i: blocks[i].lines[0].size, default=0)
-    later = {block.lines[0].size for block in blocks[len(front) :]}
+def _bylines(blocks: list[PrintedBlock], texts: list[str], first_stated: int) -> set[int]:
+    """Authors and subtitles: near the title with no text of their own, and unlike any heading."""
+    n_on_page = sum(block.pages[0] == 0 for block in blocks)
+    n_front = next((max(i - 1, 0) for i in range(n_on_page) if len(texts[i]) >= PROSE), n_on_page)
+    front = [block.lines[0] for block in blocks[:n_front]]
+    later = {block.lines[0].size for block in blocks[n_front:]}
+    title = max(front, key=attrgetter("size"), default=None)
     return {
         i
-        for i, line in ((i, blocks[i].lines[0]) for i in front if i != title)
-        if line.size not in later or line.left > line.column_left + line.size
+        for i, line in enumerate(front)
+        if line is not title
+        and (i < first_stated or line.size not in later or line.left > line.column_left + line.size)
     }
 
 

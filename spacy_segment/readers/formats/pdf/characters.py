@@ -4,8 +4,9 @@ import ctypes
 import re
 from collections import deque
 from collections.abc import Callable
-from ctypes import c_double, c_int, c_size_t, c_uint, c_ulong, c_void_p
-from functools import cache, partial
+from ctypes import byref, c_double, c_int, c_size_t, c_uint, c_ulong, c_void_p
+from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ class Characters(NamedTuple):
 
 
 def read_characters(text_page: Any) -> Characters:
-    handle = ctypes.cast(text_page.raw, c_void_p).value
+    handle = c_void_p.from_param(ctypes.cast(text_page.raw, c_void_p).value)
     codes = _codes(handle, text_page.count_chars())
     places = np.flatnonzero(~_IS_SPACE.take(codes, mode="clip"))
     codes = codes[places]
@@ -41,21 +42,21 @@ def read_characters(text_page: Any) -> Characters:
     codes[is_hyphen] = ord("-")
     opens_word = np.diff(places, prepend=-2) > 1
     opens_word[1:] |= is_hyphen[:-1]
-    boxes = _ask("FPDFText_GetLooseCharBox", handle, places, _BOX)
+    boxes = _written("FPDFText_GetLooseCharBox", handle, places, _BOX, 0)
 
     # A word's font is that of its middle, and is asked once for each text object.
     firsts, words = np.flatnonzero(opens_word), np.cumsum(opens_word) - 1
     lengths = np.diff(firsts, append=len(codes))
     middles = places[firsts + (lengths - 1) // 2]
-    origins = _ask("FPDFText_GetCharOrigin", handle, middles, _POINT, n_pointers=2)
-    owners = _get("FPDFText_GetTextObject", handle, middles, c_size_t)
+    origins = _written("FPDFText_GetCharOrigin", handle, middles, _POINT, 0, 8)
+    owners = _returned("FPDFText_GetTextObject", handle, middles, c_size_t)
     _, samples, objects = np.unique(owners, return_index=True, return_inverse=True)
-    a, b, c, d = _ask("FPDFText_GetMatrix", handle, middles[samples], _MATRIX).T[:4]
-    sizes = abs(_get("FPDFText_GetFontSize", handle, middles[samples], c_double))
+    a, b, c, d = _written("FPDFText_GetMatrix", handle, middles[samples], _MATRIX, 0).T[:4]
+    sizes = abs(_returned("FPDFText_GetFontSize", handle, middles[samples], c_double))
     sizes = np.maximum(np.round(sizes * np.hypot(c, d) * 2) / 2, 1)
     turns = np.round(np.degrees(np.arctan2(b, a)) / 15) * 15 % 360
     font_of = _function("FPDFTextObj_GetFont", c_size_t)
-    handles = np.fromiter(map(font_of, owners[samples].tolist()), np.uintp)
+    handles = np.fromiter(map(font_of, map(c_void_p, owners[samples].tolist())), np.uintp)
     _, examples, kinds = np.unique(handles, return_index=True, return_inverse=True)
     fonts = [_font_name(handle, place) for place in middles[samples[examples]].tolist()]
     is_bold = np.array([bool(_BOLD.search(font)) for font in fonts], dtype=bool)
@@ -81,48 +82,40 @@ def _has_one_width(codes: Ints, boxes: Floats, firsts: Ints, fonts: Ints, n_font
     return n_even > np.maximum(0.7 * n_shown, 1)
 
 
-def _codes(handle: int | None, count: int) -> Ints:
-    whole = np.zeros(2 * count + 2, dtype="<u2")
-    read = _function("FPDFText_GetText", c_int, c_int, c_int, c_void_p)
-    if read(handle, 0, count, whole.ctypes.data) == count + 1:
+def _codes(handle: Any, count: int) -> Ints:
+    whole = np.zeros(2 * count + 2, dtype=np.uint16)
+    if _function("FPDFText_GetText", c_int)(handle, 0, count, whole.ctypes) == count + 1:
         return whole[:count].astype(np.int64)
     # The whole text omits some characters, so its indexes drift from those of the boxes.
-    codes = _get("FPDFText_GetUnicode", handle, np.arange(count), c_uint)
+    codes = _returned("FPDFText_GetUnicode", handle, np.arange(count), c_uint)
     return np.minimum(codes, 0x10FFFF).astype(np.int64)
 
 
-def _font_name(handle: int | None, place: int) -> str:
+def _font_name(handle: Any, place: int) -> str:
     name = ctypes.create_string_buffer(256)
-    read = _function("FPDFText_GetFontInfo", c_ulong, c_int, c_void_p, c_ulong, c_void_p)
-    read(handle, place, name, len(name), None)
+    _function("FPDFText_GetFontInfo", None)(handle, place, name, c_ulong(len(name)), None)
     return name.value.decode("latin-1").rpartition("+")[2]
 
 
-def _get(name: str, handle: int | None, places: Ints, result: Any) -> np.ndarray:
+def _returned(name: str, handle: Any, places: Ints, result: Any) -> np.ndarray:
     """What a function returns for each of these characters."""
-    return np.fromiter(
-        map(partial(_function(name, result, c_int), handle), places.tolist()), result
-    )
+    return np.fromiter(map(_function(name, result), repeat(handle), places.tolist()), result)
 
 
-def _ask(
-    name: str, handle: int | None, places: Ints, dtype: np.dtype, n_pointers: int = 1
-) -> Floats:
-    """What a function writes for each of these characters, straight into the rows of an array."""
-    rows = np.zeros(len(places), dtype=dtype)
-    start, step = rows.ctypes.data, dtype.itemsize
-    pointers = [
-        range(start + i * rows.itemsize, start + rows.nbytes, step) for i in range(n_pointers)
-    ]
-    function = _function(name, None, c_int, *[c_void_p] * n_pointers)
-    deque(map(partial(function, handle), places.tolist(), *pointers), maxlen=0)
+def _written(name: str, handle: Any, places: Ints, row: np.dtype, *offsets: int) -> Floats:
+    """What a function writes for each, through pointers to these offsets in a row."""
+    memory = ctypes.create_string_buffer(size := len(places) * row.itemsize)
+    pointers = [map(byref, repeat(memory), range(i, size, row.itemsize)) for i in offsets]
+    deque(map(_function(name, None), repeat(handle), places.tolist(), *pointers), maxlen=0)
+    rows = np.frombuffer(memory, row, len(places))
     return np.where(np.isfinite(rows), rows, 0).astype(np.float64)
 
 
 @cache
-def _function(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
-    """A function whose first argument is a handle. It takes plain addresses, which is quickest."""
+def _function(name: str, result: Any) -> Callable[..., Any]:
+    """One of PDFium's, without the conversion of arguments that takes most of a call's time."""
     from pypdfium2 import raw
 
-    prototype = ctypes.PYFUNCTYPE(result, c_void_p, *arguments)
-    return ctypes.cast(getattr(raw, name), prototype)
+    function = ctypes.cast(getattr(raw, name), ctypes.PYFUNCTYPE(result))
+    function.argtypes = None  # type: ignore[assignment]
+    return function
