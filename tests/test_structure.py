@@ -96,16 +96,6 @@ HEADINGS = {
         sections("CHAPTER\n\nONE\n\nFILES", "1.1\n\ncontrol", "1.2\n\nrules", "Chapter 2: Use"),
         [(1, "CHAPTER ONE FILES"), (2, "1.1 control"), (2, "1.2 rules"), (1, "Chapter 2: Use")],
     ),
-    "chapters with their own contents": (
-        sections(
-            *(
-                f"Chapter {n}\n\nContents\n\n"
-                + "".join(f"{n}.{i} Tide\n\n" for i in (1, 2, 3, 4, 5, 6, 7, 1)).strip()
-                for n in (1, 2)
-            )
-        ),
-        [(1, "Chapter 1"), (2, "1.1 Tide"), (1, "Chapter 2"), (2, "2.1 Tide")],
-    ),
     "contents with leaders": (
         "Appendix A\n\nRepairs . . . . . . 9\n\n" + sections("Chapter 1", "Chapter 2"),
         [(1, "Chapter 1"), (1, "Chapter 2")],
@@ -131,7 +121,6 @@ HEADINGS = {
         [(2, "History"), (3, "Floods")],
     ),
     "asciidoc": (sections("= Mill", "== Use"), [(1, "Mill"), (2, "Use")]),
-    "stars": (sections("*** Tides ***", "*** Repairs ***"), [(1, "Tides"), (1, "Repairs")]),
     "stars around a book": (
         sections("*** START ***", "CHAPTER I", "CHAPTER II", "*** END ***"),
         [(1, "CHAPTER I"), (1, "CHAPTER II")],
@@ -255,9 +244,9 @@ def test_pages_are_numbered_and_tile_the_text(nlp):
 
 
 def test_running_heads_change_with_the_chapter():
-    heads = ["Chapter 1: Ebb", "Chapter 1: Ebb", "Chapter 2: Slack", *["Chapter 3: Flow"] * 2]
+    heads = ["Chapter 1: Ebb", "Chapter 1: Ebb", *["Chapter 3: Flow"] * 2]
     text = "\f".join(f"{head}\n\n{7 + i}\n\n{PARAGRAPHS[i]}\n" for i, head in enumerate(heads))
-    assert texts(text, "paragraph") == PARAGRAPHS[:5]
+    assert texts(text, "paragraph") == PARAGRAPHS[:4]
 
 
 @pytest.mark.parametrize(
@@ -519,3 +508,15 @@ def test_line_ends_change_no_block(text):
 
     text = text.replace("\r", "")
     assert blocks(text.replace("\n", "\r\n")) == blocks(text)
+
+
+ASIDES = ["(laughs)", "(Upbeat music)", "(music playing)", "[Applause]", "(born 1821)", "at 9:30,"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.lists(st.sampled_from([*ASIDES, *PIECES, PROSE]), max_size=4))
+def test_one_line_has_the_structure_of_its_text(nlp, pieces):
+    text = " ".join([PROSE, *pieces, PROSE])
+    other = nlp(text)
+    set_structure(other, find_blocks(text))
+    assert get_structure(nlp(text)).blocks == get_structure(other).blocks

@@ -48,7 +48,7 @@ _POINTS = {
 
 _has_word = re.compile(r"[^\W\d_].*[^\W\d_]").search
 _has_digit = re.compile(r"\d").search
-_MARKED = re.compile(r"(\*{3}(?= )|\*\*|__) ?((?:(?!\1).)+?) ?\1")
+_MARKED = re.compile(r"(\*\*|__)((?:(?!\1).)+)\1")
 _CUSTOMARY = re.compile(
     r"(?i:abstract|summary|preface|foreword|prologue|introduction|conclusions?|epilogue|afterword"
     r"|acknowledge?ments?|references|bibliography|glossary|appendix(?: [A-H]\b[.:]?[^.]*)?)"
@@ -120,7 +120,7 @@ def find_headings(paragraphs: Sequence[Styled], n_marked: int = 0) -> list[tuple
     _find_series(candidates, len(paragraphs))
     _score(candidates, paragraphs)
     stated = [c for c in candidates if c.paragraph.depth]
-    headings = _chosen(_without_talk(candidates, paragraphs), paragraphs)
+    headings = _chosen(_eligible(candidates, paragraphs), paragraphs)
     if stated:
         ranks = {c.rank for c in stated if c.is_typeset}
         headings = stated + [
@@ -133,7 +133,7 @@ def find_headings(paragraphs: Sequence[Styled], n_marked: int = 0) -> list[tuple
 
 
 def _candidates(paragraphs: Sequence[Styled]) -> Iterator[_Candidate]:
-    stop, words = 0, {}  # type: int, dict[str, int]
+    stop, words = 0, dict[str, int]()
     for start, p in enumerate(paragraphs):
         longest = _LONGEST[2 if p.depth else p.is_bold + (p.size >= LARGER)]
         if len(p.text) > longest or start < stop or not (p.may_be_heading or p.depth):
@@ -149,6 +149,7 @@ def _candidates(paragraphs: Sequence[Styled]) -> Iterator[_Candidate]:
             yield _Candidate(start, stop, p, marked[2], marked[1], 0)
         elif division := DIVISION.match(p.text):
             # The word that comes first is the outermost, and an appendix is like a chapter.
+            # Their levels are below 0, and so above those of numbers.
             word = (division["word"] or division["character"] or "chapter").lower()
             level = words.setdefault("chapter" if word == "appendix" else word, len(words) - 20)
             yield _Candidate(start, stop, p, p.text[division.end() :], "division", level)
@@ -245,6 +246,7 @@ def _score(candidates: list[_Candidate], paragraphs: Sequence[Styled]) -> None:
             below = titles[below].stop
         has_prose = below < len(paragraphs) and _is_prose(paragraphs[below].text)
         near = [other.text for other in paragraphs[c.stop : c.stop + 7]]
+        is_near = any(len(text) >= PROSE / 2 and not has_leaders(text) for text in near)
         is_exempt = is_series or (c.form in ("division", "number") and not c.title)
         is_named = _is_named(c) or (is_spread and c.start in sequence)
         may_end = ":" if p.outdent is not None else "." if is_named else ""
@@ -266,19 +268,17 @@ def _score(candidates: list[_Candidate], paragraphs: Sequence[Styled]) -> None:
             "stray number": c.start not in sequence and p.text[0].isdecimal() and not is_series,
             "announced": c.start in announced,
             "no prose next": not has_prose,
-            "no prose near": not (
-                has_prose or is_series or c.is_typeset or any(map(_leads_on, near))
-            ),
+            "no prose near": not (has_prose or is_series or c.is_typeset or is_near),
         }
         c.score = sum(_POINTS[sign] for sign, is_seen in signs.items() if is_seen)
         if is_customary and not c.is_typeset:
             c.form, c.level = "customary", min(divisions, default=0)
-        elif c.form in ("", "***") and not (c.is_typeset or signs["outdented"]):
+        elif not (c.form or c.is_typeset or signs["outdented"]):
             c.level = 10 - signs["capitals"]
 
 
-def _without_talk(candidates: list[_Candidate], paragraphs: Sequence[Styled]) -> list[_Candidate]:
-    """Without the lines that say nothing about their style: short sentences, and parts of talk."""
+def _eligible(candidates: list[_Candidate], paragraphs: Sequence[Styled]) -> list[_Candidate]:
+    """Without the plain lines that say nothing about their style, as in talk or without stops."""
     plain = [c for c in candidates if c.style == (-1, False, True, "")]
     short = (p.text for p in paragraphs if len(p.text) < PROSE)
     n_remarks = sum(text[0].isalpha() and text[-1] in ".!" for text in short)
@@ -334,7 +334,7 @@ def _with_depths(headings: list[_Candidate]) -> list[tuple[int, int, int]]:
         stated = Counter(c.paragraph.depth for c in group if c.paragraph.depth).most_common(1)
         depths[rank] = depth = stated[0][0] if stated else depth + 1
     # The type of a subtitle or a colophon is no level between chapters and their sections.
-    found, above = [], []  # type: list[tuple[int, int, int]], list[int]
+    found, above = [], list[int]()
     for c in headings:
         depth = c.paragraph.depth or depths[c.rank]
         above = [*(outer for outer in above if outer < depth), depth]
@@ -362,8 +362,3 @@ def _is_named(c: _Candidate) -> bool:
 def _is_prose(text: str) -> bool:
     is_long = len(text) >= PROSE or (len(text) >= 30 and is_finished(text))
     return is_long and not text[0].islower()
-
-
-def _leads_on(text: str) -> bool:
-    """Whether there is text, or a chapter's own contents, as under an entry of a list is not."""
-    return (len(text) >= 50 and not has_leaders(text)) or CONTENTS.fullmatch(text) is not None

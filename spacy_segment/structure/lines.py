@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from enum import Enum
 
 from .blocks import Block
-from .patterns import is_finished as is_finished
 
 _FULL_LINE = 50  # characters
 

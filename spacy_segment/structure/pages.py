@@ -21,16 +21,13 @@ _SHORTEST_PAGE = 200  # characters, where only the numbers show the pages
 
 _LINE = re.compile(r"\S(?:.*\S)?")
 _NUMBER = re.compile(r"\d(?<![\d.]\d)\d{0,3}(?!\.?\d)")
-_ROMAN = {
-    tens + ones for tens in ("", "x", "xx") for ones in "i ii iii iv v vi vii viii ix x".split()
-}
+_ROMAN = re.compile(r"\b[ivx]{1,5}$|^[ivx]{1,5}\b")
 _PAGE_WORD = r"(?i:page|seite|p[aá]gina|strona|стр\.?|p\.)"
 _DASHES = r"[-–—\[\] ]{0,3}"
 _PAGE_NUMBER = rf"{_DASHES}({_PAGE_WORD} )?(\d{{1,4}})(?: ?(?:/|of|von|de|sur) ?\d+)?{_DASHES}"
 _NUMBER_ALONE = re.compile(rf"{_PAGE_NUMBER}|[ivx]{{1,5}}")
 _NUMBER_LINE = re.compile(rf"\n[ \t]{{0,80}}{_PAGE_NUMBER}[ \t]*(?=\n|\Z)")
 _LABELLED = re.compile(r"[^\W\d]+ \d+\W?")
-_CHAPTER_HEAD = re.compile(r"([^\W\d]{5,}) (?:\d+|[A-Z])([.:]) \S")
 
 
 class Edge(NamedTuple):
@@ -110,7 +107,8 @@ def score_edges(edges: list[Edge], n_pages: int) -> list[int]:
     rows = list(zip(edges, seen_on, have_number, strict=True))
     numbered = {0} | {edge.page for edge, seen, has_number in rows if has_number and len(seen) > 1}
 
-    scores, found = [], {}  # type: list[int], dict[tuple[int, int, int], str]
+    scores: list[int] = []
+    found: dict[tuple[int, int, int], str] = {}
     for edge, seen, has_number in rows:
         page, side, rank, text, _ = edge
         outer = found.get((page, side, rank - 1))
@@ -132,12 +130,7 @@ def score_edges(edges: list[Edge], n_pages: int) -> list[int]:
         scores.append(CERTAIN if is_certain else int(is_probable and not _may_open_section(edge)))
         if scores[-1]:
             found[page, side, rank] = text
-    # The head of a short chapter is seen once, but has the form of the others.
-    forms = {_form(edge) for edge, score in zip(edges, scores, strict=True) if score} - {None}
-    return [
-        score or int(edge.rank < 2 and _form(edge) in forms)
-        for edge, score in zip(edges, scores, strict=True)
-    ]
+    return scores
 
 
 def _may_open_section(edge: Edge) -> bool:
@@ -145,14 +138,9 @@ def _may_open_section(edge: Edge) -> bool:
     return bool(is_labelled) and not edge.side and not _NUMBER_ALONE.fullmatch(edge.text)
 
 
-def _form(edge: Edge) -> tuple[int, str, str] | None:
-    head = _CHAPTER_HEAD.match(edge.text)
-    return (edge.side, head[1], head[2]) if head else None
-
-
 def _keys(edge: Edge) -> list[tuple[int, str]]:
     """What stays the same from page to page: the text, or that with a number counted back."""
-    text = " ".join("#" if word in _ROMAN else word for word in edge.text.split())
+    text = _ROMAN.sub("#", " ".join(edge.text.split()))
     numbers = islice(_NUMBER.finditer(text), 4)
     shifted = (f"{text[: n.start()]}#{int(n[0]) - edge.page}{text[n.end() :]}" for n in numbers)
     return [(edge.side, key) for key in (text, *shifted)]

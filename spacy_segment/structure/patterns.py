@@ -18,8 +18,9 @@ BULLET = re.compile(r"[-*+]\s|[•◦▪▫‣●○■□∙・\uf0a7\uf0b7]\s?
 ITEM_NUMBER = re.compile(r"(?:\d{1,3}[.)]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\))\s")
 SECTION_NUMBER = re.compile(r"(?:\d\d?|[A-Z])(?:\.\d\d?)+\.? +[A-Z]")
 CAPTION = re.compile(
-    r"(?i:(?P<figure>fig(?:ure|ura|\.)?|abb(?:ildung|\.)|plate|photo|image)|table(?:au)?|tabelle"
-    r"|tabla|listing|algorithm|equation) (?:[A-Z]?\.?\d[\d.]*?|[IVX]+)(?:(?P<stop>[.:])(?!\d)|\s|$)"
+    r"(?i:(?P<figure>fig(?:ure?|ura|\.)?|abb(?:ildung|\.)|рис(?:унок|\.)|plate|photo|image)"
+    r"|tab(?:le|leau|la|el|ell?[ae]|\.)|таблица|exhibit|listing|algorithm|equation)"
+    r" (?:[A-Z]?\.?\d[\d.]*?|[IVX]+)(?:(?P<stop>[.:])(?!\d)|\s|$)"
 )
 CONTENTS = re.compile(
     r"(?i:(?:(?:table of|short) )?contents|list of (?:figures|tables)|index|[ií]ndice|sumário"

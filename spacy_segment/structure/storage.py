@@ -5,6 +5,7 @@ item, or else the name: these are what survives all of spaCy's formats. The grou
 index of the same blocks, which is read as arrays, and is rebuilt from the spans where it was lost.
 """
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import groupby
@@ -13,7 +14,7 @@ from zlib import crc32
 
 import numpy as np
 import srsly
-from spacy.attrs import IDX, SPACY
+from spacy.attrs import IDX, IS_ALPHA, ORTH, SPACY
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..core.arrays import Bools, Ints
@@ -21,6 +22,7 @@ from ..timing import Cue, get_cues, get_start_time
 from .blocks import KINDS, Block
 from .docling import docling_blocks
 from .inference import find_blocks
+from .speech import find_asides
 
 STRUCTURE_KEY = "spacy_segment.structure"
 
@@ -29,6 +31,7 @@ _NESTED = ("heading", "list_item")
 # The columns of the index, whose rows are sorted by kind and then by start.
 _KIND, _TOKENS, _CHARS, _DEPTH = 0, slice(1, 3), slice(3, 5), 5
 _INDEX_TYPE = np.dtype(("<i8", 6))
+_MAY_BE_MARKUP = re.compile(r"[\n\r\f\x85\u2028\u2029\ufeff\[<{♪]|\(\w|\d:\d\d|base64")
 # A span in `SpanGroup.to_bytes`. Only there do its characters outlast retokenizing.
 _STORED_SPAN = np.dtype([("strings", ">u8", 3), ("tokens", ">i4", 2), ("chars", ">i4", 2)])
 
@@ -118,7 +121,13 @@ def get_structure(doc: Doc) -> Structure:
     """The structure of a Doc. If it has none, that is inferred from the text and stored."""
     group = doc.spans.get(STRUCTURE_KEY)
     if group is None or not _is_indexed(doc) or group.attrs["checksum"] != crc32(_offsets(doc)):
-        _write_index(doc, _read(doc, group) if group else _infer(doc, doc.text))
+        if group:
+            _write_index(doc, _read(doc, group))
+        elif _is_one_paragraph(doc):
+            row = _RANKS["paragraph"], 0, len(doc), 0, doc[-1].idx + len(doc[-1]), 0
+            _store(doc, np.array([row], "<i8"), [""], _offsets(doc))
+        else:
+            _write_index(doc, _infer(doc, doc.text))
     if not doc.spans[STRUCTURE_KEY]:
         _write_spans(doc)
     return Structure(doc)
@@ -153,6 +162,19 @@ def _is_indexed(doc: Doc) -> bool:
 
 def _sizes(doc: Doc) -> tuple[int, int, bool]:
     return len(doc), len(doc.spans[STRUCTURE_KEY]), get_start_time(doc[:0]) is not None
+
+
+def _is_one_paragraph(doc: Doc) -> bool:
+    """Whether it is plainly one line of prose. That shows in its marks, without the whole text."""
+    if len(doc) < 2 or doc.spans or not doc[0].is_title or doc[-1].is_space or get_cues(doc):
+        return False
+    orths, strings = doc.to_array(ORTH), doc.vocab.strings
+    marks = np.unique(orths[doc.to_array(IS_ALPHA) == 0]).tolist()
+    if _MAY_BE_MARKUP.search(" ".join(map(strings.__getitem__, marks))):
+        return False
+    closing = np.flatnonzero(orths == strings[")"]).tolist()
+    words = {strings[key] for i in closing for key in orths[max(i - 2, 0) : i].tolist()}
+    return not find_asides(" ".join(f"({word})" for word in words if word.isalpha()))
 
 
 def _infer(doc: Doc, text: str) -> list[Block]:
@@ -197,9 +219,13 @@ def _write_index(doc: Doc, blocks: list[Block]) -> None:
     order = order[(tokens[:, 0] < tokens[:, 1])[order]]
     chars[order, 0], chars[order, 1] = offsets[tokens[order, 0]], ends[tokens[order, 1] - 1]
     names = ["" if block.kind in _NESTED else block.name for block in blocks]
-    index = {"rows": rows[order].tobytes(), "names": [names[i] for i in order.tolist()]}
+    _store(doc, rows[order], [names[i] for i in order.tolist()], offsets)
+
+
+def _store(doc: Doc, rows: Ints, names: list[str], offsets: Ints) -> None:
+    index = {"rows": rows.tobytes(), "names": names, "checksum": crc32(offsets)}
     doc.spans[STRUCTURE_KEY] = group = SpanGroup(doc, name=STRUCTURE_KEY, attrs=index)
-    group.attrs.update(sizes=_sizes(doc), checksum=crc32(offsets))
+    group.attrs["sizes"] = _sizes(doc)
 
 
 def _write_spans(doc: Doc) -> None:
