@@ -46,13 +46,13 @@ class UnitLayout:
         if kind == "openers" and len(self.visible):
             return opener_scores(self.words(), self.bounds, self.doc.lang_).sum(axis=1)
         if kind == "headings" and (depths := self.heading_depths()) is not None:
-            return 1.0 * (depths[:-1] > 0)
+            return np.where(depths[:-1] > 0, 1.0, 0.0)
         if kind == "paragraphs":
-            return 1.0 * self.paragraphs()
-        return 1.0 * self.speaker_changes() * (kind == "speakers")
+            return np.where(self.paragraphs(), 1.0, 0.0)
+        return np.where(self.speaker_changes(), float(kind == "speakers"), 0.0)
 
     def words(self) -> Keys:
-        return self.doc.to_array(LOWER)[self.visible]
+        return self.doc.to_array(LOWER).view(np.uint64)[self.visible]
 
     def paragraphs(self) -> Bools:
         """Whether each unit opens a paragraph or a turn."""

@@ -42,7 +42,7 @@ def main(
         records = [records[i] for i in random.permutation(len(records))]
         texts = ([b["text"] for s in r["sections"] for b in s["blocks"]] for r in records)
         sizes = np.cumsum([sum(map(len, blocks)) for blocks in texts])
-        records = records[: max(sizes.searchsorted(_MOST_CHARACTERS), _FEWEST_DOCUMENTS)]
+        records = records[: max(int(sizes.searchsorted(_MOST_CHARACTERS)), _FEWEST_DOCUMENTS)]
         typer.echo(f"{name}: {len(records)} documents", err=True)
         if own := list(samples(records, random)):
             by_set[name] = own

@@ -45,7 +45,7 @@ class Sample(NamedTuple):
 def read_sets(folder: Path) -> dict[str, list[Record]]:
     """The records of each NAME.jsonl.gz in `folder` and below it, by NAME."""
     paths = sorted(folder.rglob(f"*{_SUFFIX}"), key=lambda path: path.name)
-    return {path.name.removesuffix(_SUFFIX): list(srsly.read_gzip_jsonl(path)) for path in paths}  # type: ignore[arg-type]
+    return {path.name.removesuffix(_SUFFIX): list(srsly.read_gzip_jsonl(path)) for path in paths}
 
 
 def hold_out(records: Sequence[Record], count: int) -> tuple[list[Record], list[Record]]:

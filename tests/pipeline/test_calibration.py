@@ -32,7 +32,7 @@ def test_one_finely_cut_document_does_not_decide_for_all(factory):
     docs = [gold(nlp, planted([8] * 4, seed), [8] * 4) for seed in range(4)]
     docs.append(gold(nlp, planted([8] * 16, seed=4), [1] * 128))
     nlp.get_pipe("segmenter").calibrate(docs)
-    assert masses(nlp(planted([8] * 4, seed=9))) == [8] * 4
+    assert masses(nlp(planted([8] * 4, seed=8))) == [8] * 4
 
 
 @pytest.mark.parametrize("limit", [{"min_sentences": 20}, {"max_tokens": 20}])

@@ -23,7 +23,7 @@ class Marginals(NamedTuple):
     log_total: float  # of the summed exponentials of all segmentations' scores
 
     @property
-    def count(self) -> float:
+    def n_segments(self) -> float:
         """The expected number of segments."""
         return float(self.cuts.sum()) - 1
 

@@ -104,12 +104,12 @@ def _level_loss(
         scores[1:-1] -= np.logaddexp.reduce(scores[1:-1]) - math.log(count) + 2  # a first guess
         given, more = marginals_with_count(band, scores, count)
         loss += alone * (given.log_total - (band[starts, extents] + scores[starts] - more).sum())
-        d_cuts += alone * given.cuts[:-1] * (count - 1) / max(given.count - 1, 1e-6)
+        d_cuts += alone * given.cuts[:-1] * (count - 1) / max(given.n_segments - 1, 1e-6)
         d_cuts[starts] -= alone
     d_cuts[0] = 0
 
     error = log_count - math.log(case.observations.share * count)
-    d_settings = np.array([whole * (count - free.count), *d_prior, _COUNT_WEIGHT * error])
+    d_settings = np.array([whole * (count - free.n_segments), *d_prior, _COUNT_WEIGHT * error])
     return float(loss) + _COUNT_WEIGHT * error**2 / 2, d_cuts, d_settings
 
 

@@ -93,7 +93,7 @@ class BoundaryModel:
         scores = cut_scores(problem, cuts)
         band = add_length_prior(observations.band, problem.signals.bounds, *settings[1:3].tolist())
         # One step towards the predicted count. It moves few cuts where the evidence is clear.
-        expected = observations.share * marginals(band, scores - penalty).count
+        expected = observations.share * marginals(band, scores - penalty).n_segments
         penalty += _PRIOR_WEIGHT * (math.log(expected) - max(log_count, 0)) + self.penalty_shift
         # Other scores are log odds against an ordinary place, so these are brought to that scale.
         if problem.n_units > 1:
@@ -160,12 +160,12 @@ def marginals_with_count(
     """
     found, penalty, slope = marginals(band, scores, limits), 0.0, _COUNT_SLOPE
     for _ in range(_PENALTY_ROUNDS):
-        if abs(excess := math.log(found.count / count)) < _COUNT_TOLERANCE:
+        if abs(excess := math.log(found.n_segments / count)) < _COUNT_TOLERANCE:
             break
         step = min(max(slope * excess, -5), 5)
         penalty += step
         found = marginals(band, scores - penalty, limits)
-        slope = 1 / min(max((excess - math.log(found.count / count)) / step, 0.1), 1)
+        slope = 1 / min(max((excess - math.log(found.n_segments / count)) / step, 0.1), 1)
     return found, penalty
 
 

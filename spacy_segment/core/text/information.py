@@ -22,7 +22,7 @@ def smoothed_band(bags: Bags, width: int, smoothing: float) -> Matrix:
     """
     totals = np.bincount(bags.terms, minlength=1)
     mass = smoothing * max(int(np.count_nonzero(totals)), 1)
-    priors = totals**_PRIOR_POWER
+    priors = np.float_power(totals, _PRIOR_POWER)
     priors *= mass / max(priors.sum(), 1)
     longest = min(len(bags.terms), width * int((bags.offsets[1:] - bags.offsets[:-1]).max()))
     size_costs = np.log1p(np.maximum(np.arange(-1, longest), 0) / mass).cumsum()
