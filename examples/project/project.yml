@@ -22,7 +22,7 @@ assets:
     description: One of the other four, without headings
 
 workflows:
-  all: [convert, assemble, calibrate, fit, evaluate, report, find, package]
+  all: [convert, assemble, calibrate, train, fit, evaluate, report, find, compare, package]
   # This one needs no labels. It needs the `documents` extra.
   documents: [learn-headings, outline]
 
@@ -52,6 +52,15 @@ commands:
         --model pipelines/assembled --save pipelines/calibrated
     deps: [corpus/train.spacy, pipelines/assembled]
     outputs: [pipelines/calibrated]
+
+  - name: train
+    help: Train the boundary model with spaCy's own loop, which suits dozens of documents or more
+    script:
+      - >-
+        python -m spacy train configs/training.cfg --output pipelines/trained
+        --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
+    deps: [configs/training.cfg, corpus/train.spacy, corpus/dev.spacy]
+    outputs: [pipelines/trained/model-best]
 
   - name: fit
     help: Learn the topics that the documents share, named by their labels
@@ -88,6 +97,15 @@ commands:
         --query "${vars.query}" --format table --output reports/found.csv
     deps: [corpus]
     outputs: [reports/found.csv]
+
+  - name: compare
+    help: Show what differs between two leaflets, side by side
+    script:
+      - >-
+        python -m spacy segment compare assets/headed/amblerol.md assets/headed/kelvarin.md
+        --output reports/changes.html
+    deps: [assets/headed]
+    outputs: [reports/changes.html]
 
   - name: package
     help: Build a wheel of the fitted pipeline

@@ -40,6 +40,9 @@ def test_the_project_runs_and_its_package_loads(project, leaflet_texts, monkeypa
     monkeypatch.setenv("PIP_NO_INDEX", "1")
 
     assert "Align F" in python(project, "-m", "spacy", "project", "run", "all")
+    assert (
+        spacy.load(project / "pipelines/trained/model-best").meta["performance"]["segments_f"] > 0.5
+    )
     assert "12 documents" in (project / "reports" / "leaflets.html").read_text(encoding="utf8")
     assert len(read_table(project / "reports" / "leaflets.csv")) == 12
     found = {row["id"]: row["storage"] for row in read_table(project / "reports" / "found.csv")}
@@ -57,8 +60,8 @@ def test_the_project_runs_and_its_package_loads(project, leaflet_texts, monkeypa
     assert len(set(topics) - {None}) >= 4
 
 
-def test_headings_teach_the_project_to_outline_a_pdf(project):
-    for module in "pypdfium2", "mammoth", "turbohtml":
+def test_the_project_learns_from_headings_to_outline_a_pdf(project):
+    for module in "pypdfium2", "turbohtml":
         pytest.importorskip(module)
     python(project, "-m", "spacy", "project", "run", "documents")
     rows = read_table(project / "reports" / "calmivex.csv")
