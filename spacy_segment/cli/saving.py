@@ -81,14 +81,6 @@ def _open(path: Path, name: Path) -> Iterator[IO[str]]:
         yield text
 
 
-def check_save_folder(folder: Path) -> None:
-    """Refuse, before the work is done, to scatter a pipeline among other files."""
-    others = (path for path in folder.glob("*") if not path.name.startswith(_DRAFT_PREFIX))
-    is_pipeline = (folder / "config.cfg").exists() and (folder / "vocab").is_dir()
-    if (folder.is_file() or any(others)) and not is_pipeline:
-        raise ValueError(f"--save {folder} is in use. Name a new or empty folder.")
-
-
 @contextmanager
 def saving_pipeline(folder: Path | None) -> Iterator[Callable[[Language], None]]:
     """A function that writes a pipeline aside. It moves into `folder` if the block ends well.
@@ -98,7 +90,10 @@ def saving_pipeline(folder: Path | None) -> Iterator[Callable[[Language], None]]
     if folder is None:
         yield lambda nlp: None
         return
-    check_save_folder(folder)
+    others = (path for path in folder.glob("*") if not path.name.startswith(_DRAFT_PREFIX))
+    is_pipeline = (folder / "config.cfg").exists() and (folder / "vocab").is_dir()
+    if (folder.is_file() or any(others)) and not is_pipeline:
+        raise ValueError(f"--save {folder} is in use. Name a new or empty folder.")
     # On the same disk as the folder, so that moving in cannot run out of room.
     nearest = next(path for path in (folder, *folder.resolve().parents) if path.exists())
     with _blaming_save(folder):
@@ -115,19 +110,6 @@ def saving_pipeline(folder: Path | None) -> Iterator[Callable[[Language], None]]
 def _blaming_save(folder: Path) -> Iterator[None]:
     try:
         yield
-    except OSError as error:
-        raise ValueError(
-            f"--save {folder}: {error.strerror or error}. Whatever was there is unchanged."
-        ) from None
-
-
-def save_pipeline(nlp: Language, folder: Path) -> None:
-    """Write the whole pipeline aside, then move it in. The user's other files there stay."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=_DRAFT_PREFIX, dir=folder) as scratch:
-            nlp.to_disk(Path(scratch, "new"))
-            _swap(Path(scratch, "new"), folder, Path(scratch, "old"))
     except OSError as error:
         raise ValueError(
             f"--save {folder}: {error.strerror or error}. Whatever was there is unchanged."

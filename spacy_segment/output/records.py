@@ -28,10 +28,6 @@ def to_json(doc: Doc, spans_key: str) -> str:
     return document_line(doc, {"segments": segments})
 
 
-def json_line(doc: Doc, name: str, results: list[dict[str, Any]]) -> str:
-    return document_line(doc, {name: results})
-
-
 def document_line(doc: Doc, results: dict[str, Any]) -> str:
     """The id, the other fields of the input record, how the document was read, and `results`."""
     record = {"id": doc.user_data["id"]}

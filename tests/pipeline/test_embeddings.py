@@ -57,14 +57,14 @@ def test_vectors_added_later_are_used(factory):
 
 
 def test_floret_vectors(factory):
-    nlp = pipeline(factory)
+    nlp = pipeline(factory, n_segments=3)
     table = np.random.default_rng(0).normal(size=(500, 16)).astype("f")
     nlp.vocab.vectors = Vectors(
         strings=nlp.vocab.strings, data=table, mode="floret", minn=3, maxn=4
     )
     doc = nlp(THREE)
     assert masses(doc) == [6, 6, 6]
-    assert results(doc) != results(pipeline(factory)(THREE))
+    assert results(doc) != results(pipeline(factory, n_segments=3)(THREE))
 
 
 CALLS = []
