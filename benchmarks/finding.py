@@ -1,6 +1,6 @@
 """How well labelled passages are found, by passage_finder and by wmi_segmenter's named topics.
 
-    python benchmarks/finding.py DOCUMENTS_FOLDER
+    python benchmarks/finding.py DOCUMENTS_FOLDER [--topics]
 
 The folder holds policies.jsonl.gz and health.jsonl.gz. A record has `sections`, each with its
 `labels` and `blocks` of `text`. The examples come from every fourth document, which is not scored.
@@ -17,7 +17,7 @@ from sets import print_header, print_row, read_set
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from spacy_segment import find_passages
+from spacy_segment import find_passages, get_findings
 
 QUERIES = {
     "policies": {
@@ -39,7 +39,7 @@ QUERIES = {
     },
 }
 N_EXAMPLES = 3
-SCORE_BINS = 0.1, 0.25, 0.5, 0.75, 0.9, 1.001
+N_DECISIONS = 20
 
 Row = dict[str, list[Span]]
 
@@ -106,34 +106,58 @@ def score(docs: list[Doc], rows: list[Row], label: str) -> tuple[float, float, f
     return 2 * shared / size, np.mean(best), np.mean(silent) if len(silent) >= 3 else np.nan
 
 
-def runs(nlp: Language, docs: list[Doc], queries: dict) -> Iterator[tuple[str, list, list[Row]]]:
+def decide(docs: list[Doc]) -> tuple[list[Doc], dict, dict]:
+    """Settle the most doubtful cases. Returns the other Docs, and the right and wrong texts."""
+    cases = [(doc, *finding) for doc in docs for finding in get_findings(doc).items()]
+    cases.sort(key=lambda case: abs(case[2].score - 0.5))
+    right, wrong = {}, {}
+    for doc, label, finding in cases[:N_DECISIONS]:
+        is_confirmed = is_right(finding.best)
+        (right if is_confirmed else wrong).setdefault(label, []).append(finding.best.text)
+        if not is_confirmed and (marked := examples_of([doc], label)):
+            right.setdefault(label, []).extend(marked)
+    seen = [case[0] for case in cases[:N_DECISIONS]]
+    return [doc for doc in docs if doc not in seen], right, wrong
+
+
+def runs(nlp: Language, docs: list[Doc], queries: dict, topics: bool) -> Iterator[tuple]:
+    """What was given, the Docs to score, and their matches."""
     examples = {label: examples_of(docs[::4], label) for label in queries}
     rest = [doc for number, doc in enumerate(docs) if number % 4]
-    yield "words", docs, find_passages(docs, queries)
     yield "examples", rest, find_passages(rest, examples=examples)
     yield "words, each document alone", docs, [find_passages(doc, queries)[0] for doc in docs]
-    yield "`seed_words`", docs, named_topics(nlp, docs, queries, {})
-    yield "examples for `wmi_segmenter`", rest, named_topics(nlp, rest, {}, examples)
+    yield "words", docs, (before := find_passages(docs, queries))
+    others, right, wrong = decide(docs)
+    after = find_passages(docs, queries, right, counterexamples=wrong)
+    for given, rows in ("words, undecided documents", before), ("the same, with decisions", after):
+        yield given, others, [row for doc, row in zip(docs, rows, strict=True) if doc in others]
+    if topics:
+        yield "`seed_words`", docs, named_topics(nlp, docs, queries, {})
+        yield "examples for `wmi_segmenter`", rest, named_topics(nlp, rest, {}, examples)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    folder, nlp, candidates = parser.parse_args().folder, sentence_pipeline(), []
+    parser.add_argument("--topics", action="store_true", help="also score named topics")
+    args, nlp, cases = parser.parse_args(), sentence_pipeline(), []
     warnings.filterwarnings("ignore", "No document has")  # true of many a single document
     print_header("set", "given", "passage F", "best right", "absent right")
     for name, queries in QUERIES.items():
-        docs = [read(nlp, record) for record in read_set(folder, name)]
-        for given, scored, rows in runs(nlp, docs, queries):
+        docs = [read(nlp, record) for record in read_set(args.folder, name)]
+        for given, scored, rows in runs(nlp, docs, queries, args.topics):
             print_row(name, given, *np.nanmean([score(scored, rows, x) for x in queries], axis=0))
-        find_passages(docs, queries, threshold=SCORE_BINS[0])
-        candidates += [(m._.match_score, is_right(m)) for d in docs for m in d.spans["matches"]]
+            if given in ("words", "words, each document alone"):
+                cases += [
+                    (given, found.verdict, truth_of(doc, label).any(), is_right(found.best))
+                    for doc in docs
+                    for label, found in get_findings(doc).items()
+                ]
 
-    print_header("scores from", "matches", "mean score", "right")
-    table = np.array(candidates)
-    for number, lowest in enumerate(SCORE_BINS[:-1], 1):
-        own = table[np.digitize(table[:, 0], SCORE_BINS) == number]
-        print_row(lowest, len(own), *own.mean(axis=0))
+    print_header("given", "verdict", "cases", "has the label", "best candidate right")
+    for key in sorted({case[:2] for case in cases}):
+        own = [case[2:] for case in cases if case[:2] == key]
+        print_row(*key, len(own), *np.mean(own, axis=0))
 
 
 if __name__ == "__main__":

@@ -10,16 +10,16 @@ from spacy.tokens import Doc
 
 from ..core.arrays import Ints, Matrix
 from ..core.finding.model import Finder
-from ..core.text.collection import UNALIGNED, Collection, DocumentArrays, one_hot
+from ..core.text.collection import UNALIGNED, Collection, DocumentArrays
 from ..core.topic_hmm.evidence import VECTOR_CENTRING
 from ..core.topic_hmm.merging import MOST_CHOSEN
 from ..core.topic_hmm.model import Model
 from ..core.topic_hmm.statistics import Statistics
 from ..core.wmi.joint import JointModel
 from .description import describe_topics, with_titles
-from .headings import confine, heading_hints, shared_headings
+from .headings import confine, heading_hints, resemblance_hints, shared_headings
 from .methods import MAX_TOPICS, Settings
-from .naming import find_names, is_example, name_hints
+from .naming import find_names, is_example, label_hints, name_hints
 from .records import Record, common_words
 from .sampling import Ticket, draw
 from .table import Topic
@@ -27,7 +27,6 @@ from .table import Topic
 # In words. More than the first adds little to the search, and the second bounds memory.
 SEARCH_SIZE = 400_000
 FIT_SIZE = 20_000_000
-_LABEL_SCORE = 40.0  # for a unit that the user has labelled
 
 
 @dataclass(frozen=True)
@@ -85,13 +84,15 @@ class Aligner:
             examples = []
         records = list(filterfalse(is_example, records)) if examples else records
         finder = find_names(records, examples, seed_terms)
-        names = finder.labels if finder else []
         collection = Collection(records, VECTOR_CENTRING)
-        hints = _hints(finder, records)
+        hints = label_hints(records, names)
+        if finder is not None:
+            hints += name_hints(finder, records, names)
         # A given count may ask for topics that are broader or finer than the headings.
         headings = {} if settings.n_topics else _topic_headings(records, hints)
         hints = np.hstack([hints, np.zeros((len(hints), len(headings)), np.float32)])
         hints += heading_hints(records, headings, hints.shape[1])
+        hints += resemblance_hints(records, headings, hints.shape[1])
         counts = [record.n_segments - 1 for record in records if record.n_segments]
         path, joint = settings.search(collection, hints, settings, sum(counts) if counts else None)
         path = confine(path, records, headings)
@@ -152,8 +153,7 @@ class Aligner:
             return collection, self.joint.assign(collection)
         hints = heading_hints(documents, self.headings, len(self.topics))
         if self.finder is not None:
-            is_named = [[label == t.name for t in self.topics] for label in self.finder.labels]
-            hints += name_hints(self.finder, documents) @ np.array(is_named, np.float32)
+            hints += name_hints(self.finder, documents, [topic.name for topic in self.topics])
         path = self.model.assign(
             collection, hints, weighted=settings.weighted, repeats=settings.repeat_topics
         )
@@ -176,16 +176,6 @@ def _in_batches(documents: Iterable[DocumentArrays]) -> Iterator[list[DocumentAr
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _hints(finder: Finder | None, records: Sequence[Record]) -> Matrix:
-    """How much each unit is known to belong to each named topic."""
-    labels = [label for r in records for label in r.labels or [""] * r.n_units]
-    if finder is None:
-        return np.zeros((len(labels), 0), dtype=np.float32)
-    numbers = {name: topic for topic, name in enumerate(finder.labels)}
-    labelled = one_hot(np.array([numbers.get(label, UNALIGNED) for label in labels]), len(numbers))
-    return _LABEL_SCORE * labelled + name_hints(finder, records)
 
 
 def _topic_headings(records: Sequence[Record], hints: Matrix) -> dict[str, int]:

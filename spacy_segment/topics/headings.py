@@ -1,23 +1,32 @@
 """Shared headings: one that many documents have marks a topic, whatever stands under it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ..core.arrays import Bools, Ints, Matrix
 from ..core.text.collection import UNALIGNED, DocumentArrays, one_hot
+from .naming import likeness_hints
 
 _LEAST_SHARE = 0.2  # of the documents
+# A section that is usually more of its document, such as "Terms and conditions", holds many topics.
+_LARGEST_SECTION = 0.5
 # For a topic under its heading, which is less than for a user's label, and for it anywhere else.
 _HEADING_SCORE, _ELSEWHERE_SCORE = 20.0, -2.0
 
 
 def shared_headings(documents: Sequence[DocumentArrays], is_named: Bools) -> list[str]:
     """The commonest first. `is_named` marks the units that a named topic has a claim to."""
-    counts = Counter(heading for document in documents for heading in _sections(document))
+    counts, shares = Counter[str](), defaultdict[str, float](float)
+    for document in documents:
+        for heading, units in _sections(document).items():
+            counts[heading] += 1
+            shares[heading] += (units.stop - units.start) / document.n_units
     least = max(2, _LEAST_SHARE * len(documents))
-    shared = [heading for heading, count in counts.most_common() if count >= least]
+    shared = [
+        h for h, n in counts.most_common() if n >= least and shares[h] <= _LARGEST_SECTION * n
+    ]
     topics = {heading: number for number, heading in enumerate(shared)}
     numbers = np.concatenate([_topics_under(document, topics) for document in documents])
     # One that is always inside another has no units of its own.
@@ -36,6 +45,16 @@ def heading_hints(
         if parts[-1].any():
             parts[-1][:, list(topics.values())] += _ELSEWHERE_SCORE
     return np.concatenate(parts)
+
+
+def resemblance_hints(
+    documents: Sequence[DocumentArrays], topics: Mapping[str, int], n_topics: int
+) -> Matrix:
+    """Units by topics: raised for a passage like those under a heading that its document lacks."""
+    names, paths = list(map(str, range(n_topics))), [_topics_under(d, topics) for d in documents]
+    labels = [["" if topic == UNALIGNED else names[topic] for topic in path] for path in paths]
+    lacks = [np.tile(~np.isin(range(n_topics), path), (len(path), 1)) for path in paths]
+    return likeness_hints(documents, labels, names) * np.concatenate(lacks)
 
 
 def confine(path: Ints, documents: Sequence[DocumentArrays], topics: Mapping[str, int]) -> Ints:

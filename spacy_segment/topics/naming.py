@@ -1,8 +1,9 @@
-"""Named topics: the user's seed words and labelled passages train a finder, which gives hints."""
+"""Named topics: seed words, examples and labelled passages train finders, which give hints."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import groupby
 
 import numpy as np
 
@@ -14,8 +15,9 @@ from .records import Record
 
 _MOST_EXAMPLES = 20  # of a name; the aligner itself learns from all
 _HINT_WEIGHT = 4.0  # of the finder's log odds, in a named topic's score
-# A passage that the finder misses may still have the topic, as its words or place can show.
-_HINT_RANGE = -0.5, 12.0
+_MOST_HINT = 12.0
+_LEAST_HINT, _LEAST_UNIT_HINT = -8.0, -0.5  # where there are no paragraphs, a finder misses more
+_LABEL_SCORE = 40.0  # for a unit that the user has labelled
 
 
 def is_example(record: Record) -> bool:
@@ -37,28 +39,55 @@ def find_names(
         edges = np.arange(len(used) + 1)  # a unit each, since their order is lost
         words = _seed_arrays(used, np.zeros(len(used), dtype=bool), edges[:-1], edges)
         seeds.append(Seed(name, "query", words))
-    passages: dict[str, list[Seed]] = {}
-    for seed in _labelled_passages([*examples, *records]):
-        passages.setdefault(seed.label, []).append(seed)
-    seeds += [seed for own in passages.values() for seed in islice(own, _MOST_EXAMPLES)]
+    seeds += _example_seeds(examples, [example.labels for example in examples])
     return fit_finder(_without_vectors(records), seeds) if seeds else None
 
 
-def name_hints(finder: Finder, documents: Sequence[DocumentArrays]) -> Matrix:
-    """Units by the finder's labels: what is added to the scores of the topics with those names."""
+def name_hints(
+    finder: Finder, documents: Sequence[DocumentArrays], names: Sequence[str | None]
+) -> Matrix:
+    """Units by `names`: what is added to the scores of the topics with those names."""
     table, log_odds = finder.log_odds(_without_vectors(documents))
-    return np.clip(_HINT_WEIGHT * log_odds[table.unit_passages], *_HINT_RANGE).astype(np.float32)
+    least = np.where(table.is_divided, _LEAST_UNIT_HINT, _LEAST_HINT)[:, None]
+    hints = np.clip(_HINT_WEIGHT * log_odds, least, _MOST_HINT)[table.unit_passages]
+    return (hints @ [[label == name for name in names] for label in finder.labels]).astype(
+        np.float32
+    )
 
 
-def _labelled_passages(records: Sequence[Record]) -> Iterator[Seed]:
-    for record in records:
+def label_hints(records: Sequence[Record], names: Sequence[str]) -> Matrix:
+    """Units by `names`: high for the labelled units, and raised for those that resemble them."""
+    labels = [record.labels or [""] * record.n_units for record in records]
+    is_labelled = np.concatenate(labels)[:, None] == np.array(names, dtype=str)
+    return np.float32(_LABEL_SCORE) * is_labelled + likeness_hints(records, labels, names)
+
+
+def likeness_hints(
+    documents: Sequence[DocumentArrays], labels: Sequence[Sequence[str]], names: Sequence[str]
+) -> Matrix:
+    """From a label or "" for each unit. A few passages show too little to rule any other out."""
+    if not (seeds := _example_seeds(documents, labels)):
+        return np.zeros((sum(document.n_units for document in documents), len(names)), np.float32)
+    finder = fit_finder(_without_vectors(documents), seeds)
+    return np.maximum(name_hints(finder, documents, names), 0)
+
+
+def _example_seeds(
+    documents: Sequence[DocumentArrays], labels: Sequence[Sequence[str]]
+) -> list[Seed]:
+    seeds, counts = [], Counter[str]()
+    for document, own in zip(documents, labels, strict=True):
         end = 0
-        for label, run in groupby(record.labels):
+        for label, run in groupby(own):
             start, end = end, end + len(list(run))
-            if label:
-                ids = record.ids[record.offsets[start] : record.offsets[end]]
-                passage = _seed_arrays(record.names, record.is_stop, ids, np.array([0, len(ids)]))
-                yield Seed(label, "example", passage)
+            counts[label] += 1
+            if label and counts[label] <= _MOST_EXAMPLES:
+                ids = document.ids[document.offsets[start] : document.offsets[end]]
+                arrays = _seed_arrays(
+                    document.names, document.is_stop, ids, np.array([0, len(ids)])
+                )
+                seeds.append(Seed(label, "example", arrays))
+    return seeds
 
 
 def _seed_arrays(

@@ -207,6 +207,34 @@ def test_labelled_segments_name_topics(planted, unseen):
     assert [segment.label_ for segment in nlp(unseen.texts[0])._.segments] == names
 
 
+def test_one_labelled_passage_names_its_topic_in_every_document(leaflets):
+    nlp = pipeline()
+    docs = list(nlp.pipe(leaflets, disable=["wmi_segmenter"]))
+    docs[0].spans["segments"] = [Span(docs[0], 0, list(docs[0].sents)[4].end, "purpose")]
+    segmenter(nlp).fit(docs)
+    assert segmenter(nlp).topics[0].name == "purpose"
+    assert all("purpose" in [s.label_ for s in doc._.segments] for doc in nlp.pipe(leaflets))
+
+
+def test_a_clause_joins_its_topic_although_a_shared_heading_covers_it():
+    random, nlp = np.random.default_rng(0), pipeline()
+    nlp.replace_pipe("sentencizer", "layout_sentencizer")
+    clauses = [[passage(random, words_of(topic), 5) for topic in range(6)] for _ in range(8)]
+    layouts = (
+        "## Aim\n\n{}\n\n## Terms\n\n{}\n\n{}\n\n{}\n\n{}\n\n{}",
+        "## Aim\n\n{}\n\n## Use\n\n{}\n\n{}\n\n## Ending\n\n{}\n\n## Law\n\n{}\n\n{}",
+    )
+    texts = [layouts[number % 2].format(*own) for number, own in enumerate(clauses)]
+    titles = [topic.title for topic in segmenter(fit(nlp, texts)).topics]
+    (ending,) = topic_table([nlp(texts[0])])[0][titles.index("Ending")]
+    assert ending.text.strip() == clauses[0][3]
+
+
+def test_fewer_topics_than_were_asked_for_give_a_warning():
+    with pytest.warns(UserWarning, match=r"fill only \d of the 12 topics"):
+        fit(pipeline(n_topics=12), plant([[0, 1]] * 6).texts)
+
+
 def test_one_labelled_document_is_enough():
     nlp = pipeline(n_topics=2)
     (doc,) = nlp.pipe(plant([[0, 1]]).texts, disable=["wmi_segmenter"])

@@ -9,7 +9,7 @@ from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 from scipy.special import expit
 
 from ..arrays import Bools, Floats, Ints
@@ -65,16 +65,27 @@ def fit_finder(documents: Sequence[DocumentArrays], seeds: Sequence[Seed]) -> Fi
     training = _Training(PassageTable(documents, columns, pairs), columns, pairs)
 
     labels = list(dict.fromkeys(seed.label for seed in seeds))
-    fitted = [training.fit([seed for seed in seeds if seed.label == label]) for label in labels]
-    queries, query_weights, weights, corrections = (
-        np.stack(arrays, axis=-1, dtype=np.float32) for arrays in zip(*fitted, strict=True)
+    # Sparse until the pairs that no label uses, which are most, have been dropped.
+    fitted = [
+        [csr_array(np.atleast_2d(part), dtype=np.float32) for part in training.fit(own)]
+        for own in ([seed for seed in seeds if seed.label == label] for label in labels)
+    ]
+    queries, query_weights, *classifiers = (
+        vstack(rows).T.tocsr() for rows in zip(*fitted, strict=True)
     )
-    is_kept = weights.any(axis=1) | corrections.any(axis=1)
-    is_kept[: len(queries)] |= queries.any(axis=1)
-    is_kept[: len(terms)] = is_kept[len(queries) :] = True
-    pairs, queries = pairs[is_kept[len(terms) : len(queries)]], queries[is_kept[: len(queries)]]
-    arrays = queries, query_weights, weights[is_kept], corrections[is_kept]
-    return Finder(labels, terms, pairs, *arrays)
+    is_kept = np.ones(classifiers[0].shape[0], dtype=bool)
+    uses = sum(
+        np.diff(part.indptr)[len(terms) : queries.shape[0]] for part in (queries, *classifiers)
+    )
+    is_kept[len(terms) : queries.shape[0]] = uses > 0
+    return Finder(
+        labels,
+        terms,
+        pairs[uses > 0],
+        queries[is_kept[: queries.shape[0]]].toarray(),
+        query_weights.toarray()[0],
+        *(part[is_kept].toarray() for part in classifiers),
+    )
 
 
 class _Training:
