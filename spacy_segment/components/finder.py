@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import filterfalse, pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from spacy.language import Language
@@ -15,13 +15,10 @@ from spacy.util import get_lang_class
 from ..annotations import check_spans_key
 from ..checks import check_number
 from ..core.arrays import Bools, Floats, Ints
-from ..core.finding.fitting import FIT_SIZE, Seed, fit_finder
-from ..core.finding.model import Finder
 from ..features.embeddings import Embedder, check_embeddings
 from ..features.extractor import Encoded, Extractor, Request
 from ..features.sizes import count_spacy_tokens
 from ..features.units import Units
-from ..topics.candidates import decided, runs, trimmed
 from ..topics.matches import MATCHES_KEY, THRESHOLD, Query, write_candidates
 from ..topics.reading import check_doc, to_document
 from ..topics.sampling import sample
@@ -29,6 +26,10 @@ from ..topics.stems import frequent_words, known_words, warn_of_changes
 from .running import batches_of, check_later_components, in_batches
 from .state import State
 from .stateful import StatefulPipe
+
+if TYPE_CHECKING:  # these import SciPy, which a pipeline without a finder should not wait for
+    from ..core.finding.fitting import Seed
+    from ..core.finding.model import Finder
 
 Texts = Mapping[str, str | Span | Sequence[str | Span]]
 
@@ -75,6 +76,8 @@ class PassageFinder(StatefulPipe):
         counterexamples: Texts | None = None,
     ) -> None:
         """Learn from `docs` what the passages are like that `queries` and `examples` stand for."""
+        from ..core.finding.fitting import FIT_SIZE, fit_finder
+
         words, right = _check_texts("queries", queries), _check_texts("examples", examples)
         wrong = _check_texts("counterexamples", counterexamples)
         labels = list(words | right)
@@ -116,7 +119,9 @@ class PassageFinder(StatefulPipe):
 
     def _seeds(
         self, label: str, query: Query, right: list[str] | None, wrong: list[str] | None
-    ) -> Iterator[Seed]:
+    ) -> Iterator["Seed"]:
+        from ..core.finding.fitting import Seed
+
         texts: list[tuple[Any, str]] = [("query", query.words)]
         if right and not query.words:
             texts = [("name", label.replace("_", " "))]
@@ -181,6 +186,8 @@ class PassageFinder(StatefulPipe):
 
     def _write(self, encoded: Encoded, starts: Ints, is_divided: Bools, log_odds: Floats) -> None:
         """From each passage's first unit, and its log odds for each label."""
+        from ..topics.candidates import decided, runs, trimmed
+
         doc, is_content = encoded.doc, encoded.structure.is_content
         edges = np.append(encoded.edges[starts], len(doc))
         if self._examples:
@@ -199,6 +206,8 @@ class PassageFinder(StatefulPipe):
         return {"finder": self._finder.to_state(), "words": self._words} | given
 
     def _set_state(self, state: State) -> None:
+        from ..core.finding.model import Finder
+
         self._finder = finder = Finder(**state["finder"]) if "finder" in state else None
         queries = (Query(*query) for query in state.get("queries", ()))
         self._queries = dict(zip(finder.labels, queries, strict=True)) if finder else {}

@@ -1,16 +1,16 @@
-"""The two methods of alignment that `search` can name."""
+"""The two methods of alignment that `search` can name. They import SciPy on first use."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from spacy.util import registry
 
 from ..checks import check_choice, check_count, check_number
 from ..core.arrays import Ints, Matrix
-from ..core.text.collection import Collection
-from ..core.topic_hmm.heldout import HeldOut
-from ..core.topic_hmm.merging import find_topics
-from ..core.wmi.joint import JointModel, align_as_published
+
+if TYPE_CHECKING:
+    from ..core.text.collection import Collection
+    from ..core.wmi.joint import JointModel
 
 MAX_TOPICS = 100
 MAX_STARTS = 100
@@ -35,8 +35,11 @@ class TopicHMM:
     starts: int
 
     def __call__(
-        self, collection: Collection, hints: Matrix, settings: Settings, n_cuts: int | None
-    ) -> tuple[Ints, JointModel | None]:
+        self, collection: "Collection", hints: Matrix, settings: Settings, n_cuts: int | None
+    ) -> tuple[Ints, "JointModel | None"]:
+        from ..core.topic_hmm.heldout import HeldOut
+        from ..core.topic_hmm.merging import find_topics
+
         objective = HeldOut(
             collection, hints, weighted=settings.weighted, repeats=settings.repeat_topics
         )
@@ -54,8 +57,10 @@ class JointWMI:
     exponents: tuple[float, float]
 
     def __call__(
-        self, collection: Collection, hints: Matrix, settings: Settings, n_cuts: int | None
-    ) -> tuple[Ints, JointModel | None]:
+        self, collection: "Collection", hints: Matrix, settings: Settings, n_cuts: int | None
+    ) -> tuple[Ints, "JointModel | None"]:
+        from ..core.wmi.joint import align_as_published
+
         if settings.n_topics is None:
             raise ValueError("The paper's `search` cannot choose a count. Set `n_topics`.")
         if hints.size or settings.repeat_topics:

@@ -1,20 +1,24 @@
 """From an encoded Doc to the arrays that aligning and finding keep of it."""
 
 from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from spacy.tokens import Doc
 
-from ..core.text.collection import DocumentArrays
 from ..features.extractor import Encoded, Features
+
+if TYPE_CHECKING:
+    from ..core.text.collection import DocumentArrays
 
 _HEADING_SLACK = 3  # tokens after a heading; with more, its unit holds other text too
 _CLAUSE_TOKENS = 30  # a list item this long is a paragraph, as the clauses of a contract are
 
 
-def to_document(encoded: Encoded) -> DocumentArrays:
+def to_document(encoded: Encoded) -> "DocumentArrays":
     """A term that only furniture has is left out. Only `Features` give scores for cuts."""
+    from ..core.text.collection import DocumentArrays
+
     edges, terms, structure = encoded.edges, encoded.terms, encoded.structure
     cut_scores = encoded.cut_scores if isinstance(encoded, Features) else np.zeros(len(edges))
     weight = encoded.problem.embedding_weight
