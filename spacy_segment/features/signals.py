@@ -82,7 +82,8 @@ class UnitLayout:
     def block_scores(self, kinds: Collection[str]) -> Floats:
         """At each edge: against a cut that parts a heading from its text, or splits off no text."""
         s, bounds = self.structure, self.bounds
-        is_bad = np.append(bounds[1:] == bounds[:-1], False) | (bounds == 0)
+        is_bad = bounds == 0
+        is_bad[:-1] |= bounds[1:] == bounds[:-1]
         if "headings" in kinds and len(s.headings):
             is_bad |= covered(self.visible.searchsorted(s.headings) + 1, bounds[-1] + 1)[bounds]
         scores = -LAST_RESORT * is_bad
@@ -91,8 +92,9 @@ class UnitLayout:
             scores -= _INSIDE_BLOCK * covered(blocks, bounds[-1] + 1)[bounds]
         if "headings" in kinds and not len(s.turns):
             starts, ends = self.visible.searchsorted(s.paragraphs).T
-            scores -= _AFTER_SHORT_LINE * np.isin(bounds, ends[ends - starts <= _SHORT_LINE])
-        scores[[0, -1]] = 0
+            if len(short := ends[ends - starts <= _SHORT_LINE]):
+                scores -= _AFTER_SHORT_LINE * np.isin(bounds, short)
+        scores[0] = scores[-1] = 0
         return scores
 
     def _opens(self, tokens: Ints) -> Bools:

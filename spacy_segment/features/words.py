@@ -91,13 +91,15 @@ class _Lexicon:
         return list(map(self.terms.__getitem__, hashes.tolist()))
 
     def _unpack(self, doc: Doc, keys: list[int]) -> np.ndarray:
-        if new := list(filterfalse(self.packed.__contains__, keys)):
+        try:
+            return np.frombuffer(b"".join(map(self.packed.__getitem__, keys)), dtype=_TRAITS)
+        except KeyError:
             stem = stemmer(doc.lang_) if self.stem else str
-            for key in new:
-                term, prior, flags = _analyse(doc.vocab.strings[key], stem, doc)
-                self.terms[term_hash := get_string_id(term)] = term
-                self.packed[key] = _PACK(term_hash, prior, flags)
-        return np.frombuffer(b"".join(map(self.packed.__getitem__, keys)), dtype=_TRAITS)
+        for key in filterfalse(self.packed.__contains__, keys):
+            term, prior, flags = _analyse(doc.vocab.strings[key], stem, doc)
+            self.terms[term_hash := get_string_id(term)] = term
+            self.packed[key] = _PACK(term_hash, prior, flags)
+        return self._unpack(doc, keys)
 
 
 class Words:

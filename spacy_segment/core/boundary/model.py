@@ -173,8 +173,9 @@ def _threshold(problem: Problem) -> float:
     """A cut that just misses the right place is two errors, and in long bare text many do."""
     if problem.signals.values[:, _PARAGRAPH].any():
         return _THRESHOLDS[0]
-    size = len(problem.ids) / problem.redundancy
-    return float(np.interp(math.log1p(size), np.log(_THRESHOLD_SIZES), _THRESHOLDS))
+    (low, high), (short, long) = _THRESHOLDS, _THRESHOLD_SIZES
+    size = min(max(len(problem.ids) / problem.redundancy, short), long)
+    return low + (high - low) * math.log(size / short, long / short)
 
 
 def _stray_breaks(problem: Problem) -> Ints:

@@ -75,7 +75,7 @@ class Limits:
 
     def without_sizes(self) -> "Limits":
         """The forced cuts alone. It is `self` if that changes nothing."""
-        if not self.earliest[-1] and (np.diff(self.latest) == 1).all():
+        if not self.earliest[-1] and (self.latest[1:] - self.latest[:-1] == 1).all():
             return self
         return Limits.of(np.arange(len(self.forced)), forced=self.forced)
 
