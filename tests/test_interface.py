@@ -149,7 +149,7 @@ def saved_pipeline(number):
 
 @pytest.mark.parametrize("number", [1, 2])
 def test_an_old_pipeline_keeps_what_it_learned(number, tmp_path):
-    """It was calibrated to cut finely, and before sentences that open with "Item"."""
+    """It has document frequencies, and was calibrated to cut finely."""
     nlp, essay = saved_pipeline(number), ESSAY.read_text(encoding="utf-8")
     nlp.to_disk(tmp_path)
     assert results(spacy.load(tmp_path)(essay)) == results(nlp(essay))

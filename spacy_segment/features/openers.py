@@ -56,18 +56,18 @@ _OPENING_MARKS = "\" “ ‘ ' ( « „ 「"
 _UNFINISHED_MARKS = ", ; ， ；"
 _COLONS = ": ："
 _QUESTION_MARKS = "? ？"
-_FIRST = np.arange(4)  # the words that open a unit
+# From a unit's start: the words that open it, and the mark before it.
+_PLACES, _COLUMNS = np.array([[0], [1], [2], [3], [-1]]), np.arange(5)[:, None]
 
 
 def opener_scores(words: Keys, bounds: Ints, lang: str) -> Floats:
     """For each unit: its opening words' lowest and highest score, and that of the mark before."""
     keys, table = _lexicon(lang)
-    places = np.column_stack([bounds[:-1, None] + _FIRST, bounds[:-1] - 1])
+    places = bounds[:-1] + _PLACES
     seen = words.take(places, mode="clip")
     rows = keys.searchsorted(seen)
-    is_known = (keys[rows] == seen) & (places >= 0) & (places < bounds[1:, None])
-    scores = table[rows, np.arange(len(_FIRST) + 1)] * is_known
-    return np.column_stack([scores[:, :-1].min(axis=1), scores[:, :-1].max(axis=1), scores[:, -1]])
+    scores = table[rows, _COLUMNS] * ((keys[rows] == seen) & (places >= 0) & (places < bounds[1:]))
+    return np.array([scores[:-1].min(axis=0), scores[:-1].max(axis=0), scores[-1]]).T
 
 
 @cache

@@ -28,8 +28,9 @@ def unit_edges(units: Units, doc: Doc) -> Ints:
         isinstance(start, int | np.integer) and not isinstance(start, bool) for start in starts[:1]
     ):
         raise ValueError(f"`units` must give a list of token indices, but gave {starts!r:.80}.")
-    edges = np.sort(np.concatenate([[0], starts, [len(doc)]]).astype(np.int64))
-    edges = edges[np.append(True, edges[1:] != edges[:-1])]
+    edges = np.concatenate([starts, [len(doc)]]).astype(np.int64)
+    if edges[0] or not (edges[1:] > edges[:-1]).all():
+        edges = np.union1d(edges, [0])
     if edges[0] < 0 or edges[-1] > len(doc):
         raise ValueError(
             f"`units` must give token indices from 0 to {len(doc)}, but they range from "

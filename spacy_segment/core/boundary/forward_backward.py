@@ -115,14 +115,21 @@ def peaks(posterior: Floats, radius: float) -> Floats:
 
 def posterior_near(posterior: Floats, radius: float, edges: Ints) -> Floats:
     """For each edge but the last, the probability of the places that are nearest to it."""
-    cuts, places = edges[1:-1], np.arange(1, len(posterior) - 1)
-    if not len(cuts):
-        return np.ones(1)
-    nearest = ((cuts[:-1] + cuts[1:]) // 2).searchsorted(places)
-    distances = np.abs(places - cuts[nearest])
-    weights = _NEAR_MISS * (1 - distances / (radius + 1)) * (distances <= radius)
-    weights[cuts - 1] = 1
-    return np.minimum(np.append(1, np.bincount(nearest, weights * posterior[1:-1])), 1)
+    near = np.ones(len(edges) - 1)
+    _sum_near(posterior, _closeness(radius, len(posterior)), edges, near)
+    return near
+
+
+@kernel
+def _sum_near(posterior: Floats, closeness: Floats, edges: Ints, near: Floats) -> None:
+    reach = len(closeness) // 2
+    for i in range(1, len(near)):
+        edge, total = edges[i], posterior[edges[i]]
+        first = (edges[i - 1] + edge) // 2 + 1 if i > 1 else 1
+        last = (edge + edges[i + 1]) // 2 if i < len(near) - 1 else edges[-1] - 1
+        for place in range(max(first, edge - reach), min(last, edge + reach) + 1):
+            total += closeness[place - edge + reach] * posterior[place]
+        near[i] = min(total, 1.0)
 
 
 def _closeness(radius: float, n_places: int) -> Floats:

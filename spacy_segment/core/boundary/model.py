@@ -125,13 +125,18 @@ def length_features(lengths: Ints) -> Floats:
     return np.array([np.log((lengths + 1) / _USUAL_LENGTH), -5 / (1 + lengths / _SHORT_LENGTH)])
 
 
+_LENGTH_FEATURES = length_features(np.arange(10_000))  # enough for most documents
+
+
 def add_length_prior(
     band: Matrix, bounds: Ints, length_power: float, short_segment: float
 ) -> Matrix:
     """Turn lexical scores into segment scores, in place."""
     longest = (bounds[band.shape[1] :] - bounds[: -band.shape[1]]).max()
-    powers, shortness = length_features(np.arange(longest + 1))
-    length_scores = length_power * powers + short_segment * shortness
+    features = _LENGTH_FEATURES[:, : longest + 1]
+    if longest >= features.shape[1]:
+        features = length_features(np.arange(longest + 1))
+    length_scores = length_power * features[0] + short_segment * features[1]
     length_scores[: _FRAGMENT_LENGTH + 1] -= _FRAGMENT_COST
     _add_by_length(band, bounds, length_scores)
     return band

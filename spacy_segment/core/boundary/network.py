@@ -97,7 +97,9 @@ def _centred(scores: Matrix) -> Matrix:
 
 
 def _product(rows: Matrix, weights: Matrix) -> Matrix:
-    return (rows.reshape(-1, _BLOCK, len(weights)) @ weights).reshape(len(rows), -1)
+    """`rows @ weights`, where `weights` may be a stack of matrices."""
+    blocks = rows.reshape(-1, _BLOCK, rows.shape[1]) @ weights[..., None, :, :]
+    return blocks.reshape(*weights.shape[:-2], len(rows), -1)
 
 
 class _Rows:
@@ -146,7 +148,7 @@ def _forward(
 
     state = rectify(_product(x, w["input"]) + w["biases"][0])
     for layer, step in enumerate(_DILATIONS):
-        here, before, after = (_product(state, tap) for tap in w["convolutions"][layer])
+        here, before, after = _product(state, w["convolutions"][layer])
         here += w["biases"][layer + 1]
         here[step:] += before[:-step]
         here[:-step] += after[step:]
@@ -154,6 +156,7 @@ def _forward(
             here += rows.spread(rows.means(state) @ w["document"])
         states += [state] * is_train
         state = state + rectify(here)
+        del here, before, after  # a long document's take much memory
     cuts = _product(state, w["cuts"]) + x[:, -1:]
     ones = np.ones((len(batch), 1), dtype=np.float32)
     summaries = np.concatenate([rows.means(x), rows.means(state), ones], axis=1)

@@ -44,6 +44,9 @@ class Limits:
         forced: Bools | None = None,
     ) -> "Limits":
         """From running totals of the units' sizes, and a mask of the cuts that must be made."""
+        is_forced = forced is not None and forced.any()
+        if min_sentences == 1 and not (max_sentences or max_tokens or is_forced):
+            return cls.none(len(sentences_before) - 1)
         places = np.arange(len(sentences_before))
         earliest = np.zeros_like(places)
         for totals, most in ((sentences_before, max_sentences), (tokens_before, max_tokens)):
