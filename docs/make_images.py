@@ -18,6 +18,7 @@ PICTURES = {
     "document": (["split", TEXTS / "lighthouses.txt"], 760, None),
     "collection": (["align", TEXTS / "leaflets", "--topics", "6"], 560, None),
     "find": (["find", TEXTS / "leaflets", *(f"--query={q}" for q in QUERIES)], 560, ".start a"),
+    "compare": (["compare", *sorted((TEXTS / "versions").iterdir())], 700, None),
 }
 
 
