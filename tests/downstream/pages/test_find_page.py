@@ -140,7 +140,12 @@ def test_the_heads_of_the_table_stay_in_sight_and_are_on_every_sheet(visit, scre
 
 def test_the_downloads_agree_with_the_command_and_teach_it(visit, examples_dir, tmp_path):
     def find(*flags):
-        arguments = [examples_dir / "texts" / "leaflets", "--query", "storage=keep cool", *flags]
+        arguments = [
+            examples_dir / "texts" / "leaflets",
+            "--query",
+            "storage=store, keep, temperature",
+            *flags,
+        ]
         result = CliRunner().invoke(app, ["find", *map(str, arguments)])
         assert result.exit_code == 0, result.output
         return result.stdout
@@ -155,7 +160,8 @@ def test_the_downloads_agree_with_the_command_and_teach_it(visit, examples_dir, 
         assert own == {name: text.strip() for name, text in row.items()} | {
             "storage: checked": "no"
         }
-    page.click("td a.found")
+    matched = next(number for number, row in enumerate(ours, 1) if row["storage"])
+    page.click(f"tbody tr:nth-child({matched}) td a")
     page.press("n")
     ((name, _, text, _),) = examples(page)
     again = find("--format", "json", "--examples", page.download("#examples"))

@@ -27,7 +27,8 @@ class Edits extends EditHistory {
 
   #describe({ added, titles }, start, end, proposed) {
     // Keywords and exemplar hold only for the bounds that they were made for.
-    const segment = proposed?.end === end ? { ...proposed } : { strength: proposed?.strength };
+    const { strength, isGiven } = proposed ?? {};
+    const segment = proposed?.end === end ? { ...proposed } : { strength, isGiven };
     Object.assign(segment, extentOf(start, end));
     segment.children ??= partsIn(data.solutions[data.initial], start, end);
     segment.title =
@@ -37,7 +38,7 @@ class Edits extends EditHistory {
       added[start];
     if (!segment.title)
       Object.assign(segment, { title: this.#openingWords(start, end), isUntitled: true });
-    return { ...segment, isEdited: start > 0 && (start in added || proposed.isGiven) };
+    return { ...segment, isEdited: start > 0 && (start in added || isGiven) };
   }
 
   #openingWords(start, end) {
