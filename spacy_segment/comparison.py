@@ -26,6 +26,7 @@ Status = Literal["same", "changed", "added", "removed"]
 # All in words and punctuation marks.
 _LONGEST_UNIT = 200
 _SIGNATURE = 8  # by which a place in one version is known in the other
+_LONGEST_EXACT_DIFF = 2000  # beyond it, difflib saves time by passing over common words
 _SHORTEST_MATCH = 3  # between two edits. A shorter one is part of both.
 
 
@@ -91,21 +92,20 @@ class _Version:
     def __init__(self, structure: Structure, wording: Wording) -> None:
         self.doc = doc = structure.doc
         self.wording, self.words, self._offsets = wording, wording.words, structure.offsets
-        sentences = set_sentence_starts(doc.copy()) if not has_sentences(doc) else doc
-        self.sentences = self._places(sentence_starts(sentences) if len(doc) else [])
+        self.sentences = self._places(_sentences_and_rows(structure))
         is_block = [block.kind not in ("page", "furniture") for block in structure.blocks]
         self._blocks = self._places(structure.bounds[is_block, 0])
         self.headings = self._places(structure.headings[:, 0])
         self.paragraphs = {0, *self._blocks, *self._pieces()}
         self.edges = sorted(self.paragraphs) + [len(self.words)] * bool(len(doc))
 
-    def _places(self, tokens: Any) -> dict[int, int]:
+    def _places(self, tokens: Ints) -> dict[int, int]:
         """For each word but the first that one of these tokens leads up to, the last such token."""
         offsets, (_, starts, ends) = self._offsets[tokens], self.wording
         words = starts.searchsorted(offsets)
         return {
             word: token
-            for word, token, offset in zip(words.tolist(), list(tokens), offsets, strict=True)
+            for word, token, offset in zip(words.tolist(), tokens.tolist(), offsets, strict=True)
             if 0 < word < len(starts) and ends[word - 1] <= offset
         }
 
@@ -142,6 +142,21 @@ class _Version:
             bounds = [(spans[run].start, spans[run].end) for run in untitled]
             titles.update(zip(untitled, titles_for(self.doc, bounds), strict=True))
         return [(spans.get(run), titles.get(run)) for run in runs]
+
+
+def _sentences_and_rows(structure: Structure) -> Ints:
+    """The tokens that start a sentence, or a line of a table or of code."""
+    doc = structure.doc
+    if not len(doc):
+        return np.zeros(0, dtype=np.int64)
+    rows = [
+        token.i + 1
+        for start, end in [*structure.tables, *structure.code]
+        for token in doc[start : end - 1]
+        if "\n" in token.text
+    ]
+    starts = sentence_starts(doc if has_sentences(doc) else set_sentence_starts(doc.copy()))
+    return np.union1d(starts, np.array(rows, dtype=np.int64))
 
 
 def _share_edges(versions: list[_Version]) -> None:
@@ -212,9 +227,10 @@ def _tf_idf(passages: list[Passages]) -> csr_array:
 
 def _centre(found: list[Matrix | None], weights: csr_array) -> Matrix:
     """Without what all units share, and each as long as its unit's row of `weights`."""
-    if any(vectors is None for vectors in found):
+    old, new = found
+    if old is None or new is None:
         return np.zeros((weights.shape[0], 0), dtype=np.float32)
-    vectors = np.concatenate(found)
+    vectors = np.concatenate([old, new])
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
     # Shrunk, since the mean of very few units would make any two of them opposites.
     vectors -= vectors.sum(axis=0) / (len(vectors) + 2)
@@ -271,7 +287,8 @@ def _join_runs(parts: Iterator[_Part], old: _Version, new: _Version) -> list[_Pa
 
 def _diff(part: _Part, old: _Version, new: _Version) -> tuple[float, list[Edit]]:
     """The share of a changed part's words that stayed, and its edits."""
-    matcher = SequenceMatcher(None, old.words_of(part.old), new.words_of(part.new), autojunk=False)
+    before, after = old.words_of(part.old), new.words_of(part.new)
+    matcher = SequenceMatcher(None, before, after, autojunk=len(after) > _LONGEST_EXACT_DIFF)
     changes: list[list[int]] = []
     for kind, *bounds in matcher.get_opcodes():
         if kind != "equal" and changes and bounds[0] - changes[-1][1] < _SHORTEST_MATCH:

@@ -7,7 +7,7 @@ import typer
 from spacy.tokens import Doc
 
 from ..readers.files import DEFAULT_ENCODING
-from .formats import choose_format, whole
+from .formats import all_at_once, choose_format
 from .job import Job
 from .options import Encoding, InputOptions, ModelOptions, OutputOptions, format_flag
 from .pipeline import load_nlp
@@ -67,4 +67,4 @@ def compare(
             return write(changes.Comparison(docs[0], docs[1], pairs))
 
         nlp = load_nlp(job.in_main_language(options))
-        job.write(nlp, job.read(nlp), whole(nlp.vocab, report)._replace(is_csv=chosen == "csv"))
+        job.write(nlp, job.read(nlp), all_at_once(report)._replace(is_csv=chosen == "csv"))

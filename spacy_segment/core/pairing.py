@@ -17,10 +17,10 @@ from scipy.sparse import csr_array, diags_array
 from .arrays import Bools, Floats, Ints, Matrix
 
 # The least similarity for a pair that may stand anywhere, and for one that is close to another.
-ANYWHERE, NEARBY = 0.3, 0.15
+ANYWHERE, NEARBY = 0.25, 0.2
 REACH = 3  # how many units away is close
 CONTEXT_WEIGHT = 0.3  # the share of a similarity that comes from the units close by
-# Added to each squared length, so that a few shared words prove little by themselves.
+# Added to squared lengths for ANYWHERE, since unrelated documents share a word or a heading too.
 SHRINKAGE = 2.0
 # The share of words in common that pairs two units in one place, which may be too short for terms.
 IN_PLACE = 0.4
@@ -85,6 +85,8 @@ class _Version:
     def __init__(self, units: Units) -> None:
         self.units, n = units, len(units.words)
         self.is_free = np.ones(n, dtype=bool)
+        squares = units.terms.power(2).sum(axis=1)
+        self.shrinking = np.sqrt(squares / (squares + SHRINKAGE))
         self.own = self.sums([range(i, i + 1) for i in range(n)])
         self.context = self.sums(
             [range(max(i - REACH, 0), min(i + REACH + 1, n)) for i in range(n)]
@@ -102,14 +104,11 @@ class _Version:
         shape = len(runs), len(self.is_free)
         summing = csr_array((np.ones(len(members), np.float32), members, offsets), shape)
         terms, vectors = summing @ self.units.terms, summing @ self.units.vectors
-        squares = terms.power(2).sum(axis=1)
-        scales = 1 / np.sqrt(squares + SHRINKAGE)
-        lengths = np.linalg.norm(vectors, axis=1) + 1e-9
-        vectors *= (np.sqrt(squares) * scales / lengths)[:, None]
-        return _Rows(diags_array(scales) @ terms, vectors)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+        return _Rows(diags_array(1 / np.sqrt(terms.power(2).sum(axis=1) + 1e-9)) @ terms, vectors)
 
 
-def _mix(of_terms: Floats, of_vectors: Floats) -> Floats:
+def _mix(of_terms: np.ndarray, of_vectors: np.ndarray) -> Floats:
     """Vectors find paraphrases. Squared, since any two passages on one subject are fairly close."""
     return np.maximum(of_terms, of_vectors * abs(of_vectors))
 
@@ -149,7 +148,8 @@ class _Pairing:
         old, new = np.array(sorted(set(candidates)), dtype=np.int64).reshape(-1, 2).T
         own = _cosines(self.old.own.take(old), self.new.own.take(new))
         context = _cosines(self.old.context.take(old), self.new.context.take(new))
-        scores = (1 - CONTEXT_WEIGHT) * own + CONTEXT_WEIGHT * context
+        shrunk = own * self.old.shrinking[old] * self.new.shrinking[new]
+        scores = (1 - CONTEXT_WEIGHT) * shrunk + CONTEXT_WEIGHT * context
         for k in np.argsort(-scores, kind="stable"):
             i, j = int(old[k]), int(new[k])
             if scores[k] >= least and own[k] >= NEARBY and self._can_pair(i, j):

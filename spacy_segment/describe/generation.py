@@ -199,7 +199,8 @@ def _excerpt(passage: list[_Sentence], segment: Span, share: float) -> list[_Sen
         is_exemplar = exemplar is not None and passage[i].span.start == exemplar.start
         return is_exemplar, sum(log(counts[word]) for word in words[i]) / sqrt(len(passage[i].text))
 
-    chosen, used = [], 0
+    chosen: list[int] = []
+    used = 0
     while used + len(passage[len(chosen)].text) <= _OPENING_SHARE * room:
         used += len(passage[len(chosen)].text)
         chosen.append(len(chosen))

@@ -14,7 +14,7 @@ from ..comparison import Pair, Status
 from ..describe.sections import page_at
 from ..features.verbatim import without_furniture
 from ..structure import get_structure
-from ..structure.tokens import join_divided
+from ..structure.hyphens import join_divided
 from .markup import escape, heading
 from .spreadsheet import to_csv as rows_to_csv
 from .strings import WIDTH, printable, shorten

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import spacy
 from chat_server import completion, error, serve
-from commands import EXAMPLES, TEXT
+from commands import EXAMPLES, TEXT, run
 
 KEY = "sk-for-this-test"
 ESSAY = (EXAMPLES / "texts" / "lighthouses.txt").read_text(encoding="utf8")
@@ -42,6 +42,25 @@ def titles(url, text=TEXT, **settings):
 
 def subject(request):
     return "Baking" if "yeast" in request.prompt else "The night sky"
+
+
+def test_a_command_asks_once_and_counts_the_failures():
+    Path("b.txt").write_text(TEXT.replace("Bread", "Rye"))
+    with serve(lambda r: "Baking" if "yeast" in r.prompt else error(400, "Filtered")) as server:
+        flags = "--segments", 2, "--titles", "tiny", "--endpoint", server.url
+        result = run("split", "a.txt", "b.txt", *flags)
+    assert result.stdout.count("Baking") == 2
+    assert "failed for 1 of 2 segments" in result.stderr
+    assert sum("yeast" in request.prompt for request in server.requests) == 2
+
+
+def test_a_wrong_key_ends_the_command_and_leaves_the_output():
+    Path("out.txt").write_text("Mine")
+    with serve(lambda _: error(401, f"Wrong key {KEY}")) as server:
+        flags = "--titles", "tiny", "--endpoint", server.url, "--output", "out.txt"
+        result = run("split", "a.txt", *flags, status=1)
+    assert "Wrong key [key]" in result.stderr
+    assert (len(server.requests), Path("out.txt").read_text()) == (1, "Mine")
 
 
 def test_a_saved_pipeline_says_where_text_goes_and_holds_no_key():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import spacy
 
-from spacy_segment.comparison import compare
+from spacy_segment import compare
 
 NLP = spacy.blank("en")
 BREAD = "Bread dough needs flour, water and yeast. Knead it until the flour is gone."
@@ -51,6 +51,7 @@ def random_versions(rng):
     return "\n\n".join(old), rng.choice(["\n\n", "\n\n", " "]).join(filter(None, wrapped))
 
 
+@pytest.mark.filterwarnings("ignore:The text seems")
 @pytest.mark.parametrize("seed", range(60))
 def test_parts_tile_and_same_means_the_same_words(seed):
     old, new = random_versions(random.Random(seed))
@@ -113,9 +114,16 @@ def test_repeated_paragraphs_keep_their_places():
     assert fates(old, new) == ["same"] * 8 + ["added"] + ["same"] * 10
 
 
+def test_a_long_table_is_compared_in_parts():
+    table = "| item | price |\n|---|---|\n" + "".join(f"| nut {i} | {i}.50 |\n" for i in range(300))
+    (changed,) = [p for p in pairs_of(table, table.replace(" 150.50", " 150.05")) if p.edits]
+    assert changed.new.text.count("\n") < 100
+
+
 def test_unrelated_documents_are_not_paired(essay_text, leaflet_texts):
     for text in list(leaflet_texts.values())[:3]:
         assert set(fates(essay_text, text)) == {"removed", "added"}
+    assert "same" not in fates([TRAINS, "# Notes", BREAD], [essay_text, "# Notes", STARS])
     assert fates(BREAD, STARS) == ["removed", "added"]
 
 

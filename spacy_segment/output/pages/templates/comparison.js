@@ -59,7 +59,7 @@ for (const run of runsOf(changes, (change) => change.title)) {
   one("nav ul").append(make("li", {}, link));
 }
 
-const go = followAddress((address, isReturn) => {
+const go = followAddress((address) => {
   current = changes[address - 1] ? address - 1 : -1;
   for (const element of all("[aria-current]")) element.removeAttribute("aria-current");
   const total = count(changes.length, "change");
@@ -67,7 +67,7 @@ const go = followAddress((address, isReturn) => {
   if (current < 0) return;
   const { panel, link } = changes[current];
   panel.ariaCurrent = link.ariaCurrent = "true";
-  if (!isReturn) jumpTo(panel);
+  jumpTo(panel);
 });
 
 // From the current change while that is in view, and otherwise from where the reader has scrolled.
