@@ -55,15 +55,16 @@ def calibrate(golds: Sequence[Gold], model: BoundaryModel) -> tuple[BoundaryMode
     scores = np.array(
         [[_scores([g], [f]) for f in row] for g, row in zip(right, found, strict=True)]
     )
-    losses = scores @ _LOSS
 
     others = [np.delete(scores, i, axis=0) if n > 1 else scores for i in range(n)]
     choices = list(map(_best_candidate, others))
-    gains = losses[:, 0] - losses[np.arange(n), choices]
+    # In the loss, and in WindowDiff alone, which varies less from one document to the next.
+    gains = (scores[:, 0] - scores[np.arange(n), choices]) @ np.array([_LOSS, [1, 0]]).T
     before = _scores(right, [row[0] for row in found])
     after = _scores(right, [row[i] for row, i in zip(found, choices, strict=True)])
-    is_better = gains.mean() > _CONFIDENCE * gains.std() / np.sqrt(n)
-    best = _best_candidate(scores) if is_better and after.window_diff <= before.window_diff else 0
+    means, errors = gains.mean(axis=0), gains.std(axis=0) / np.sqrt(n)
+    is_better = (means >= 0).all() and (means > _CONFIDENCE * errors).any()
+    best = _best_candidate(scores) if is_better else 0
 
     is_trained, shift = divmod(best, len(_PENALTY_SHIFTS))
     chosen = _trained(model, cases) if is_trained else model

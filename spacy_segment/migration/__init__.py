@@ -51,10 +51,13 @@ def _migrate_calibration(old: State, number: int) -> State | None:
     shift = penalty + _PENALTY_FOR_THRESHOLD * threshold
     if not (shift or values.any()):
         return None
-    words = shipped_weights()["words"].copy()
-    np.add.at(words, mixed_slots(keys), values / WORD_GAIN)
-    words[0] = 0
-    return {"weights": shipped_weights() | {"words": words}, "penalty_shift": shift}
+    weights = {name: array.copy() for name, array in shipped_weights().items()}
+    np.add.at(weights["words"], mixed_slots(keys), values / WORD_GAIN)
+    weights["words"][0] = 0
+    if values.any():
+        # They are added to the network's output. As its input, they would be far out of range.
+        weights["input"][-1] = weights["settings"][len(weights["input"]) - 1] = 0
+    return {"weights": weights, "penalty_shift": shift}
 
 
 def keyword_title(keywords: Sequence[str]) -> str:

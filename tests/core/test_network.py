@@ -19,7 +19,7 @@ def random_network(rng):
 
 def random_batch(rng, lengths=(3, 40, 1, 11)):
     return [
-        Inputs(rng.normal(size=(n, N_INPUTS)).astype("f"), rng.integers(1, 9, (n, 4), "int32"))
+        Inputs(rng.normal(size=(n, N_INPUTS)).astype("f"), rng.integers(1, 30, (n, 4), "int32"))
         for n in lengths
     ]
 

@@ -4,6 +4,7 @@ For each level, the usual and the top, it scores a cut before each unit, and say
 document's segments have and how many to expect.
 """
 
+import math
 from collections.abc import Callable
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -89,11 +90,18 @@ def _initialize(network: Network, X: Any = None, Y: Any = None) -> None:
         set_weights(network, network.attrs["load"]())
 
 
-def _centred(scores: Matrix) -> Matrix:
-    """Words say where to cut, and not how often. No cut comes before the first unit."""
-    scores = WORD_GAIN * (scores - scores[1:].sum() / max(len(scores) - 1, 1))
+def _word_scores(sums: Matrix) -> Matrix:
+    """Odds whose mean is 1: words say where to cut, and not how often. The first unit has none."""
+    scores = WORD_GAIN * sums
+    if len(scores) > 1:
+        scores -= np.logaddexp.reduce(scores[1:]) - math.log(len(scores) - 1)
     scores[0] = 0
     return scores
+
+
+def _d_word_sums(scores: Matrix, gradient: Matrix) -> Matrix:
+    shares = np.exp(scores) / max(len(scores) - 1, 1)
+    return WORD_GAIN * (gradient - gradient[1:].sum() * shares) * (np.arange(len(scores)) > 0)
 
 
 def _product(rows: Matrix, weights: Matrix) -> Matrix:
@@ -135,7 +143,7 @@ def _forward(
     x = np.zeros((len(rows.is_unit), len(w["input"])), dtype=np.float32)
     for inputs, own in zip(batch, rows.own, strict=True):
         x[own, :-1] = inputs.values
-        x[own, -1] = _centred(w["words"].take(inputs.slots).sum(axis=1))
+        x[own, -1] = _word_scores(w["words"].take(inputs.slots).sum(axis=1))
     states: list[Matrix] = []  # what each convolution read, and the slope of each rectifier
     slopes: list[Matrix] = []
 
@@ -169,7 +177,8 @@ def _forward(
             d_cuts[own] = outputs.cuts
         d_settings = np.array([outputs.settings.ravel() for outputs in d_outputs], np.float32)
         d["cuts"], d["settings"] = state.T @ d_cuts, summaries.T @ d_settings
-        d_state = d_cuts @ w["cuts"].T + rows.d_means(d_settings @ w["settings"][x.shape[1] : -1].T)
+        d_summaries = rows.d_means(d_settings @ w["settings"].T)
+        d_state = d_cuts @ w["cuts"].T + d_summaries[:, x.shape[1] : -1]
         for layer, step in reversed(list(enumerate(_DILATIONS))):
             d_here = d_state * slopes[layer + 1]
             d["biases"][layer + 1] = d_here.sum(axis=0)
@@ -184,9 +193,9 @@ def _forward(
                 d_state += rows.d_means(d_sums @ w["document"].T)
         d_state *= slopes[0]
         d["biases"][0], d["input"] = d_state.sum(axis=0), x.T @ d_state
-        d_words = d_state @ w["input"][-1] + d_cuts.sum(axis=1)
+        d_words = d_state @ w["input"][-1] + d_cuts.sum(axis=1) + d_summaries[:, x.shape[1] - 1]
         slots = np.concatenate([inputs.slots for inputs in batch])
-        amounts = np.concatenate([_centred(d_words[own]) for own in rows.own])
+        amounts = np.concatenate([_d_word_sums(x[own, -1], d_words[own]) for own in rows.own])
         totals = np.bincount(slots.ravel(), amounts.repeat(slots.shape[1]), len(w["words"]))
         d["words"][1:] = totals[1:]
         for name, gradient in d.items():
