@@ -11,7 +11,7 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[1]
 TEXTS = ROOT / "examples" / "texts"
 WIDTH = 1200
-QUERIES = ["storage=keep, store, temperature", "driving=driving, machines", "overdose=too much"]
+QUERIES = ["storage=store, expiry date", "side effects=side effects", "missed dose=forget a dose"]
 
 # The command that writes each page, the height of its picture, and what to click first.
 PICTURES = {
