@@ -15,16 +15,16 @@ import multiprocessing
 import resource
 import tempfile
 import time
+import zipfile
 from collections.abc import Callable
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
+from xml.etree import ElementTree
 
-import lxml.html
-import mammoth
 import pypdfium2
 import spacy
-import webvtt
+import turbohtml
 from formats import WORDS_A_MINUTE, WORDS_A_PAGE, Part, parts_of, read_documents, write
 from markdown_it import MarkdownIt
 from sets import print_header, print_row
@@ -40,6 +40,10 @@ def parse_pdf(path: Path) -> list[str]:
     return [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path)]
 
 
+def parse_word(path: Path) -> Any:
+    return ElementTree.fromstring(zipfile.ZipFile(path).read("word/document.xml"))
+
+
 def parse_markdown(path: Path) -> Any:
     return MarkdownIt().disable("inline").parse(path.read_text(encoding="utf-8"))
 
@@ -53,12 +57,12 @@ class Format(NamedTuple):
 FORMATS = {
     "text": Format(".txt", False, None),
     "Markdown": Format(".md", False, parse_markdown),
-    "HTML": Format(".html", False, lxml.html.parse),
-    "Word": Format(".docx", False, lambda path: mammoth.convert_to_html(str(path))),
+    "HTML": Format(".html", False, lambda path: turbohtml.parse(path.read_bytes())),
+    "Word": Format(".docx", False, parse_word),
     "PDF": Format(".pdf", False, parse_pdf),
     "`Name: text`": Format(".txt", True, None),
-    "WebVTT": Format(".vtt", True, lambda path: webvtt.read(str(path))),
-    "SRT": Format(".srt", True, lambda path: webvtt.from_srt(str(path))),
+    "WebVTT": Format(".vtt", True, None),
+    "SRT": Format(".srt", True, None),
     "Whisper's JSON": Format(".json", True, lambda path: json.loads(path.read_bytes())),
 }
 

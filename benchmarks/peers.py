@@ -1,25 +1,27 @@
 """Quality and CPU time beside other splitters, from the same files and with the same encoder.
 
     pip install . -r benchmarks/requirements.txt
-    python benchmarks/peers.py HELD_OUT_FOLDER
+    python benchmarks/peers.py FOLDER [--sets NAME,...] [--weights FILE] [--words N]
 
-The folder has the documents that our model was not trained on, as `python -m spacy_segment.training
---held-out` writes them. Each becomes a text file without its headings. Blank lines part its
-paragraphs or turns, and a turn starts with its speaker's name. Each method finds its own sentences
-and its own number of segments, and runs at its defaults. Peers with a threshold also run at the
-value that scores best on these very documents, which flatters them.
+Name sets, of either kind in docs/benchmarks.md, that the weights were not trained on. Each document
+becomes a text file without its headings. Blank lines part its paragraphs, turns or units, and a
+turn starts with its speaker's name. The encoders take about 7 CPU seconds for 1,000 words.
+
+Each method finds its own sentences and number of segments, and runs at its defaults. Peers with a
+threshold also run at the value that scores best on these very documents, which flatters them.
 
 Time runs from the file to the cuts, without loading and compiling. A text is encoded once, and
 that time counts for every method that asks for it. Scores have words as their units.
 """
 
 import argparse
+import random
 import sys
 import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,8 +29,9 @@ import chonkie
 import numpy as np
 import ruptures
 import spacy
+import srsly
 import torch
-from formats import WORDS_A_PAGE, parts_of, read_documents, to_text
+from formats import WORDS_A_PAGE, Part, parts_of, to_text
 from langchain_core.embeddings import Embeddings
 from langchain_experimental.text_splitter import SemanticChunker
 from nltk.tokenize import TextTilingTokenizer
@@ -39,8 +42,9 @@ from spacy.lang.en.stop_words import STOP_WORDS
 from spacy_segment import get_segments, metrics, read_docs
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-SETS = "textbooks,papers,talks,meetings"
-WARM_UP = Path(__file__).parents[1] / "examples" / "texts" / "lighthouses.txt"
+SETS = "github_policies,wikipedia_long_en,devtools_podcast,cardano_calls"
+WORDS_A_SET = 7_000
+FEWEST_SECTIONS = 3
 
 # From a file to the texts of its segments.
 Splitter = Callable[[Path], list[str]]
@@ -118,8 +122,11 @@ def read(path: Path) -> str:
     return path.read_text(encoding="utf-8")
 
 
-def ours(factory: str, encoder: SharedEncoder | None = None) -> Splitter:
+def ours(factory: str, weights: Path | None, encoder: SharedEncoder | None = None) -> Splitter:
     nlp, config = spacy.blank("en"), {}
+    if weights:
+        model = {"@architectures": "spacy_segment.BoundaryModel.v3", "weights": str(weights)}
+        config["boundary_model"] = model
     if encoder:
         spacy.registry.misc.register("shared_encoder", func=lambda: encoder.encode)
         model = {"@misc": "shared_encoder"}
@@ -171,13 +178,13 @@ def kernel_cpd(encoder: SharedEncoder, penalty: float) -> Splitter:
     return split
 
 
-def make_methods(encoder: SharedEncoder) -> dict[str, dict[Any, Splitter]]:
+def make_methods(encoder: SharedEncoder, weights: Path | None) -> dict[str, dict[Any, Splitter]]:
     """For each row of the table, a splitter for each value of the setting that is tuned."""
     return {
         "never cutting": {None: lambda path: [read(path)]},
-        "ap_segmenter, words": {None: ours("ap_segmenter")},
-        "wmi_segmenter, words": {None: ours("wmi_segmenter")},
-        "ap_segmenter, encoder": {None: ours("ap_segmenter", encoder)},
+        "ap_segmenter, words": {None: ours("ap_segmenter", weights)},
+        "wmi_segmenter, words": {None: ours("wmi_segmenter", weights)},
+        "ap_segmenter, encoder": {None: ours("ap_segmenter", weights, encoder)},
         "NLTK TextTiling": {None: texttiling()},
         "LangChain SemanticChunker": {None: langchain(encoder)},
         "LangChain, best percentile": {p: langchain(encoder, p) for p in (90, 95, 98, 99)},
@@ -192,17 +199,32 @@ def make_methods(encoder: SharedEncoder) -> dict[str, dict[Any, Splitter]]:
     }
 
 
-def write_set(records: list[dict[str, Any]], n_docs: int, folder: Path) -> list[Document]:
-    """Save `n_docs` of the documents, evenly spread."""
-    records = records[:: max(1, len(records) // n_docs)][:n_docs]
+def sections_of(record: dict[str, Any]) -> list[str]:
+    if "sections" in record:
+        return [to_text(parts_of(section, heading=False)) for section in record["sections"]]
+    edges = pairwise([0, *accumulate(record["masses"])])
+    return [to_text(list(map(Part, record["units"][start:end]))) for start, end in edges]
+
+
+def write_set(source: Path, n_words: int, folder: Path) -> list[Document]:
+    """Save a seeded sample. A long document gives its first sections, up to half of the words."""
+    candidates = list(map(sections_of, srsly.read_gzip_jsonl(source)))
+    random.Random(0).shuffle(candidates)
     folder.mkdir()
-    documents = []
-    for number, record in enumerate(records):
-        sections = [to_text(parts_of(section, heading=False)) for section in record["sections"]]
+    documents: list[Document] = []
+    room = n_words
+    for number, sections in enumerate(candidates):
+        most = min(room, n_words / 2)
+        lengths = [n for n in accumulate(len(one.split()) for one in sections) if n <= most]
+        if len(lengths) < FEWEST_SECTIONS:
+            continue
+        sections, room = sections[: len(lengths)], room - lengths[-1]
         path, text = folder / f"{number}.txt", "".join(sections)
         path.write_text(text, encoding="utf-8")
         word_ends = visible_ends(text.split())
         documents.append(Document(path, word_ends, masses_of(sections, word_ends)))
+    if not documents:
+        raise SystemExit(f"The documents of {source} are too long. Raise --words.")
     return documents
 
 
@@ -230,25 +252,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("folder", type=Path, help="the folder of the sets; see formats.py")
+    parser.add_argument("folder", type=Path, help="the folder of the sets")
     parser.add_argument("--sets", default=SETS, help="default: %(default)s")
-    parser.add_argument("--docs", type=int, default=12, help="from each set; default: %(default)s")
+    parser.add_argument("--weights", type=Path, help="of a boundary model; default: the shipped")
+    parser.add_argument("--words", type=int, default=WORDS_A_SET, help="a set; default %(default)s")
     args = parser.parse_args()
 
     torch.set_num_threads(1)
     encoder = SharedEncoder(ENCODER)
     with tempfile.TemporaryDirectory() as scratch:
-        sets = {
-            name: write_set(read_documents(args.folder, name), args.docs, Path(scratch, name))
-            for name in args.sets.split(",")
-        }
+        paths = {name: args.folder / f"{name}.jsonl.gz" for name in args.sets.split(",")}
+        sets = {name: write_set(p, args.words, Path(scratch, p.name)) for name, p in paths.items()}
         for name, docs in sets.items():
             print(f"{name}: {len(docs)} documents, {sum(len(d.word_ends) for d in docs):,} words")
         print_header("method", *sets, "mean WindowDiff", "F1", "count ratio", "CPU s, 100 pages")
-        for name, splitters in make_methods(encoder).items():
+        for name, splitters in make_methods(encoder, args.weights).items():
             results = []
+            # This compiles our kernels. The encoder charges its time again when it is asked again.
+            if "segmenter" in name:
+                measure(splitters[None], sets, encoder)
             for value, split in splitters.items():
-                split(WARM_UP)
                 results.append((value, measure(split, sets, encoder)))
             value, best = min(results, key=lambda result: result[1].mean_window_diff)
             print_row(
