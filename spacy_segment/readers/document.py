@@ -1,6 +1,5 @@
 """What a format makes of a file: a text, and what the file knows about it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -10,15 +9,10 @@ from spacy.tokens import Doc
 
 from ..languages import tokenize
 from ..structure import Block, set_structure
+from ..structure.patterns import gap_between  # noqa: F401
 from ..timing import Cue, set_cues
 
 CELL_SEPARATOR = " | "
-CONTENTS_HEADING = re.compile(
-    r"(?i:(?:(?:table of|short) )?contents|list of (?:figures|tables)|index|[ií]ndice|sumário"
-    r"|inhalt(?:sverzeichnis)?|inhoudsopgave|table des matières|sommaire|содержание|目录|目次):?"
-)
-
-_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f]")
 
 
 class LeftOut(NamedTuple):
@@ -80,12 +74,6 @@ class Part(NamedTuple):
     name: str = ""
 
 
-def heads_nothing(parts: Sequence[Part], i: int) -> bool:
-    """Whether this is the heading of a table of contents that was left out."""
-    is_empty = all(part.kind == "heading" for part in parts[i : i + 2])
-    return is_empty and bool(CONTENTS_HEADING.fullmatch(parts[i].text))
-
-
 def join_parts(parts: Iterable[Part]) -> Document:
     """The parts with a blank line between them, as they would be typed."""
     texts, blocks, start = [], [], 0
@@ -94,8 +82,3 @@ def join_parts(parts: Iterable[Part]) -> Document:
         blocks.append(Block(kind, start, start + len(text), depth, name))
         start += len(text) + 2
     return Document("\n\n".join(texts), blocks=blocks)
-
-
-def gap_between(above: str, below: str) -> str:
-    """What joins two wrapped lines: a space, except in Chinese and Japanese."""
-    return "" if _UNSPACED.match(above[-1:]) and _UNSPACED.match(below) else " "

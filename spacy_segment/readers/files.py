@@ -198,4 +198,4 @@ def is_misread(text: str) -> bool:
 
 def without_surrogates(text: str) -> str:
     """JSON can hold half of a character, as in a truncated emoji, but a Doc cannot."""
-    return _SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

@@ -18,7 +18,7 @@ def test_the_body_is_the_text_and_the_rest_is_listed(read, name):
     message.add_alternative("<p>Bees fly.</p>", subtype="html")
     message.add_attachment(b"%PDF-", "application", "pdf", filename="map.pdf")
     doc = read(name, bytes(message))
-    assert (doc.text, doc.user_data["fields"]) == ("Bees fly.\n", {"subject": "Café notes"})
+    assert (doc.text, doc.user_data["fields"]) == ("Bees fly.", {"subject": "Café notes"})
     assert [e["text"] for e in doc.user_data["left_out"]] == ["Subject: Café notes", "map.pdf"]
 
 
@@ -35,6 +35,12 @@ def test_html_is_read_when_the_plain_text_is_a_stub(read, outline):
 def test_flowed_lines_are_joined(read):
     head = "Content-Type: text/plain; format=flowed; delsp=yes\n\n"
     assert read("a.eml", head + "Bees  \nfl \ny.\n-- \nAnn").text == "Bees fly.\n-- \nAnn"
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", " \n"])
+def test_line_ends_and_padding_divide_no_word(read, end):
+    head = "Content-Transfer-Encoding: quoted-printable\n\n"
+    assert read("a.eml", head + f"Caf=C3=A9 be={end}es{end}").text == "Café bees"
 
 
 def test_a_wrong_character_set_is_refused_until_it_is_named(read):

@@ -78,7 +78,7 @@ def test_styles_give_the_blocks(read, outline, word):
         *[("list_item2", "E"), ("list_item1", "1. F"), ("code", "G\n  H")],
     ]
     assert doc.user_data["left_out"] == [
-        {"text": "A", "reason": "table of contents", "count": 1},
+        {"text": "A", "reason": "contents", "count": 1},
         {"text": "Running head", "reason": "page header", "count": 1},
     ]
 

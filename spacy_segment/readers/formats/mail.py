@@ -25,6 +25,8 @@ _SUPERSETS["ks_c_5601-1987"] = "cp949"
 @register_format("eml", [".eml"])
 def read_mail(source: Source) -> Iterator[Document]:
     data = source.read_bytes(html.MAX_MEGABYTES).removeprefix(b"\xef\xbb\xbf").lstrip()
+    # Spaces after the soft line break of quoted-printable are padding (RFC 2045).
+    data = re.sub(rb"(?m)=[ \t]+$", b"=", b"\n".join(data.splitlines()))
     message = email.message_from_bytes(data, policy=policy.default)
     dropped: list[tuple[str, str]] = []
     try:
@@ -84,7 +86,7 @@ def _decode(body: Any, source: Source) -> str:
         text = body.get_payload(decode=True).decode(_SUPERSETS.get(charset, charset))
     except (LookupError, ValueError):
         raise Source(source.path, encoding=charset).encoding_error() from None
-    text = without_surrogates(text).replace("\r\n", "\n").lstrip("\ufeff")
+    text = without_surrogates(text).replace("\r\n", "\n").lstrip("\ufeff").rstrip()
     if str(body.get_param("format")).lower() == "flowed":  # RFC 3676
         gap = "" if str(body.get_param("delsp")).lower() == "yes" else " "
         text = re.sub(r"(?<!\n--) \n(?:>+ ?| )?(?=[^\n])", gap, text)

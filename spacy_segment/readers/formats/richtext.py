@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...structure import Block
-from ..document import CELL_SEPARATOR, Document, Part, count_left_out, gap_between, join_parts
+from ...structure.patterns import gap_between
+from ..document import CELL_SEPARATOR, Document, Part, count_left_out, join_parts
 from .notation import NOTE_MARK, flatten
 
 # Stands for a line break until those of the source have become spaces.

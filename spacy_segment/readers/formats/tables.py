@@ -37,7 +37,7 @@ def read_table(source: Source) -> Iterator[Document]:
                         f"this row is not CSV ({row}). Close its quotes, and double those inside "
                         "a cell."
                     )
-                if "".join(row).strip() and row != header:
+                if any(map(str.strip, row)) and row != header:
                     yield to_document(source, _record(source, header, row), place)
 
 
@@ -57,9 +57,9 @@ def _rows(
             return
         taken = list(islice(copies, rows.line_num + 1 - number))
         # Spreadsheets quote the cells of a TSV file, but databases leave quotes as they are.
-        is_doubtful = delimiter == "\t" and (len(taken) > 1 or isinstance(row, csv.Error))
-        counts = [line.count("\t") + 1 for line in taken if is_doubtful and line.strip()]
-        if counts and min(counts) >= n_columns and (n_columns > 1 or len(taken) == 1):
+        is_suspect = n_columns > 1 if len(taken) > 1 else isinstance(row, csv.Error)
+        n_tabs = (line.count("\t") for line in taken if line.strip())
+        if delimiter == "\t" and is_suspect and min(n_tabs, default=0) >= n_columns - 1:
             yield from enumerate((line.rstrip("\n").split("\t") for line in taken), number)
         else:
             yield number, row

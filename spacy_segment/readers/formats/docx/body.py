@@ -80,7 +80,7 @@ class BodyReader:
         texts = to_paragraphs(f"{label} {text.lstrip()}") if text.strip() else []
         line = " ".join(texts).replace("\n", " ")
         if not texts or _CONTENTS_STYLE.fullmatch(style):
-            self.dropped.append((line, "table of contents"))
+            self.dropped.append((line, "contents"))
             return []
         # The title stands above Heading 1. Contracts give whole clauses a heading's style.
         level = -1 if style == "title" else integer(paragraph.get("outlineLvl", ""), N_LEVELS)

@@ -9,7 +9,8 @@ import re
 from itertools import accumulate, groupby
 from typing import Any
 
-from ...document import CONTENTS_HEADING, Part
+from ....structure.patterns import CONTENTS
+from ...document import Part
 from .elements import MENU, SHORTEST_MENU, Box
 
 # An element with more of the page's prose than this holds the content, whatever it is called.
@@ -40,8 +41,8 @@ def sort_parts(
     is_furniture, reasons = _judge(page, parts, boxes)
     for is_links, run in groupby(range(len(parts)), lambda i: bool(parts[i].name)):
         first, *_ = indices = list(run)
-        if is_links and first and CONTENTS_HEADING.fullmatch(parts[first - 1].text):
-            reasons |= dict.fromkeys([first - 1, *indices], "table of contents")
+        if is_links and first and CONTENTS.fullmatch(parts[first - 1].text):
+            reasons |= dict.fromkeys([first - 1, *indices], "contents")
         elif is_links and (len(indices) >= SHORTEST_MENU or parts[first].name == MENU):
             is_furniture |= {i for i in indices if parts[i].kind != "table"}
     # A page's title can stand in any box, and an index is nothing but links.

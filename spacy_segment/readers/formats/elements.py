@@ -1,3 +1,0 @@
-from ..document import CELL_SEPARATOR
-
-__all__ = ["CELL_SEPARATOR"]
