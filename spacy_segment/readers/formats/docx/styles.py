@@ -19,7 +19,7 @@ _HEADING = re.compile(r"heading ?([1-9])")
 
 def properties(*settings: Element | None) -> Properties:
     """Those that we read of a `pPr` or `rPr`. A switch that is off is an empty string."""
-    found = {}
+    found: Properties = {}
     for child in (child for element in settings if element is not None for child in element):
         if child.tag == f"{W}numPr":
             found |= properties(child)
