@@ -9,7 +9,6 @@ from spacy.tokens import Doc
 
 from ..languages import tokenize
 from ..structure import Block, set_structure
-from ..structure.patterns import gap_between  # noqa: F401
 from ..timing import Cue, set_cues
 
 CELL_SEPARATOR = " | "

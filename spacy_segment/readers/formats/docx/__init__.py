@@ -36,13 +36,18 @@ def read_docx(source: Source) -> Iterator[Document]:
     depths = [part.depth for part in parts if part.kind == "heading"]
     above = min(depths, default=1) - 1
     parts = [p._replace(depth=min(p.depth - above, 6)) if p.kind == "heading" else p for p in parts]
-    document = to_document(list(_with_whole_listings(parts)), dropped)
+    document = to_document(list(_tidied(parts)), dropped)
     # Teams and Otter save their transcripts as Word files.
     timed = find_transcript(str(document.content)) if len(depths) < 2 else None
     yield timed._replace(left_out=document.left_out) if timed else document
 
 
-def _with_whole_listings(parts: list[Part]) -> Iterator[Part]:
-    for kind, run in groupby(parts, lambda part: part.kind):
-        same = list(run)
-        yield from [Part(kind, "\n".join(part.text for part in same))] if kind == "code" else same
+def _tidied(parts: list[Part]) -> Iterator[Part]:
+    """With each listing as one part, and each list starting at depth 1."""
+    for kind, group in groupby(parts, lambda part: part.kind):
+        run = list(group)
+        if kind == "code":
+            run = [Part(kind, "\n".join(part.text for part in run))]
+        # Clauses are the second level of the list that numbers the headings.
+        above = min(part.depth for part in run) - 1 if kind == "list_item" else 0
+        yield from (part._replace(depth=part.depth - above) for part in run)
