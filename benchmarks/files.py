@@ -4,7 +4,7 @@
     python benchmarks/files.py DOCUMENTS_FOLDER
 
 Prose is the set `textbooks` joined into one file, with its headings, and speech is `meetings`. A
-page is 500 words and a minute 150. The fastest of three runs counts. Each is a new process that has
+page is 500 words and a minute 150. The fastest of the runs counts. Each is a new process that has
 read a short file of its format, so importing and compiling are left out. Memory is the rise in that
 process's peak. The library's share is the time that it needs to parse the file without our code.
 """
@@ -30,9 +30,9 @@ from markdown_it import MarkdownIt
 from sets import print_header, print_row
 
 from spacy_segment import get_segments, read_docs
+from spacy_segment.core.jit import Kernel
 
 GROWTH = 10
-RUNS = 3
 WARM_UP_WORDS = 2_000
 
 
@@ -86,6 +86,7 @@ def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
 
 
 def measure(name: str, warm_up: Path, path: Path, n_words: int) -> Cost:
+    Kernel.allowance = 0  # so that the short file loads the compiled kernels
     nlp = spacy.blank("en")
     nlp.add_pipe("layout_sentencizer")
     nlp.add_pipe("ap_segmenter")
@@ -125,6 +126,7 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path, help="the folder of the sets")
     parser.add_argument("--words", type=int, default=25_000, help="in the smaller file")
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
     args = parser.parse_args()
 
@@ -154,7 +156,8 @@ def main() -> None:
             for path, size in jobs:
                 write(first_words(parts, size), path)
             runs = [
-                [pool.apply(measure, (name, warm_up, *job)) for job in jobs] for _ in range(RUNS)
+                [pool.apply(measure, (name, warm_up, *job)) for job in jobs]
+                for _ in range(args.runs)
             ]
             small, large = (
                 min(costs, key=attrgetter("seconds")) for costs in zip(*runs, strict=True)

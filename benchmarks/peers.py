@@ -40,6 +40,7 @@ from sets import print_header, print_row
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from spacy_segment import get_segments, metrics, read_docs
+from spacy_segment.core.jit import Kernel
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SETS = "github_policies,wikipedia_long_en,devtools_podcast,cardano_calls"
@@ -259,6 +260,7 @@ def main() -> None:
     args = parser.parse_args()
 
     torch.set_num_threads(1)
+    Kernel.allowance = 0  # so that the first pass compiles every kernel
     encoder = SharedEncoder(ENCODER)
     with tempfile.TemporaryDirectory() as scratch:
         paths = {name: args.folder / f"{name}.jsonl.gz" for name in args.sets.split(",")}
