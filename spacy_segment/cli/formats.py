@@ -125,10 +125,6 @@ def all_at_once(render: Callable[[list[Doc]], str]) -> Writer:
     return Writer(lambda doc: doc, lambda docs: [render(list(docs))])
 
 
-def whole(vocab: Any, render: Callable[[list[Doc]], str]) -> Writer:
-    return all_at_once(render)
-
-
 def _to_docbin(spans_key: str, doc: Doc) -> DocBin:
     store_titles(doc, spans_key)
     return DocBin(store_user_data=True, docs=[doc])
