@@ -86,12 +86,12 @@ def _level_loss(
     """
     lexical, bounds, count = case.observations.band, case.problem.signals.bounds, len(edges) - 1
     penalty, length_power, short_segment, log_count = settings.tolist()
-    scores, starts, extents = cut_scores(case.problem, cuts), edges[:-1], np.diff(edges) - 1
+    scores, starts, lasts = cut_scores(case.problem, cuts), edges[:-1], np.diff(edges) - 1
     whole, alone = (1 - _ALONE) / math.sqrt(count), _ALONE / math.sqrt(count)
 
     band = add_length_prior(lexical.copy(), bounds, length_power, short_segment)
     free = marginals(band, scores - penalty, of_segments=True)
-    loss = whole * (free.log_total - (band[starts, extents] + scores[starts] - penalty).sum())
+    loss = whole * (free.log_total - (band[starts, lasts] + scores[starts] - penalty).sum())
     by_length = -1.0 * np.bincount(np.diff(bounds[edges]), minlength=bounds[-1] - bounds[0] + 1)
     _count_lengths(free.segments, bounds, by_length)
     lengths = by_length.nonzero()[0]
@@ -103,7 +103,7 @@ def _level_loss(
         band = add_length_prior(np.zeros_like(lexical), bounds, *_LENGTH_PRIOR)
         scores[1:-1] -= np.logaddexp.reduce(scores[1:-1]) - math.log(count) + 2  # a first guess
         given, more = marginals_with_count(band, scores, count)
-        loss += alone * (given.log_total - (band[starts, extents] + scores[starts] - more).sum())
+        loss += alone * (given.log_total - (band[starts, lasts] + scores[starts] - more).sum())
         d_cuts += alone * given.cuts[:-1] * (count - 1) / max(given.n_segments - 1, 1e-6)
         d_cuts[starts] -= alone
     d_cuts[0] = 0

@@ -110,7 +110,7 @@ def _product(rows: Matrix, weights: Matrix) -> Matrix:
     return blocks.reshape(*weights.shape[:-2], len(rows), -1)
 
 
-class _Rows:
+class _Batch:
     """Documents one after the other, each followed by empty rows that no convolution crosses."""
 
     def __init__(self, lengths: list[int]) -> None:
@@ -139,7 +139,7 @@ def _forward(
     network: Network, batch: list[Inputs], is_train: bool
 ) -> tuple[list[Outputs], Callable]:
     w: dict[str, Any] = {name: network.get_param(name) for name in network.param_names}
-    rows = _Rows([len(inputs.values) for inputs in batch])
+    rows = _Batch([len(inputs.values) for inputs in batch])
     x = np.zeros((len(rows.is_unit), len(w["input"])), dtype=np.float32)
     for inputs, own in zip(batch, rows.own, strict=True):
         x[own, :-1] = inputs.values
