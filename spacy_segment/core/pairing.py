@@ -81,7 +81,7 @@ class _Rows(NamedTuple):
         return _Rows(self.terms[rows], self.vectors[rows])
 
 
-class _Version:
+class _Side:
     def __init__(self, units: Units) -> None:
         self.units, n = units, len(units.words)
         self.is_free = np.ones(n, dtype=bool)
@@ -120,7 +120,7 @@ def _cosines(old: _Rows, new: _Rows) -> Floats:
 
 class _Pairing:
     def __init__(self, old: Units, new: Units) -> None:
-        self.old, self.new = _Version(old), _Version(new)
+        self.old, self.new = _Side(old), _Side(new)
         self.pairs: list[tuple[int, int]] = []
 
     def pair_equal(self) -> None:

@@ -37,7 +37,7 @@ _EXEMPLAR, _FRAGMENT, _LONG, _FURTHER = 1.3, 0.5, 40, 2
 _START = attrgetter("start")
 
 
-class _Candidate(NamedTuple):
+class _Sentence(NamedTuple):
     sentence: Span
     words: set[Any]
     factor: float = 1.0
@@ -141,7 +141,7 @@ def _choose_minutes(summary: "_Summary", segments: list[Span], has_budget: bool)
 
 def _candidates(
     segments: list[Span], *, is_speech: bool
-) -> tuple[list[list[_Candidate]], dict[Any, float]]:
+) -> tuple[list[list[_Sentence]], dict[Any, float]]:
     """Each segment's sentences that say enough, and the tf-idf of each (segment, word)."""
     if not segments:
         return [], {}
@@ -164,7 +164,7 @@ def _candidates(
                 factor = (1 if is_whole else _FRAGMENT) * fluency * importance(clean)
                 factor *= _EXEMPLAR if exemplar and exemplar.start == sentence.start else 1
             if factor and len(words) >= _FEWEST_WORDS and _is_body(sentence):
-                own.append(_Candidate(sentence, {(i, word) for word in words}, factor))
+                own.append(_Sentence(sentence, {(i, word) for word in words}, factor))
         candidates.append(own)
     counts = Counter(key for own in candidates for candidate in own for key in candidate.words)
     spread = Counter(word for _, word in counts)
@@ -207,7 +207,7 @@ def _typical(exemplars: list[Span], overall: dict[int, float], summary: "_Summar
     """A topic's exemplars, those first whose words are commoner in it than in all topics."""
     shares = _word_shares(exemplars)
     weights = {word: max(0.0, share - overall[word] / 2) for word, share in shares.items()}
-    summary.fill([_Candidate(exemplar, _words(exemplar)) for exemplar in exemplars], weights)
+    summary.fill([_Sentence(exemplar, _words(exemplar)) for exemplar in exemplars], weights)
     return summary.sentences
 
 
@@ -243,7 +243,7 @@ class _Summary:
         return True
 
     def fill(
-        self, candidates: list[_Candidate], weights: dict[Any, float], most: float = inf
+        self, candidates: list[_Sentence], weights: dict[Any, float], most: float = inf
     ) -> None:
         """Add the candidates whose words weigh most, lowering the weight of what has been said."""
 

@@ -19,7 +19,7 @@ _ADDITIONS = re.compile(
 _CAPTIONS = ("srt", "vtt", "sbv")
 
 
-class Pair(NamedTuple):
+class GoldPair(NamedTuple):
     text: Path
     cuts: Path
 
@@ -30,12 +30,12 @@ class Folders:
     def __init__(self, encoding: str) -> None:
         self.encoding = encoding
         self.groups: dict[Path, dict[str, list[Path]]] = {}
-        self.pairs: dict[tuple[Path, ...], Pair | None] = {}
+        self.pairs: dict[tuple[Path, ...], GoldPair | None] = {}
 
     def with_suffix(self, path: Path) -> list[Path]:
         return self._list(path.parent).get(f"/{suffix_of(path)}", [])
 
-    def find_pair(self, path: Path) -> Pair | None:
+    def find_pair(self, path: Path) -> GoldPair | None:
         """The text and the cuts of the same name as this file, if it is one of them."""
         groups, name = self._list(path.parent), _base_name(path)
         group = groups.get(name, [])
@@ -68,7 +68,7 @@ class Folders:
                         groups[f"/{suffix}"].append(path)
         return self.groups[folder]
 
-    def _choose(self, group: list[Path]) -> Pair | None:
+    def _choose(self, group: list[Path]) -> GoldPair | None:
         # A transcript with a time on each line reads as chapters too, but is longer.
         kinds = {path: self._kind_of_cuts(path) for path in group}
         candidates = sorted(filter(kinds.get, group), key=lambda path: path.stat().st_size)
@@ -76,7 +76,7 @@ class Folders:
         for cuts in candidates:
             for text in texts:
                 if text != cuts and kinds[text] != "segments" and self._fits(text, kinds[cuts]):
-                    return Pair(text, cuts)
+                    return GoldPair(text, cuts)
         return None
 
     def _kind_of_cuts(self, path: Path) -> str | None:
