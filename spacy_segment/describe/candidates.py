@@ -40,7 +40,7 @@ def find_candidates(wording: Wording, excerpts: Excerpts, log_odds: Matrix) -> C
     # A sum of random numbers, so that "control of jobs" is an occurrence of "job control".
     codes = total(np.random.PCG64(0).random_raw(len(words))[excerpts.terms] * is_content)
     order = np.lexsort((-wholeness, codes))
-    firsts, lasts, wholeness, codes = (a[order] for a in (firsts, lasts, wholeness, codes))
+    firsts, lasts, wholeness, codes = firsts[order], lasts[order], wholeness[order], codes[order]
     runs = np.flatnonzero(codes != previous(codes))
     counts = np.diff(runs, append=len(codes))
 
@@ -76,7 +76,7 @@ def find_candidates(wording: Wording, excerpts: Excerpts, log_odds: Matrix) -> C
         wording.flag("unspaced")[words[firsts[runs]]],
         np.full(len(runs), wording.is_english),
     ]
-    ranked = np.lexsort((-evidence[0] - best_wholeness / 2, passages))
+    ranked = np.lexsort((-np.log(expected_f1 + 1e-4) - best_wholeness / 2, passages))
     kept = ranked[ranks_in_runs(np.bincount(passages)) < _N_CANDIDATES]
     return Candidates(
         passages[kept],
@@ -101,7 +101,8 @@ def _occurrences(excerpts: Excerpts) -> Ints:
 def _spans(wording: Wording, excerpts: Excerpts, logs: Matrix) -> tuple[Ints, Ints, Floats]:
     """The first and last row of each run of words that may be a phrase, and its wholeness."""
     words, terms = excerpts.words, excerpts.terms
-    is_content, is_usable = wording.is_content[words], wording.is_usable[words]
+    is_content = wording.is_content[words]
+    is_usable = (wording.is_usable & ~wording.flag("filler"))[words]
     # Only English has a parser's labels to learn from. Elsewhere a stop word is at no phrase's
     # edge, unless it may be one character of a longer word.
     is_edge = is_content | wording.flag("word" if wording.is_english else "unspaced")[words]

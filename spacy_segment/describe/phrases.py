@@ -27,6 +27,7 @@ _ENGLISH_POWER, _OTHER_POWER = 0.4, 0.2
 # and by these: for a single word, for two phrases, for words that meet only once, for ending in a
 # word such as "thing", and for having only words of a neighbour's title.
 _SINGLE, _PAIR, _SAID_ONCE, _VAGUE, _LIKE_NEIGHBOUR = 0.85, 0.9, 0.9, 0.4, 0.6
+_VAGUE_START = 0.7  # as in "various reasons"
 _FULL_COHESION = 0.3
 _LONGEST_PAIR = 6  # tokens
 _SECOND_SHARE = 0.6  # of the votes for a single word, at which a topic's title has a second
@@ -139,10 +140,10 @@ def _best_phrases(
     fluency = _fluency(wording, candidates)
     order = np.argsort(-expected_f1 * fluency, kind="stable")
     columns = *candidates[:3], expected_f1, fluency
-    for passage, first, last, *scores in zip(*(c[order].tolist() for c in columns), strict=True):
+    for passage, first, last, f1, reads in zip(*(c[order].tolist() for c in columns), strict=True):
         if len(found[passage]) < _N_OPTIONS:
             stems = wording.content_stems(first, last)
-            found[passage].append(Phrase(*scores, stems, (range(first, last + 1),)))
+            found[passage].append(Phrase(f1, reads, stems, (range(first, last + 1),)))
     return found
 
 
@@ -151,6 +152,8 @@ def _fluency(wording: Wording, candidates: Candidates) -> Floats:
     chance_links = (candidates.lasts - candidates.firsts) * (candidates.counts == 1)
     if wording.is_english:
         fluency = np.exp(_ENGLISH_POWER * candidates.wholeness) * _SAID_ONCE ** (chance_links > 0)
+        first_forms = wording.forms[wording.form_ids[candidates.firsts]]
+        fluency[first_forms["vague"] | ~first_forms["content"]] *= _VAGUE_START
     else:  # With no parser to learn from, only headings and repetition tell a phrase from a clause.
         fluency = np.exp(_OTHER_POWER * candidates.wholeness) * _SAID_ONCE**chance_links
         fluency *= np.sqrt(np.minimum(candidates.cohesion / _FULL_COHESION, 1))

@@ -5,7 +5,7 @@ import struct
 import unicodedata
 from collections.abc import Collection
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -16,7 +16,7 @@ from spacy.util import get_lang_class
 
 from ..core.arrays import Bools, Ints
 from ..features.ngrams import UNSPACED
-from ..features.priors import form_prior, is_word
+from ..features.priors import form_prior, is_filler, is_word
 from ..features.words import MAX_CACHED_FORMS, stemmer
 from ..structure import Structure
 from ..structure.hyphens import HYPHENS
@@ -29,7 +29,7 @@ _NOMINAL = [0, NOUN, PROPN, ADJ, NUM, X]  # 0 is untagged
 _SHOUTING = 0.8  # the share of words in capitals at which capitals mean nothing
 
 N_KEYS = 5
-_FLAGS = "blank word content vague capital upper joiner broken bracket unspaced".split()  # noqa: SIM905
+_FLAGS = "blank word content filler vague capital upper joiner broken bracket unspaced".split()  # noqa: SIM905
 _FORM = np.dtype([("stem", np.int64), ("keys", np.uint32, N_KEYS)] + [(f, bool) for f in _FLAGS])
 _PACK = struct.Struct(f"=q{N_KEYS}I{len(_FLAGS)}?").pack  # far quicker than making an array
 
@@ -62,7 +62,7 @@ class Wording(NamedTuple):
 def read_words(doc: Doc, structure: Structure, language: str) -> Wording:
     orths, spaces, sentences, tags = doc.to_array([ORTH, SPACY, SENT_START, POS]).T
     distinct, ids, counts = np.unique(orths, return_inverse=True, return_counts=True)
-    texts = list(map(doc.vocab.strings.__getitem__, distinct.tolist()))
+    texts: list[Any] = list(map(doc.vocab.strings.__getitem__, distinct.tolist()))
     forms = describe_forms(texts, language)
     if counts @ forms["upper"] > _SHOUTING * (counts @ forms["word"]):
         forms = describe_forms([text.lower() for text in texts], language)
@@ -144,7 +144,9 @@ def _describe_form(text: str, language: str) -> bytes:
         not plain.strip().strip('"“”„‘«»*`'),
         word,
         word and lower not in _stop_words(language),
-        is_word(plain) and not is_unspaced and not form_prior(plain, lower, language),
+        is_filler(lower, language),
+        (is_word(plain) or plain.islower())
+        and not (is_unspaced or form_prior(plain, lower, language)),
         plain[0].isupper(),
         is_upper,
         lower in _JOINERS,

@@ -30,6 +30,24 @@ _LONGEST_NAME = 6  # tokens
 _LEAST_TURNS = 3
 _VERB_OR_ADVERB = re.compile(r"[a-z]{3,}(?:(?<![fip])ly|(?<!e)ed)")
 _FILLERS = {  # that spaCy's stop lists lack
+    "en": {
+        "uh",
+        "um",
+        "er",
+        "erm",
+        "eh",
+        "ah",
+        "oh",
+        "mm",
+        "hm",
+        "hmm",
+        "mhm",
+        "huh",
+        "yeah",
+        "yep",
+    }
+    | {"okay", "ok", "kay", "alright", "kinda", "sorta", "gonna", "wanna", "hello", "hi", "hey"}
+    | {"thanks", "bye", "mr", "mrs", "et", "al", "etc", "e.g", "i.e", "fig", "figs"},
     "de": {"beispiel", "ding", "dinge", "halt", "okay", "sache", "sachen", "äh", "ähm"},
     "es": {"cosa", "cosas", "eh", "ejemplo", "vale"},
     "fr": {"ben", "chose", "choses", "euh", "exemple", "truc", "trucs"},
@@ -44,10 +62,14 @@ def is_word(text: str) -> bool:
     return bool(_KEYWORD.fullmatch(text))
 
 
+def is_filler(lower: str, lang: str) -> bool:
+    return lower.rstrip(".") in _FILLERS.get(lang, ())
+
+
 def form_prior(text: str, term: str, lang: str) -> float:
     """From 0, for no keyword at all, to 1."""
     word = text.lower().rstrip(".")
-    if not is_word(text) or _NO_KEYWORD.fullmatch(text) or word in _FILLERS.get(lang, ()):
+    if not is_word(text) or _NO_KEYWORD.fullmatch(text) or is_filler(word, lang):
         return 0.0
     prior = min(len(term) / _LONG_STEM, 1) ** 0.3
     if lang != "en":

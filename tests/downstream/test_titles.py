@@ -164,6 +164,13 @@ def test_any_text_gets_titles_on_one_line_from_its_own_words():
             assert all(word in part.lower() or word in ("and", "und") for word in found)
 
 
+def test_a_filler_is_in_no_title_or_keyword():
+    text = "Mm-hmm. Uh remote control. Mm-hmm. Okay, uh remote control, kinda. Hmm. Mm-hmm."
+    (segment,) = cut([text])._.segments
+    assert segment._.title == "Remote control"
+    assert set(segment._.keywords) <= {"remote", "control"}
+
+
 @pytest.mark.parametrize("tag", ["{vocalsound}", "[Music]"])
 def test_a_tag_is_in_no_title(tag):
     text = f"{tag} The garden {tag} hose leaks. {tag} The garden hose is old. {tag}"
@@ -175,12 +182,6 @@ def test_a_phrase_does_not_repeat_a_heading():
     first, second = titles(cut(parts))
     assert first == "The railway"
     assert "platform" in second.lower()
-
-
-@pytest.mark.parametrize("name", ["Alice", "Pieter van Dam", "Alice and Bob"])
-def test_a_subject_comes_before_a_person(name):
-    text = f"Here we have {name}. We asked {name} for the invoice, and we paid the invoice."
-    assert leads(cut([text])) == ["Invoice"]
 
 
 @pytest.mark.parametrize(

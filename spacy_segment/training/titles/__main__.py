@@ -37,7 +37,7 @@ def main(
         str, typer.Option(help="An English pipeline with a parser and vectors.")
     ] = "en_core_web_md",
     seed: int = 0,
-    epochs: Annotated[int, typer.Option(min=1)] = 2,
+    epochs: Annotated[int, typer.Option(min=1)] = 1,
 ) -> None:
     if output.resolve() in (WEIGHTS.parent.resolve(), PRIORS.parent.resolve()):
         raise typer.BadParameter(f"{output} has the installed weights. Give another folder.")

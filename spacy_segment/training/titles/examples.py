@@ -50,10 +50,10 @@ def headed_examples(
         shifts = random.integers(-_LARGEST_SHIFT, _LARGEST_SHIFT, len(edges) - 2)
         room = np.minimum(np.diff(edges)[:-1], np.diff(edges)[1:]) // 4
         edges[1:-1] += shifts.clip(-room, room)
-    wording = read_words(set_sentence_starts(doc), get_structure(doc), nlp.lang)
+    wording = read_words(set_sentence_starts(doc), get_structure(doc), doc.lang_)
     headed = []
     for section, bounds in zip(sections, pairwise(edges), strict=True):
-        heading = describe_forms([t.text for t in nlp.make_doc(section["title"] or "")], nlp.lang)
+        heading = describe_forms([t.text for t in nlp.make_doc(section["title"] or "")], doc.lang_)
         if heading["content"].any() and np.ptp(wording.tokens.searchsorted(bounds)):
             headed.append((bounds, heading[~heading["blank"]]))
     reader = ExcerptReader(wording)
@@ -96,7 +96,7 @@ def parsed_examples(nlp: Language, parsed: Sequence[Doc]) -> Iterator[Example]:
         labels = np.vstack([_phrase_labels(paragraph) for paragraph in paragraphs])
         edges = np.cumsum([0, *map(len, paragraphs)])
         for doc, kept in ((whole, np.arange(len(whole))), _as_captions(whole)):
-            wording = read_words(set_sentence_starts(doc), get_structure(doc), nlp.lang)
+            wording = read_words(set_sentence_starts(doc), get_structure(doc), doc.lang_)
             if len(wording.tokens):
                 bounds = np.array(list(pairwise(kept.searchsorted(edges))))
                 excerpts = ExcerptReader(wording)(bounds)

@@ -89,8 +89,8 @@ def _first_embeddings(examples: Sequence[Example], teacher: Vocab) -> tuple[np.n
     """Zeros, but English words start from the principal components of the teacher's vectors."""
     seen = np.concatenate([np.unique(example.excerpts.keys) for example in examples])
     keys, counts = np.unique(seen, return_counts=True)
-    texts = filter(str.islower, map(teacher.strings.__getitem__, teacher.vectors.keys()))
-    word_of = {word_key(text, "en"): text for text in texts}
+    texts = [teacher.strings.as_string(key) for key in teacher.vectors.key2row]
+    word_of = {word_key(text, "en"): text for text in texts if text.islower()}
     word_keys = np.array([key for key in keys.tolist() if key in word_of], dtype=np.uint32)
     words = [word_of[key] for key in word_keys.tolist()]
     keys = np.union1d(keys[counts >= _LEAST_EXAMPLES], word_keys)
@@ -139,7 +139,7 @@ def _sum_by(ids: np.ndarray, rows: Matrix) -> Matrix:
     return sums
 
 
-def _sigmoid(log_odds: Matrix) -> Matrix:
+def _sigmoid(log_odds: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
