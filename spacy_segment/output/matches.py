@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..annotations import get_page
+from ..describe.sections import page_at
 from ..timing import get_end_time, get_start_time
 from ..topics.matches import Verdict, get_findings, get_match_score, get_threshold, verdict_of
 from .outline import places
@@ -106,7 +106,7 @@ def _fields(match: Span) -> dict[str, Any]:
         "end_char": match.end_char,
         "text": match.text,
         "score": get_match_score(match),
-        "page": get_page(match),
+        "page": page_at(match),
         "start_time": get_start_time(match),
         "end_time": get_end_time(match),
     }

@@ -47,7 +47,7 @@ def write_candidates(
     ranked = sorted(
         (-round(score, 3), start, end, label) for start, end, label, score in candidates
     )
-    matches = sorted((*place, -score) for score, *place in ranked if -score >= threshold)
+    matches = sorted((a, b, label, -score) for score, a, b, label in ranked if -score >= threshold)
     best = {label: (-score, [start, end]) for score, start, end, label in reversed(ranked)}
     doc.spans[spans_key] = [_scored_span(doc, *match) for match in matches]
     doc.spans[spans_key].attrs |= {

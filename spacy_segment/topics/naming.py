@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ..core.arrays import Bools, Ids, Ints, Matrix
+from ..core.arrays import Bools, Ints, Matrix
 from ..core.finding.fitting import Seed, fit_finder
 from ..core.finding.model import Finder
 from ..core.text.collection import DocumentArrays
@@ -91,12 +91,12 @@ def _example_seeds(
 
 
 def _seed_arrays(
-    names: Sequence[str], is_stop: Bools, ids: Ids | Ints, offsets: Ints
+    names: Sequence[str], is_stop: Bools, ids: np.ndarray, offsets: Ints
 ) -> DocumentArrays:
     used, numbers = np.unique(ids, return_inverse=True)
     blank = np.zeros(len(offsets) - 1, dtype=np.int64)
     terms = [names[i] for i in used], is_stop[used], numbers.astype(np.int32)
-    return DocumentArrays(*terms, offsets, 0.0 * blank, None, 0.0, blank > 0, blank)
+    return DocumentArrays(*terms, offsets, np.zeros(len(blank)), None, 0.0, blank > 0, blank)
 
 
 def _without_vectors(documents: Sequence[DocumentArrays]) -> list[DocumentArrays]:

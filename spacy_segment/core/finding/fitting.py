@@ -26,12 +26,12 @@ _STOP_WEIGHT, _STOP_PAIR_WEIGHT = 0.1, 0.5
 _IDF_SMOOTHING, _IDF_EXPONENT = 5, 1.3
 # Similarity to the examples is 0 for a usual passage, and 1 for the best passage of the document
 # at this quantile. It speaks for the label from the midpoint up.
-_QUANTILE, _EXAMPLE_MIDPOINT = 0.7, 0.3
+_QUANTILE, _EXAMPLE_MIDPOINT = 0.75, 0.3
 # Few documents may all lack the label, so 1 is at least this share of the examples' own similarity,
 # over the root of the number of documents.
 _LEAST_SIMILARITY = 0.25
 _COPIED = 0.8  # a passage is a copy if the examples have this share of its features
-_REJECTION = 100.0  # log odds against learning from a copy of a counterexample
+_REJECTION = 100.0  # log odds against learning from boilerplate that the user has rejected
 _ROUNDS = 3
 _SHARPNESS = 3  # times the log odds, so that many faint passages do not outweigh the clear ones
 # A classifier's score is 0 for the other passages and 1 for the label's. These give its log odds.
@@ -39,7 +39,7 @@ _SLOPE, _MIDPOINT = 4.0, 0.5
 _PRIOR_SHARE = 0.25  # what the prior keeps beside the classifier, so that a label does not drift
 _SUPPORT = 2  # with so many documents to learn from, the classifier gets half of its weight
 # How far the examples may move the log odds: the prior variances for all passages, and for a copy.
-_COMMON_VARIANCE, _OWN_VARIANCE = 2.0, 30.0
+_COMMON_VARIANCE, _OWN_VARIANCE = 3.0, 30.0
 _MOST_CORRECTIONS = 1_000  # examples of a label; the time grows with their cube
 _NEWTON_STEPS = 15  # half steps, since whole ones can swing
 _TINY = 1e-9
@@ -106,7 +106,7 @@ class _Training:
 
     def fit(self, seeds: Sequence[Seed]) -> tuple[Floats, float, Floats, Floats]:
         """One label's query, the weight of the overlap with it, its classifier and correction."""
-        table, copies = self.table, self.table.originality
+        table, weights = self.table, self.table.originality
         queries, names, examples, wrong = (
             [seed.document for seed in seeds if seed.kind == kind]
             for kind in ("query", "name", "example", "counterexample")
@@ -116,11 +116,11 @@ class _Training:
         first = self.likeness(queries or examples, by_words=not queries)
         first[-1] -= QUERY_MIDPOINT
         prior = log_odds = QUERY_SLOPE * (overlap + table.scores(first))
-        rejection = -_REJECTION * self.copies_of(wrong)
+        rejection = -_REJECTION * (self.copies_of(wrong) & (weights < 0.5))
         for _ in range(_ROUNDS):
             posteriors = expit(_SHARPNESS * compete(table, log_odds + rejection))
-            inside, outside = copies * posteriors * expit(prior), copies * (1 - posteriors)
-            presence = table.best(copies * posteriors)
+            inside, outside = weights * posteriors * expit(prior), weights * (1 - posteriors)
+            presence = table.best(weights * posteriors)
             support = presence.sum() - presence.max()
             reliance = support / (support + _SUPPORT)
             query_weight = QUERY_SLOPE * (1 - reliance * (1 - _PRIOR_SHARE))

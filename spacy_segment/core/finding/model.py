@@ -43,9 +43,9 @@ class Finder:
         table = PassageTable(documents, self.columns, self.pairs)
         overlap, corrections = table.overlap(self.queries), table.scores(self.corrections)
         learned = self.query_weights * overlap + table.scores(self.weights)
-        both = (compete(table, scores + corrections) for scores in (learned, floor(overlap)))
-        log_odds = np.maximum(*both)
-        # Passages without any sign of a label are many, and each is less likely than linear.
+        plain = floor(overlap) + np.minimum(corrections, 0)
+        log_odds = np.maximum(compete(table, learned + corrections), compete(table, plain))
+        # Passages without any sign of a label are many, so the odds fall twice as fast there.
         return table, log_odds + np.minimum(log_odds + SURE, 0)
 
 

@@ -107,7 +107,8 @@ class PassageTable:
 
     def scores(self, classifiers: Floats | Matrix) -> Floats:
         """A classifier has a weight for each feature and each number of a vector, then a bias."""
-        weights, vector_weights = np.split(classifiers[:-1], [self.counts.shape[1]])
+        n_features = self.counts.shape[1]
+        weights, vector_weights = classifiers[:n_features], classifiers[n_features:-1]
         scores = self.features @ weights + classifiers[-1]
         if len(vector_weights) and (width := self.vectors.shape[1]):
             if width != len(vector_weights):

@@ -43,9 +43,10 @@ def best_paths(lattice: Lattice, *, repeats: bool, width: int = _BEAM_WIDTH) -> 
     """
     scores, transitions, cut_scores, offsets = lattice
     log_transitions = np.log(np.maximum(transitions, 1e-300))
-    scores, path, total = scores.astype(np.float64), np.zeros(len(scores), dtype=np.int64), 0.0
+    path, total = np.zeros(len(scores), dtype=np.int64), 0.0
     for start, end in pairwise(offsets.tolist()):
-        units, cuts, topics = scores[start:end], cut_scores[start:end], path[start:end]
+        units = scores[start:end].astype(np.float64)
+        cuts, topics = cut_scores[start:end], path[start:end]
         ahead = np.zeros(units.shape)
         score, comes_back = _free_path(units, log_transitions, cuts, ahead, topics)
         if comes_back and not repeats:
