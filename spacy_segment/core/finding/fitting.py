@@ -18,7 +18,7 @@ from ..text.whitening import whitening
 from .model import QUERY_MIDPOINT, QUERY_SLOPE, Finder, compete, floor
 from .passages import PassageTable, adjacent_pairs, words_and_units
 
-FIT_SIZE = 1_000_000  # tokens; of a larger collection, a random sample is enough
+FIT_SIZE = 500_000  # tokens; of a larger collection, a random sample is enough
 
 # In a query, beside 1 for other words and pairs: a stop word, and a pair that has one.
 _STOP_WEIGHT, _STOP_PAIR_WEIGHT = 0.1, 0.5
