@@ -30,8 +30,8 @@ _RANKS = {kind: rank for rank, kind in enumerate(KINDS)}
 _NESTED = ("heading", "list_item")
 # The columns of the index, whose rows are sorted by kind and then by start.
 _KIND, _TOKENS, _CHARS, _DEPTH = 0, slice(1, 3), slice(3, 5), 5
-_INDEX_TYPE = np.dtype(("<i8", 6))
-_MAY_BE_MARKUP = re.compile(r"[\n\r\f\x85\u2028\u2029\ufeff\[<{♪]|\(\w|\d:\d\d|base64")
+_INDEX_TYPE: np.dtype = np.dtype(("<i8", 6))
+_MAY_BE_MARKUP = re.compile(r"[\n\r\f\x85\u2028\u2029\ufeff\[<{♪]|\d:\d\d|base64")
 # A span in `SpanGroup.to_bytes`. Only there do its characters outlast retokenizing.
 _STORED_SPAN = np.dtype([("strings", ">u8", 3), ("tokens", ">i4", 2), ("chars", ">i4", 2)])
 
@@ -120,7 +120,11 @@ def set_structure(doc: Doc, blocks: Iterable[Block]) -> None:
 def get_structure(doc: Doc) -> Structure:
     """The structure of a Doc. If it has none, that is inferred from the text and stored."""
     group = doc.spans.get(STRUCTURE_KEY)
-    if group is None or not _is_indexed(doc) or group.attrs["checksum"] != crc32(_offsets(doc)):
+    if (
+        group is None
+        or not _is_indexed(doc)
+        or group.attrs["checksum"] != crc32(_offsets(doc).data)
+    ):
         if group:
             _write_index(doc, _read(doc, group))
         elif _is_one_paragraph(doc):
@@ -166,15 +170,17 @@ def _sizes(doc: Doc) -> tuple[int, int, bool]:
 
 def _is_one_paragraph(doc: Doc) -> bool:
     """Whether it is plainly one line of prose. That shows in its marks, without the whole text."""
-    if len(doc) < 2 or doc.spans or not doc[0].is_title or doc[-1].is_space or get_cues(doc):
+    if len(doc) < 2 or doc.spans or get_cues(doc):
         return False
-    orths, strings = doc.to_array(ORTH), doc.vocab.strings
-    marks = np.unique(orths[doc.to_array(IS_ALPHA) == 0]).tolist()
-    if _MAY_BE_MARKUP.search(" ".join(map(strings.__getitem__, marks))):
+    if not doc[0].is_alpha or doc[1].text == ")" or doc[-1].is_space:  # "a)" opens a list item.
         return False
+    (orths, is_word), strings = doc.to_array([ORTH, IS_ALPHA]).T, doc.vocab.strings
+    marks = " ".join(map(strings.__getitem__, set(orths[is_word == 0].tolist())))
+    # A sound tag such as "(laughs)" has its word among the last two in the brackets.
     closing = np.flatnonzero(orths == strings[")"]).tolist()
     words = {strings[key] for i in closing for key in orths[max(i - 2, 0) : i].tolist()}
-    return not find_asides(" ".join(f"({word})" for word in words if word.isalpha()))
+    asides = find_asides(marks + "".join(f"({word})" for word in words))
+    return not (asides or _MAY_BE_MARKUP.search(marks))
 
 
 def _infer(doc: Doc, text: str) -> list[Block]:
@@ -223,7 +229,7 @@ def _write_index(doc: Doc, blocks: list[Block]) -> None:
 
 
 def _store(doc: Doc, rows: Ints, names: list[str], offsets: Ints) -> None:
-    index = {"rows": rows.tobytes(), "names": names, "checksum": crc32(offsets)}
+    index = {"rows": rows.tobytes(), "names": names, "checksum": crc32(offsets.data)}
     doc.spans[STRUCTURE_KEY] = group = SpanGroup(doc, name=STRUCTURE_KEY, attrs=index)
     group.attrs["sizes"] = _sizes(doc)
 
@@ -252,6 +258,3 @@ def _read(doc: Doc, group: SpanGroup) -> list[Block]:
             )
         blocks.append(Block(kind, start, end, int(detail) if detail.isdecimal() else 0, detail))
     return blocks
-
-
-peek_structure = recall_structure = indexed_structure  # until their callers have moved

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from .blocks import Block
-from .hyphens import HYPHENS as HYPHENS  # until their callers have moved
 from .hyphens import join_divided as join_divided
 
 

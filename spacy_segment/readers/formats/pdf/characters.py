@@ -107,7 +107,7 @@ def _written(name: str, handle: Any, places: Ints, row: np.dtype, *offsets: int)
     memory = ctypes.create_string_buffer(size := len(places) * row.itemsize)
     pointers = [map(byref, repeat(memory), range(i, size, row.itemsize)) for i in offsets]
     deque(map(_function(name, None), repeat(handle), places.tolist(), *pointers), maxlen=0)
-    rows = np.frombuffer(memory, row, len(places))
+    rows = np.frombuffer(memory.raw, row, len(places))
     return np.where(np.isfinite(rows), rows, 0).astype(np.float64)
 
 
