@@ -28,7 +28,7 @@ _KINDS = {"heading_open": "heading", "fence": "code", "code_block": "code", "tab
 
 
 def is_markdown(text: str) -> bool:
-    """Whether a text has Markdown's habits. Printed pages have `#` too, in their code samples."""
+    """Whether a text has Markdown's marks. Printed pages have `#` too, in their code samples."""
     text = "\n" + text.lstrip("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")

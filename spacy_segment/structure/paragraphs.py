@@ -61,7 +61,7 @@ def _is_double_spaced(lines: list[Line]) -> bool:
 
 
 class _Breaks:
-    """The habits of a text at its line breaks. Each list is about the break above a line."""
+    """How a text uses its line breaks. Each list is about the break above a line."""
 
     def __init__(self, lines: list[Line]) -> None:
         self.lines, self.body_indent = lines, body_indent(lines)

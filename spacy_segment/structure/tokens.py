@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from .blocks import Block
-from .hyphens import join_divided as join_divided
 
 
 def unify_line_ends(text: str) -> str:
