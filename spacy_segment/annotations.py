@@ -90,9 +90,9 @@ def check_spans_key(spans_key: Any) -> str:
     """Return `spans_key` if it cannot be mistaken for one of another segmenter's groups."""
     if not isinstance(spans_key, str) or not spans_key:
         raise ValueError(f"`spans_key` must be a name, but is {spans_key!r}.")
-    if spans_key.endswith((_EXEMPLARS, _KEYWORDS)) or _split_level(spans_key)[1] > 1:
+    if spans_key.endswith(_DETAILS) or _split_level(spans_key)[1] > 1:
         raise ValueError(
-            f"`spans_key` is {spans_key!r}, but names that end in {_EXEMPLARS}, {_KEYWORDS} or "
+            f"`spans_key` is {spans_key!r}, but names that end in {', '.join(_DETAILS)} or "
             f"{_LEVEL}N hold the details of other segments. Choose another name."
         )
     return spans_key
@@ -287,13 +287,3 @@ def register_getter(
             f"alone. Call {getter.__module__}.{getter.__name__}() for its value.",
             stacklevel=2,
         )
-
-
-def __getattr__(name: str) -> Any:
-    from importlib import import_module
-
-    if name in ("get_title", "set_title", "get_keywords", "get_own_heading"):
-        return getattr(import_module("spacy_segment.describe.attributes"), name)
-    if name in ("get_page", "get_headings"):
-        return getattr(import_module("spacy_segment.describe.sections"), name[4:] + "_at")
-    raise AttributeError(name)

@@ -16,7 +16,7 @@ from .describe.sections import headings_at
 from .describe.titles import titles_for
 from .features.embeddings import Passages, make_sentence_encoder, make_word_vectors
 from .features.units import has_sentences, sentence_starts
-from .features.verbatim import Wording, wordings
+from .features.verbatim import Verbatim, wordings
 from .features.words import make_words
 from .structure import Structure, get_structure
 from .structure.sentences import set_sentence_starts
@@ -89,7 +89,7 @@ class _Part(NamedTuple):
 class _Version:
     """One Doc, cut into units: its paragraphs, or pieces of them. Edges count words."""
 
-    def __init__(self, structure: Structure, wording: Wording) -> None:
+    def __init__(self, structure: Structure, wording: Verbatim) -> None:
         self.doc = doc = structure.doc
         self.wording, self.words, self._offsets = wording, wording.words, structure.offsets
         self.sentences = self._places(_sentences_and_rows(structure))

@@ -153,7 +153,8 @@ def test_an_old_pipeline_keeps_what_it_learned(number, tmp_path):
     nlp, essay = saved_pipeline(number), ESSAY.read_text(encoding="utf-8")
     nlp.to_disk(tmp_path)
     assert results(spacy.load(tmp_path)(essay)) == results(nlp(essay))
-    assert len(nlp(essay)._.segments) > len(pipeline("ap_segmenter")(essay)._.segments)
+    flat = " ".join(essay.split())
+    assert len(nlp(flat)._.segments) > len(pipeline("ap_segmenter")(flat)._.segments)
     state = srsly.msgpack_loads(nlp.get_pipe("segmenter").to_bytes())
     assert state["corpus"] == srsly.read_msgpack(SAVED / f"format-{number}/state.msgpack")["corpus"]
 

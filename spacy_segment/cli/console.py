@@ -80,7 +80,8 @@ class Problems:
                 self._unnamed.append(message)
             elif (key := (str(name), message)) not in self._warned:
                 self._warned.add(key)
-                self._report("Warning", message, f"{name}: {message}")
+                named = f"{name}: {message.removeprefix(f'{name}: ')}"
+                self._report("Warning", message, named)
 
     def list_under(self, heading: str, name: object) -> None:
         """One warning at the end names everything under a heading."""

@@ -177,7 +177,11 @@ class Segmenter(TrainableSegmenter):
         )
 
     def _features(self, docs: list[Doc], request: Request) -> list[Features | None]:
-        return self.extractor(docs, request, self.boundary_model)
+        batch = self.extractor(docs, request, self.boundary_model)
+        if self._calibration is None or (request.preference is None and self.smoothing):
+            return batch
+        # The papers' methods do not ask the network, so a calibration's words reach them as scores.
+        return [features and features.with_words(self._calibration.network) for features in batch]
 
     def _extract(
         self, docs: Iterable[Doc], request: Request, batch_size: int = 128

@@ -6,7 +6,7 @@ from typing import Any
 
 import srsly
 
-from ..migration import migrate_state
+from ..migration import has_checksum, migrate_state
 
 STATE_FORMAT = 3
 
@@ -23,7 +23,7 @@ def load_state(data: bytes, name: str, restore: Callable[[State], None]) -> None
         state = srsly.msgpack_loads(data)
         number = state.pop("format")
         if number <= STATE_FORMAT:
-            if "checksum" in state or number != 1:  # the first format has none
+            if has_checksum(number):
                 _verify(state.pop("checksum"), state)
             restore(migrate_state(state, number) if number < STATE_FORMAT else state)
     except Exception as error:

@@ -17,11 +17,13 @@ class StatefulPipe(Pipe):
     name: str
     _nlp: Language
 
-    def preprocess(self, docs: Iterable[Doc]) -> Iterator[Doc]:
+    def preprocess(self, docs: Iterable[Doc], *, disabled_too: bool = False) -> Iterator[Doc]:
         """Run the components that come before this one."""
-        for name, component in self._nlp.pipeline:
-            if name == self.name:
+        for name, component in self._nlp.components:
+            if component is self or name == self.name:
                 break
+            if name in self._nlp.disabled and not disabled_too:
+                continue
             docs = component.pipe(docs) if hasattr(component, "pipe") else map(component, docs)
         return iter(docs)
 

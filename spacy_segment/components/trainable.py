@@ -1,7 +1,6 @@
 """How a segmenter learns from right segments: by spaCy's training loop, or by calibration."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from typing import Any
 
@@ -14,7 +13,7 @@ from thinc.api import Optimizer, set_dropout_rate
 
 from ..annotations import get_segments
 from ..checks import check_number
-from ..core.boundary.learning import Case, accumulate, get_loss
+from ..core.boundary.learning import Case, Gold, accumulate, get_loss
 from ..core.boundary.model import BoundaryModel
 from ..core.boundary.network import Network, Outputs, get_weights, set_weights
 from ..core.calibration import Report, calibrate
@@ -36,6 +35,7 @@ class TrainableSegmenter(StatefulPipe):
     """`model` is the network. A calibration is a changed copy of it, which cuts in its place."""
 
     spans_key: str
+    levels: int
     is_trainable = True
 
     def __init__(self, nlp: Language, name: str, network: Network) -> None:
@@ -63,7 +63,7 @@ class TrainableSegmenter(StatefulPipe):
         losses.setdefault(self.name, 0.0)
         if cases := self._cases(examples):
             if self._calibration is not None:
-                set_weights(self.model, get_weights(self._calibration.network))
+                set_weights(self.model, self._calibration.shifted_weights())
                 self._calibration = None
             set_dropout_rate(self._network, drop)
             losses[self.name] += accumulate(self._network, cases)
@@ -83,14 +83,16 @@ class TrainableSegmenter(StatefulPipe):
     def finish_update(self, sgd: Any) -> None:
         self.model.finish_update(sgd)
 
-    def use_params(self, params: dict[tuple[int, str], Any]) -> AbstractContextManager:
-        return self.model.use_params(params) if params else nullcontext()
+    def use_params(self, params: dict[tuple[int, str], Any]) -> Iterator[None]:
+        """A plain generator, since `nlp.use_params` calls `next` on it."""
+        with self.model.use_params(params):
+            yield
 
     def calibrate(self, docs: Iterable[Doc]) -> Report:
         """Learn from Docs whose `doc.spans[spans_key]` are right, in place of any calibration."""
         checked = (self._check_gold(doc, number) for number, doc in enumerate(docs))
         first = next(batches_of(checked, MAX_CALIBRATION_TOKENS, MAX_CALIBRATION_TOKENS), [])
-        if not (golds := to_golds(first, self.extractor, self.spans_key)):
+        if not (golds := self._golds(first)):
             raise ValueError(
                 "There is nothing to calibrate on. Give at least one Doc that has several "
                 f"sentences, and its segments in doc.spans[{self.spans_key!r}]."
@@ -140,9 +142,13 @@ class TrainableSegmenter(StatefulPipe):
         """A reference without sentences gets them, on a copy, from the components before this."""
         references = (e.reference for e in examples if e.reference.spans.get(self.spans_key))
         docs = [
-            doc if has_sentences(doc) else next(self.preprocess([doc.copy()])) for doc in references
+            doc if has_sentences(doc) else next(self.preprocess([doc.copy()], disabled_too=True))
+            for doc in references
         ]
-        return list(map(Case.of, to_golds(docs, self.extractor, self.spans_key)))
+        return list(map(Case.of, self._golds(docs)))
+
+    def _golds(self, docs: list[Doc]) -> list[Gold]:
+        return to_golds(docs, self.extractor, self.spans_key, is_nested=self.levels > 1)
 
     def _check_gold(self, doc: Doc, number: int) -> Doc:
         if not isinstance(doc, Doc) or (len(doc) and not doc.spans.get(self.spans_key)):

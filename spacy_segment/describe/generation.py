@@ -46,7 +46,7 @@ _TITLE_LABEL = re.compile(r"^(?:title|heading|titel|titre|t[ií]tulo|titolo|标�
 _QUOTED = re.compile(r"""["'“„‘«»「『《`]+([^"“”«»]*?)["'”“’»«」』》`]+""")
 
 
-class _Sentence(NamedTuple):
+class _PromptSentence(NamedTuple):
     span: Span
     speaker: str
     text: str
@@ -151,7 +151,7 @@ def _run(model: Any, prompts: list[str], max_tokens: int) -> Sequence[str | NoAn
     return [text or "" for text in texts]
 
 
-def _sentences(segment: Span, structure: Structure) -> list[_Sentence]:
+def _sentences(segment: Span, structure: Structure) -> list[_PromptSentence]:
     """The content of a segment, without page furniture, time stamps or speakers' labels."""
     turns, sentences = structure.turns, []
     turn_starts = set(turns[slice(*turns[:, 0].searchsorted([segment.start, segment.end])), 0])
@@ -162,11 +162,11 @@ def _sentences(segment: Span, structure: Structure) -> list[_Sentence]:
         if words := "".join(token.text_with_ws for token in content).split():
             turn = turns[:, 0].searchsorted(start, side="right") - 1
             speaker = structure.speakers[turn] if turn >= 0 and start < turns[turn, 1] else ""
-            sentences.append(_Sentence(span, " ".join(speaker.split()), " ".join(words)))
+            sentences.append(_PromptSentence(span, " ".join(speaker.split()), " ".join(words)))
     return sentences
 
 
-def _fill(prompt: str, passage: list[_Sentence], label: Callable[[Span], str] | None) -> str:
+def _fill(prompt: str, passage: list[_PromptSentence], label: Callable[[Span], str] | None) -> str:
     lines = []
     for speaker, turn in groupby(passage, attrgetter("speaker")):
         name = f"{speaker}: " if speaker else ""
@@ -180,16 +180,16 @@ def _fill(prompt: str, passage: list[_Sentence], label: Callable[[Span], str] | 
     return prompt.replace("{language}", language).replace("{text}", text)
 
 
-def _length(passage: list[_Sentence]) -> int:
+def _length(passage: list[_PromptSentence]) -> int:
     return sum(len(sentence.text) for sentence in passage)
 
 
-def _halves(passage: list[_Sentence]) -> list[list[_Sentence]]:
+def _halves(passage: list[_PromptSentence]) -> list[list[_PromptSentence]]:
     middle = len(passage) // 2
     return [passage[:middle], passage[middle:]] if middle else []
 
 
-def _excerpt(passage: list[_Sentence], segment: Span, share: float) -> list[_Sentence]:
+def _excerpt(passage: list[_PromptSentence], segment: Span, share: float) -> list[_PromptSentence]:
     """Somewhat under `share` of a passage: its opening, then the most typical sentences."""
     room = int(0.9 * share * _length(passage))
     words = [{t.lower for t in s.span if t.is_alpha and not t.is_stop} for s in passage]

@@ -10,7 +10,9 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..core.arrays import Bools, Floats, Ints, Matrix
+from ..core.boundary.context import context_slots
 from ..core.boundary.model import BoundaryModel, Evidence
+from ..core.boundary.network import Network, word_scores
 from ..core.partition.headings import heading_hints
 from ..core.partition.limits import LAST_RESORT, VIOLATION, Limits
 from ..core.partition.problem import SMOOTHING, Problem
@@ -79,6 +81,12 @@ class Features(Encoded):
         """The log odds of a cut at each edge from its surroundings alone, for an aligner."""
         problem = self.problem
         return problem.cut_scores + self.evidence.cut_scores + heading_hints(problem.heading_depths)
+
+    def with_words(self, network: Network) -> "Features":
+        """With the network's scores of the words around each cut among the boundary scores."""
+        signals = UnitLayout(self.doc, self.edges, self.structure).signals(["openers"])
+        scores = np.append(word_scores(network, context_slots(signals)), 0)
+        return replace(self, problem=self.problem.with_scores(scores))
 
 
 @dataclass(frozen=True)

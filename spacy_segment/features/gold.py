@@ -12,12 +12,15 @@ from ..structure import Block, get_structure, set_structure
 from .extractor import Extractor, Request
 
 
-def to_golds(docs: Sequence[Doc], extractor: Extractor, spans_key: str) -> list[Gold]:
-    """Of the Docs that have several units. With two levels, the second has the usual cuts."""
+def to_golds(
+    docs: Sequence[Doc], extractor: Extractor, spans_key: str, *, is_nested: bool
+) -> list[Gold]:
+    """Of the Docs that have several units. If `is_nested`, a second level has the usual cuts."""
     golds = []
     for encoded in extractor.encode([doc for doc in docs if len(doc)], Request()):
         spans = encoded.doc.spans
-        groups = [spans[key] for key in (level_key(spans_key, 2), spans_key) if spans.get(key)]
+        keys = [level_key(spans_key, 2), spans_key] if is_nested else [spans_key]
+        groups = [spans[key] for key in keys if spans.get(key)]
         levels = [nearest_edges(encoded.edges, [span.start for span in group]) for group in groups]
         if encoded.problem.n_units > 1:
             golds.append(Gold(encoded.problem.without_sizes(), levels))

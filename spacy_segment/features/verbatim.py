@@ -42,7 +42,7 @@ _NEVER_WORDING: tuple[str, ...] = ("page", "time")
 _MARKUP = ("markup", "link", "image", "front_matter")
 
 
-class Wording(NamedTuple):
+class Verbatim(NamedTuple):
     """The words and punctuation marks of a text, each in one spelling."""
 
     words: list[str]
@@ -50,7 +50,7 @@ class Wording(NamedTuple):
     ends: Ints
 
 
-def wordings(structures: Sequence[Structure]) -> list[Wording]:
+def wordings(structures: Sequence[Structure]) -> list[Verbatim]:
     """The wording of each version. They are read together, so that the same rules apply to all."""
     formats = {structure.doc.user_data.get("input_format") for structure in structures}
     patterns, ignored = [_DECORATION], _NEVER_WORDING
@@ -91,11 +91,11 @@ def _label_marks(structure: Structure, text: str) -> Iterator[tuple[int, int]]:
             previous = name
 
 
-def _read(text: str) -> Wording:
+def _read(text: str) -> Verbatim:
     matches = [match for match in _WORD.finditer(text) if match[0].strip(_INVISIBLE)]
     spellings = {word: _spell(word) for word in {match[0] for match in matches}}
     bounds = np.array([match.span() for match in matches], dtype=np.int64).reshape(-1, 2)
-    return Wording([spellings[match[0]] for match in matches], *bounds.T)
+    return Verbatim([spellings[match[0]] for match in matches], *bounds.T)
 
 
 def _spell(word: str) -> str:

@@ -24,6 +24,10 @@ _FORMAT_1_KEYS = {"calibration", "corpus", "topics"}
 _PENALTY_FOR_THRESHOLD = 6.0
 
 
+def has_checksum(number: int) -> bool:
+    return number != 1
+
+
 def migrate_state(state: State, number: int) -> State:
     """A component's state of format `number`, as today's code would have saved it."""
     if number < 1 or (number == 1 and not set(state) <= _FORMAT_1_KEYS):

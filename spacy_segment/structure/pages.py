@@ -27,7 +27,9 @@ _DASHES = r"[-–—\[\] ]{0,3}"
 _PAGE_NUMBER = rf"{_DASHES}({_PAGE_WORD} )?(\d{{1,4}})(?: ?(?:/|of|von|de|sur) ?\d+)?{_DASHES}"
 _NUMBER_ALONE = re.compile(rf"{_PAGE_NUMBER}|[ivx]{{1,5}}")
 _NUMBER_LINE = re.compile(rf"\n[ \t]{{0,80}}{_PAGE_NUMBER}[ \t]*(?=\n|\Z)")
-_LABELLED = re.compile(r"[^\W\d]+ \d+\W?")
+_LABELLED = re.compile(r"[^\W\d]+ \d+\W?|\d{1,2}\.? [^\W\d]+ \d{4}|[^\W\d]+ \d{1,2}, \d{4}")
+_NAMES_PAGE = re.compile(rf"{_PAGE_WORD} ?\d|\d ?(?:/|of|von|de|sur) ?\d|[-–—|\[] ?\d+ ?[-–—|\]]")
+_TOTAL = re.compile(r"(?i)[$€£¥]|\b(?:total|summe|eur|usd|gbp|chf)\b")
 
 
 class Edge(NamedTuple):
@@ -97,8 +99,9 @@ def score_edges(edges: list[Edge], n_pages: int) -> list[int]:
     # "Article 2" can open page 2, but then no sentence runs on past any line of its series.
     running = {key for e, own in zip(edges, keys, strict=True) if e.interrupts for key in own}
     for edge, own in zip(edges, keys, strict=True):
-        if len(own) > 1 and own[1] not in running and _may_open_section(edge):
-            pages_with[own[1]].clear()
+        for key in own[1:] if _may_open_section(edge) else ():
+            if key not in running:
+                pages_with[key].clear()
     seen_on = [max((pages_with[key] for key in own), key=len) for own in keys]
     common = max(_COMMON * n_pages, 2)
     shifts = list(map(_shifts, edges))
@@ -118,7 +121,7 @@ def score_edges(edges: list[Edge], n_pages: int) -> list[int]:
                 has_number or len(seen) >= common or (not rank and (is_nearby or number[1]))
             )
             is_probable = not rank and (count < common or not text.isdecimal())
-        elif (rank and not outer) or len(text) > _LONGEST_HEAD:
+        elif (rank and not outer) or len(text) > _LONGEST_HEAD or _TOTAL.search(text):
             is_certain = is_probable = False
         elif is_finished(text) or (text[0].islower() and not has_number):
             is_certain, is_probable = len(seen) >= max(2 * _COMMON * n_pages, 2), False
@@ -134,7 +137,9 @@ def score_edges(edges: list[Edge], n_pages: int) -> list[int]:
 
 
 def _may_open_section(edge: Edge) -> bool:
-    is_labelled = _LABELLED.fullmatch(edge.text) or DIVISION.match(edge.text)
+    """As "Question 2 (5 marks)" or a diary's date can, whose number counts up like a page's."""
+    is_inside = _NUMBER.search(edge.text) and not (_shifts(edge) or _NAMES_PAGE.search(edge.text))
+    is_labelled = is_inside or _LABELLED.fullmatch(edge.text) or DIVISION.match(edge.text)
     return bool(is_labelled) and not edge.side and not _NUMBER_ALONE.fullmatch(edge.text)
 
 

@@ -19,6 +19,7 @@ from .patterns import is_finished
 FEWEST_LABELS = 3
 # A timeline whose first stamp is earlier than this, in seconds, begins with its recording.
 OPENING_SECONDS = 60
+_SLOWEST_PACE = 0.5  # characters a second; a log or a diary has fewer
 _NEARLY_ALL = 0.9
 # The share of paragraphs with a label that recurs: if one person speaks, and if several do.
 _MONOLOGUE, _DIALOGUE = 0.6, 0.15
@@ -199,13 +200,14 @@ def _is_timeline(text: str, labels: list[Label], is_speech: bool) -> bool:
     longest = len(text) * max(0.5, 2 / len(labels))
     if len(labels) < FEWEST_LABELS or 2 * sizes[0] > len(text) or max(sizes) > longest:
         return False
-    if times[0] < OPENING_SECONDS or re.search(r":\d+[:.,]\d|s", labels[0].stamp):
+    # Clock times are round, and verses follow faster than anyone says their characters.
+    pace = median(n / max(b - a, 1) for n, (a, b) in zip(sizes[1:], pairwise(times), strict=False))
+    has_seconds = re.search(r":\d+[:.,]\d|s", labels[0].stamp)
+    if times[0] < OPENING_SECONDS or (has_seconds and pace > _SLOWEST_PACE):
         return True
     names = [label.speaker for label in labels if label.speaker and not label.stamp_end]
     if len(set(names)) < len(names):
         return True
-    # Clock times are round, and verses follow faster than anyone says their characters.
-    pace = median(n / max(b - a, 1) for n, (a, b) in zip(sizes[1:], pairwise(times), strict=False))
     return 5 <= pace <= 35 and (labels[0].stamp[0] in "[(" or any(time % 5 for time in times))
 
 

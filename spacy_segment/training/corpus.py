@@ -110,7 +110,7 @@ def samples(records: Sequence[Record], random: Generator) -> Iterator[Sample]:
                 if form != "captions":
                     docs[f"{form}, bare"] = hide_layout(docs[form])
                 for name, doc in docs.items():
-                    golds = to_golds([doc], segmenter.extractor, DEFAULT_SPANS_KEY)
+                    golds = to_golds([doc], segmenter.extractor, DEFAULT_SPANS_KEY, is_nested=True)
                     yield from (Sample(gold, name, lang) for gold in golds)
 
 

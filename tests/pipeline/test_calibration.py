@@ -1,5 +1,6 @@
 """Learning from documents with the right segments."""
 
+import numpy as np
 import pytest
 import spacy
 from spacy.training import Example
@@ -102,3 +103,16 @@ def test_initialize_calibrates_only_on_gold(factory):
     docs = [gold(nlp, *agenda(seed)) for seed in range(20)]
     nlp.get_pipe("segmenter").initialize(list, gold=lambda _: [Example(d, d) for d in docs])
     assert masses(nlp(text)) == sizes
+
+
+def test_the_papers_methods_take_the_learned_words(factory):
+    published = {"preference": -0.5} if factory == "ap_segmenter" else {"smoothing": 0.0}
+    nlp = pipeline(factory, n_segments=5, **published)
+
+    def n_right():
+        cases = [(masses(nlp(text)), sizes) for text, sizes in map(agenda, range(90, 100))]
+        return sum(len(set(np.cumsum(found)) & set(np.cumsum(sizes))) for found, sizes in cases)
+
+    before = n_right()
+    nlp.get_pipe("segmenter").calibrate(gold(nlp, *agenda(seed)) for seed in range(20))
+    assert n_right() > before

@@ -9,7 +9,8 @@ import spacy
 from spacy.cli.train import train
 from spacy.tokens import DocBin
 from spacy.training import Example
-from topics import BREAD, CATS, FACTORIES, THREE, agenda, gold, masses, pipeline, results
+from thinc.api import Adam
+from topics import BREAD, CATS, FACTORIES, THREE, agenda, gold, masses, pipeline, planted, results
 
 from spacy_segment.structure import get_structure
 
@@ -130,3 +131,33 @@ def test_the_augmenter_hides_the_layout(level, n_paragraphs):
     assert len(get_structure(example.reference).paragraphs) == n_paragraphs
     assert masses(example.reference) == [6, 6]
     assert len(get_structure(reference).paragraphs) == 2
+
+
+def test_averages_are_used_and_given_back():
+    nlp = pipeline("ap_segmenter")
+    optimizer, examples = Adam(0.01, use_averages=True), examples_of(nlp, range(3))
+    for _ in range(3):
+        nlp.update(examples, sgd=optimizer)
+    last = nlp.get_pipe("segmenter").to_bytes()
+    with nlp.use_params(optimizer.averages):
+        assert nlp.get_pipe("segmenter").to_bytes() != last
+    assert nlp.get_pipe("segmenter").to_bytes() == last
+
+
+def test_sentences_come_from_before_a_sourced_or_lone_segmenter():
+    source, nlp = pipeline("ap_segmenter"), spacy.blank("en")
+    segmenter = nlp.add_pipe("segmenter", name="mine", source=source)
+    (example,) = examples_of(source, [0])
+    bare = source.make_doc(example.text)
+    bare.spans["segments"] = [bare[s.start : s.end] for s in example.y.spans["segments"]]
+    with source.select_pipes(enable="segmenter"):
+        assert segmenter.get_loss([Example(bare, bare)])[0] == segmenter.get_loss([example])[0]
+
+
+def test_training_starts_from_a_calibrations_fineness():
+    nlp, text = pipeline("ap_segmenter"), planted([8] * 8, seed=9)
+    docs = [gold(nlp, planted([8] * 8, seed), [32, 32]) for seed in range(3)]
+    nlp.get_pipe("segmenter").calibrate(docs)
+    calibrated = len(masses(nlp(text)))
+    nlp.update([Example(docs[0], docs[0])], sgd=Adam(0.0))
+    assert len(masses(nlp(text))) <= calibrated + 1 < 8

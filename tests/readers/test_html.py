@@ -203,3 +203,24 @@ def test_every_word_of_a_random_page_is_kept_in_order_or_listed(read):
         assert kept == sorted(kept), seed
         assert sorted(kept + listed) == list(range(next(numbers))), seed
         assert "secret" not in doc.text + " ".join(left_out(doc)), seed
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ("<p>Paid.</p><button>Print</button><div hidden>It failed.</div>", "Paid."),
+        ('<p>Paid.</p><div class="admin-panel" style="display:none">Margin</div>', "Paid."),
+        ("<p>Pay <del>100</del><ins>120</ins> now.</p>", "Pay 120 now."),
+        ('<p>So <script type="math/tex">v=84/t</script> holds.</p>', "So v=84/t holds."),
+        ('<ol style="list-style:none"><li>1.1 Scope</li></ol>', "1.1 Scope"),
+        ('<ol style="list-style-type: lower-alpha"><li>Scope</li></ol>', "a. Scope"),
+    ],
+)
+def test_hidden_struck_and_styled_text(read, body, text):
+    assert read("a.html", f"<!doctype html><body>{body}").text == text
+
+
+def test_a_page_that_names_no_encoding_keeps_its_pound_signs(read):
+    text = "Entry costs £5 for adults and £2 for children. Add ½ cup, however naïve that seems."
+    with pytest.warns(UserWarning, match="names no encoding"):
+        assert read("a.html", f"<p>{text}</p>".encode("cp1252")).text == text

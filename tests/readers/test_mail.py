@@ -68,3 +68,11 @@ def test_every_word_of_a_random_mail_comes_out_once_and_in_order(read):
         message.add_attachment(mail(third, "Forwarded", **settings))
         data = message.as_bytes(policy=rng.choice([policy.SMTP, policy.default]))
         assert read("a.eml", data).text.split() == words, seed
+
+
+def test_a_plain_part_that_only_points_to_the_html_loses(read):
+    pytest.importorskip("turbohtml")
+    message, text = EmailMessage(), "The hives were opened on Monday and all were well. " * 3
+    message.set_content("This message is best viewed in HTML.")
+    message.add_alternative(f"<p>{text}</p>", subtype="html")
+    assert read("a.eml", bytes(message)).text == text.strip()

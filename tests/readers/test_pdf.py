@@ -398,3 +398,15 @@ def test_every_word_comes_out_once_and_in_order_or_is_listed(read, seed):
         for text in (doc.text.lower(), written)
     )
     assert found == expected
+
+
+@pytest.mark.parametrize("line", ["Question {} (5 marks)", "{} March 2024", "Total due: 250 EUR"])
+def test_content_that_recurs_at_the_edge_of_pages_is_kept(read, line):
+    pages = [[(20, 20, line.format(n)), (20, 40, prose(n, 12))] for n in (1, 2, 3)]
+    assert read("a.pdf", placed(*pages)).text.count(line[-5:]) == 3
+
+
+def test_a_value_stays_under_its_column(read):
+    rows = [("Item", "Debit", "Credit"), ("Rent", "500", "0"), ("Salary", "", "900")]
+    cells = [(20 + 40 * j, 60 + 6 * i, x) for i, row in enumerate(rows) for j, x in enumerate(row)]
+    assert "Salary |  | 900" in read("a.pdf", placed([cell for cell in cells if cell[2]])).text

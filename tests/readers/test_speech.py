@@ -441,3 +441,14 @@ def test_every_word_comes_out_once_and_in_order(read, name):
         doc = read(name, WRITERS[name](turns))
         assert re.findall(r"w\d+x", doc.text) == words, seed
         assert {9 * i for i in range(len(turns))} <= {cue.start_time for cue in get_cues(doc)}, seed
+
+
+def test_timed_words_take_their_punctuation_from_the_text(read):
+    words = [{"word": w, "start": i + 0.5, "end": i + 1.25} for i, w in enumerate(["Bees", "fly"])]
+    doc = read("a.json", json.dumps({"text": "Bees fly.", "words": words}))
+    assert (doc.text.strip(), doc[:]._.start_time, doc[:]._.end_time) == ("Bees fly.", 0.5, 2.25)
+
+
+def test_an_hourly_log_is_no_recording(read):
+    log = "".join(f"{hour}:15:00 The pump was checked again.\n" for hour in range(9, 17))
+    assert read("a.txt", log)[:]._.start_time is None

@@ -244,3 +244,20 @@ def test_every_word_of_a_random_file_is_kept_in_order_or_listed(read):
         assert kept == sorted(kept), seed
         assert sorted(kept + listed) == list(range(next(writer.numbers))), seed
         assert "secret" not in doc.text + left_out, seed
+
+
+def test_symbol_fonts_form_fields_and_struck_text(read):
+    def form(*settings):
+        begin = tag("fldChar", tag("ffData", *settings), fldCharType="begin")
+        return run(begin) + run(tag("fldChar", fldCharType="end"))
+
+    menu = tag("ddList", tag("result", val=1), *(tag("listEntry", val=x) for x in ("Law", "Tax")))
+    body = [
+        paragraph("5 ", run("m", tag("rFonts", ascii="Symbol")), "g"),
+        paragraph("A", run(tag("sym", font="Wingdings", char="F0E0")), "B"),
+        paragraph(form(tag("checkBox", tag("checked"))), form(tag("checkBox")), form(menu)),
+        paragraph("Pay ", run("100", tag("strike")), run("120", tag("strike", val=0))),
+    ]
+    doc = read("a.docx", packed(*body))
+    assert doc.text.split("\n\n") == ["5 μg", "A→B", "☒☐Tax", "Pay 120"]
+    assert doc.user_data["left_out"] == [{"text": "100", "reason": "struck text", "count": 1}]

@@ -22,7 +22,7 @@ from ..text.similarity import centred
 from .cohesion import cohesion_scores
 from .forward_backward import Marginals, marginals
 from .inputs import Observations, observe
-from .network import USUAL, Network
+from .network import SETTINGS, USUAL, Network, Weights, get_weights
 
 # The longest segment that is considered, in units, unless the count or limits need more.
 WIDTH = 256
@@ -79,6 +79,14 @@ class BoundaryModel:
                 problems, observed, outputs, strays, strict=True
             )
         ]
+
+    def shifted_weights(self) -> Weights:
+        """The network's weights with the shift in them, as a higher penalty and a lower count."""
+        weights = get_weights(self.network)
+        biases = weights["settings"][-1].reshape(-1, len(SETTINGS))
+        biases[:, SETTINGS.index("penalty")] += self.penalty_shift
+        biases[:, SETTINGS.index("log_count")] -= self.penalty_shift / _COUNT_SLOPE
+        return weights
 
     def _weigh(
         self,

@@ -81,22 +81,27 @@ def get_weights(network: Network) -> Weights:
 
 
 def set_weights(network: Network, weights: Weights) -> None:
-    for name in network.param_names:
+    # The words go last, since other threads take them as the sign that the weights are there.
+    for name in sorted(network.param_names, key="words".__eq__):
         network.set_param(name, np.array(weights[name], dtype=np.float32))
+
+
+def word_scores(network: Network, slots: Ids) -> Matrix:
+    """What the words around each unit's start add to the log odds of a cut there.
+
+    The odds have a mean of 1, so that words say where to cut, and not how often.
+    """
+    table: Any = network.get_param("words")
+    scores = WORD_GAIN * table.take(slots).sum(axis=1)
+    if len(scores) > 1:
+        scores -= np.logaddexp.reduce(scores[1:]) - math.log(len(scores) - 1)
+    scores[0] = 0
+    return scores
 
 
 def _initialize(network: Network, X: Any = None, Y: Any = None) -> None:
     if not network.has_param("words"):
         set_weights(network, network.attrs["load"]())
-
-
-def _word_scores(sums: Matrix) -> Matrix:
-    """Odds whose mean is 1: words say where to cut, and not how often. The first unit has none."""
-    scores = WORD_GAIN * sums
-    if len(scores) > 1:
-        scores -= np.logaddexp.reduce(scores[1:]) - math.log(len(scores) - 1)
-    scores[0] = 0
-    return scores
 
 
 def _d_word_sums(scores: Matrix, gradient: Matrix) -> Matrix:
@@ -143,7 +148,7 @@ def _forward(
     x = np.zeros((len(rows.is_unit), len(w["input"])), dtype=np.float32)
     for inputs, own in zip(batch, rows.own, strict=True):
         x[own, :-1] = inputs.values
-        x[own, -1] = _word_scores(w["words"].take(inputs.slots).sum(axis=1))
+        x[own, -1] = word_scores(network, inputs.slots)
     states: list[Matrix] = []  # what each convolution read, and the slope of each rectifier
     slopes: list[Matrix] = []
 

@@ -13,7 +13,7 @@ from .passages import PassageTable
 
 # The query's own log odds for a passage are slope x (overlap - midpoint).
 QUERY_SLOPE, QUERY_MIDPOINT = 5.0, 0.5
-SURE = np.log(3)  # the log odds from which a passage is found beyond doubt
+SURE = np.log(3)  # the log odds from which a passage is found, and not doubtful
 # A passage loses its distance from its document's best, times the first number over the sum of the
 # second and the document's passages. So a long document can have more matches.
 _COMPETITION = 20, 5

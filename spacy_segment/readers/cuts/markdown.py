@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...structure import Block
-from ...structure.markup import front_matter
+from ...structure.markup import formulas, front_matter
+from ...structure.tokens import blank_out
 from .places import PlacedCut, Places
 
 NOT_A_CUT = re.compile(r"<!--\s*not a cut\s*-->")
@@ -167,7 +168,7 @@ def parse_markdown(text: str) -> dict[str | None, MarkdownCuts]:
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     front_end = max((block.end_char for block in front_matter(text)), default=0)
     found = []
-    for token, inline in pairwise(MarkdownIt().parse(text)):
+    for token, inline in pairwise(MarkdownIt().parse(blank_out(text, formulas(text)))):
         if token.type == "heading_open" and token.map and line_starts[token.map[1]] > front_end + 2:
             words = (
                 c.content or " " * ("break" in c.type)

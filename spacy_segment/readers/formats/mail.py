@@ -13,9 +13,10 @@ from . import html
 from .richtext import to_document
 
 OPENING = re.compile(r"(?i)(?:Received|Return-Path|Delivered-To|MIME-Version|Message-ID):")
-# HTML this many times as long as its plain alternative has more to say than "View in a browser".
-MARKUP_RATIO = 10
+# HTML with this many times the words of its plain alternative has more to say than it.
+WORD_RATIO = 1.5
 
+_TAG = re.compile(rb"(?is)<style.{0,50000}?</style>|<[^<>]*>|&nbsp;")
 _SHOWN_HEADERS = ("Subject", "From", "To", "Cc", "Date")
 # Outlook writes these larger character sets under the names of the smaller.
 _SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gbk", "shift_jis": "cp932", "euc-kr": "cp949"}
@@ -59,7 +60,7 @@ def _bodies(part: Any, dropped: list[tuple[str, str]]) -> Iterator[Any]:
     if part.is_multipart():
         children = part.get_payload()
         if kind == "multipart/alternative" and children:
-            children = [max(children, key=_text_length)]
+            children = [max(children, key=_n_words)]
         for child in children:
             yield from _bodies(child, dropped)
     elif kind in ("text/plain", "text/html") and not part.is_attachment():
@@ -70,12 +71,13 @@ def _bodies(part: Any, dropped: list[tuple[str, str]]) -> Iterator[Any]:
         dropped.append((without_surrogates(part.get_filename() or kind), "attachment"))
 
 
-def _text_length(alternative: Any) -> float:
-    weights = {"text/plain": 1, "text/html": 1 / MARKUP_RATIO}
-    return sum(
-        len(part.get_payload(decode=True) or b"") * weights.get(part.get_content_type(), 0)
-        for part in alternative.walk()
-    )
+def _n_words(alternative: Any) -> float:
+    total = 0.0
+    for part in (part for part in alternative.walk() if part.get_content_maintype() == "text"):
+        data = part.get_payload(decode=True) or b""
+        is_html = part.get_content_subtype() == "html"
+        total += len(_TAG.sub(b" ", data).split()) / WORD_RATIO if is_html else len(data.split())
+    return total
 
 
 def _decode(body: Any, source: Source) -> str:

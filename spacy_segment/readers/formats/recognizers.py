@@ -48,6 +48,12 @@ def _tracks(value: Any) -> Iterator[list[Any]]:
             yield from (_amazon_words(c["items"], results, c["channel_label"]) for c in channels)
         case {"results": {"transcripts": _, "items": [*items]} as results}:
             yield _amazon_words(items, results, None)
+        case {"text": str(text), "words": [{"word": _}, *_] as words} if not value.get("segments"):
+            # OpenAI's words lack the punctuation that its text has.
+            spelled = (
+                text.split() if len(text.split()) == len(words) else [w["word"] for w in words]
+            )
+            yield [word | {"text": own} for word, own in zip(words, spelled, strict=True)]
         case dict():
             yield next(
                 (value[key] for key in _LISTS.split() if isinstance(value.get(key), list)), []

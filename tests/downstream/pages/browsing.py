@@ -96,7 +96,10 @@ class Page:
     def open(self, path, screen=DESKTOP, address=""):
         self.resize(screen)
         # Without a new query, a browser would only move within the page that it has.
-        self.driver.get(f"{path.as_uri()}?{next(self.visits)}{address}")
+        query = f"?{next(self.visits)}"
+        self.driver.get(f"{path.as_uri()}{query}{address}")
+        # Firefox may return while it still shows the page before, if that was moving.
+        self.wait("location.search === arguments[0] && document.readyState === 'complete'", query)
         return self
 
     def resize(self, screen):

@@ -20,6 +20,12 @@ _NOTES = {"footnoteReference": "decimal", "endnoteReference": "lowerRoman"}
 # The Symbol font, from which Word's "Insert Symbol" takes Greek letters and signs.
 _SYMBOLS = dict(enumerate("ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ", 0x41))
 _SYMBOLS |= dict(enumerate("′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", 0xA2)) | {0x2D: "−", 0xD2: "®"}
+_WINGDINGS = {0x6F: "☐", 0xA8: "☐", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑", 0x20: " "}
+_WINGDINGS |= dict(enumerate("←→↑↓", 0xDF)) | dict(enumerate("☺😐☹", 0x4A)) | {0xE8: "→"}
+_FONTS = {
+    "Symbol": {code: chr(code) for code in range(32, 127)} | _SYMBOLS,
+    "Wingdings": _WINGDINGS,
+}
 _CODE_STYLES = ("code", "source code", "html preformatted", "preformatted text")
 _CONTENTS_STYLE = re.compile(r"toc ?(?:\d|heading)|table of figures")
 _LIST_STYLE = re.compile(r"list (?:bullet|number) ?(\d?)")
@@ -112,6 +118,8 @@ class BodyReader:
         for child in _shown_children(element):
             tag = child.tag.removeprefix(W)
             if tag == "fldChar":
+                if not inherited.get("vanish") and all(self.fields):
+                    pieces.append(_form_value(child))
                 self._follow_field(child.get(f"{W}fldCharType"))
             elif tag in ("r", f"{M}r"):
                 pieces.append(self._run(child, inherited))
@@ -127,6 +135,9 @@ class BodyReader:
         own = properties(run.find(f"{W}rPr"))
         settings = inherited | self.styles[own.get("style", "")] | own if own else inherited
         text = self._text(run, settings)
+        if text.strip() and (settings.get("strike") or settings.get("dstrike")):
+            self.dropped.append((text, "struck text"))
+            return ""
         if text.strip() and not settings.get("b"):
             self.is_bold = False
         wrapper = _SCRIPTS.get(settings.get("vertAlign", ""))
@@ -134,11 +145,15 @@ class BodyReader:
 
     def _leaf(self, element: Element, tag: str, settings: Properties) -> str:
         if tag in ("t", f"{M}t"):
-            return element.text or ""
+            text, font = element.text or "", settings.get("rFonts", "")
+            return _in_font(text, font) if font in _FONTS else text
         if tag == "sym":
             code = int(re.sub("[^0-9A-Fa-f]", "", element.get(f"{W}char", ""))[-2:] or "0", 16)
-            is_symbol = element.get(f"{W}font") == "Symbol"
-            return _SYMBOLS.get(code, chr(code) if 32 <= code < 127 else "□") if is_symbol else "□"
+            return (
+                _in_font(chr(code), element.get(f"{W}font", ""))
+                if element.get(f"{W}font") in _FONTS
+                else "□"
+            )
         if tag == "txbxContent":
             boxed = self.read(element)
             self.attached += boxed
@@ -176,11 +191,30 @@ class BodyReader:
                 for name, default in (("begChr", "("), ("sepChr", "|"), ("endChr", ")"))
             )
             return opening + between.join(children) + closing
+        if tag == "f" and value(settings, "type", "", M) == "noBar":
+            return "; ".join(children)
         if tag == "nary":
             limits = (sign + operand(c) for sign, c in zip("_^", children[:-1], strict=False) if c)
             return f"{value(settings, 'chr', '∫', M)}{''.join(limits)} {children[-1]}"
         accent = {"acc": value(settings, "chr", "\u0302", M), "bar": "\u0305"}.get(tag, "")
         return BREAK.join(children) if tag == "oMathPara" else formula(tag, children) + accent
+
+
+def _in_font(text: str, font: str) -> str:
+    """What a font of symbols shows for these characters, which may be in the private range."""
+    codes = (ord(c) & 0xFF if "\uf000" <= c <= "\uf0ff" else ord(c) for c in text)
+    return "".join(_FONTS[font].get(code, "□") if code < 256 else chr(code) for code in codes)
+
+
+def _form_value(field: Element) -> str:
+    """A check box or a drop-down list keeps what it shows in its settings."""
+    if (box := field.find(f"{W}ffData/{W}checkBox")) is not None:
+        state = value(box, "checked") or value(box, "default")
+        return "☒" if state in ("1", "true", "on") else "☐"
+    menu = field.find(f"{W}ffData/{W}ddList")
+    entries = [] if menu is None else menu.findall(f"{W}listEntry")
+    chosen = entries[integer(value(menu, "result") or value(menu, "default")) :][:1]
+    return "".join(entry.get(f"{W}val", "") for entry in chosen)
 
 
 def _shown_children(element: Element) -> list[Element]:

@@ -12,6 +12,7 @@ Properties = dict[str, str]
 N_LEVELS = 9
 
 _READ = {W + tag: tag for tag in ("b", "vanish", "vertAlign", "outlineLvl", "numId", "ilvl")}
+_READ |= {W + tag: tag for tag in ("strike", "dstrike", "rFonts")}
 _READ |= {W + "pStyle": "style", W + "rStyle": "style"}
 _OFF = ("0", "false", "off")
 _HEADING = re.compile(r"heading ?([1-9])")
@@ -24,8 +25,10 @@ def properties(*settings: Element | None) -> Properties:
         if child.tag == f"{W}numPr":
             found |= properties(child)
         elif name := _READ.get(child.tag):
-            setting = child.get(f"{W}val", "1")
-            found[name] = "" if name in ("b", "vanish") and setting in _OFF else setting
+            setting = child.get(f"{W}ascii" if name == "rFonts" else f"{W}val", "1")
+            found[name] = (
+                "" if name in ("b", "vanish", "strike", "dstrike") and setting in _OFF else setting
+            )
     return found
 
 

@@ -1,5 +1,6 @@
 """A web page as a browser shows it. Nothing that it links to is fetched."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,12 +14,24 @@ from .elements import Walker
 from .visibility import prune
 
 MAX_MEGABYTES = 50
+# A guess cannot tell these from the default of browsers by a few signs such as "£".
+_LIKE_WESTERN = "windows-1250", "iso-8859-2", "windows-1254", "windows-1257", "windows-1258"
 
 
 @register_format("html", [".html", ".htm", ".xhtml"])
 def read_html(source: Source) -> Iterator[Document]:
     data = source.read_bytes(MAX_MEGABYTES)
     page = parse(data if source.encoding == DEFAULT_ENCODING else source.read_text())
+    if (
+        str(page.encoding).lower() in _LIKE_WESTERN
+        and (plain := parse(data, False)).encoding != page.encoding
+    ):
+        page = plain
+        warnings.warn(
+            f"{source.path}: the page names no encoding, so it is read as {page.encoding}. If its "
+            "letters are wrong, give --encoding.",
+            stacklevel=2,
+        )
     if page.encoding == "UTF-8":
         source.read_text()  # refuses the bytes that a browser would show as U+FFFD
     has_scripts = page.find("script") is not None
@@ -31,8 +44,10 @@ def read_html(source: Source) -> Iterator[Document]:
     yield to_document(parts, dropped)
 
 
-def parse(markup: str | bytes) -> Any:
-    return import_extra("turbohtml", "HTML").parse(markup, detect_encoding=True, positions=False)
+def parse(markup: str | bytes, may_guess: bool = True) -> Any:
+    return import_extra("turbohtml", "HTML").parse(
+        markup, detect_encoding=may_guess, positions=False
+    )
 
 
 def read_page(page: Any) -> tuple[list[Part], list[tuple[str, str]]]:

@@ -32,6 +32,12 @@ _BLOCKS = {
 _BOLD = {"b", "strong", "button", "summary"}
 _WRAPPERS = {"sup": RAISED, "sub": LOWERED, "br": (BREAK, ""), "button": "  ", "label": "  "}
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_LIST_STYLES |= {
+    f"{case}-{name}": case + ("Roman" if name == "roman" else "Letter")
+    for case in ("lower", "upper")
+    for name in ("alpha", "latin", "roman")
+}
+_LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:\s*([\w-]+)")
 _NOTE_LINK = "sup:has(a[href]), a[href*='#'] sup"
 
 
@@ -102,7 +108,10 @@ class Walker:
             self.item_depth += 1
             if (parent := element.parent).tag == "ol":
                 number = _integer(element, "value", self.number)
-                self.label = format_number(number, _LIST_STYLES.get(parent.attr("type"), "")) + ". "
+                styled = _LIST_STYLE.search(parent.attr("style") or "")
+                style = styled[1] if styled else parent.attr("type")
+                if style != "none":
+                    self.label = format_number(number, _LIST_STYLES.get(style, "")) + ". "
                 self.number = number + (1 if parent.attr("reversed") is None else -1)
         return outer
 
@@ -161,4 +170,5 @@ def _formula(element: Any) -> str:
     if not children:
         return formula(element.tag, [element.text.strip()])
     shown = (child for child in children if not child.tag.startswith("annotation"))
-    return formula(element.tag, list(map(_formula, shown)))
+    is_stack = element.attr("linethickness") in ("0", "0px", "0pt", "0em")  # as in a binomial
+    return formula("mtable" if is_stack else element.tag, list(map(_formula, shown)))

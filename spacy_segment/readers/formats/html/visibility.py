@@ -6,18 +6,22 @@ from typing import Any
 LONGEST_BUTTON_LABEL = 30
 
 _NEVER_SHOWN = (
-    "head, title, script, style, template, noscript, noframes, canvas, iframe, video, audio, rp, "
-    "datalist, dialog:not([open]), svg desc, svg metadata, .katex-html"
+    "head, title, script:not([type^='math/tex']), style, template, noscript, noframes, canvas, "
+    "iframe, video, audio, rp, datalist, dialog:not([open]), svg desc, svg metadata, "
+    ".katex-mathml + .katex-html"
 )
 _BESIDE_TEXT = {
     "select": "control",
     ".headerlink, .mw-editsection, [role=doc-backlink]": "link symbol",
+    "del, s, strike": "struck text",
     "svg": "figure",
     "rt": "ruby reading",
 }
 _LINK_SYMBOLS = {"¶", "#", "§", "↑", "^", "↩", "↩\ufe0e", "🔗"}
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_FOLD_NAME = re.compile(r"(?i)panel|collaps|accordion|answer|\btab\b|fold|toggle|spoiler|faq")
+_FOLD_NAME = re.compile(
+    r"(?i)tab-?pane|(?<![\w-])panel(?![\w-])|collaps|accordion|answer|\btab\b|fold|toggle|spoiler|faq"
+)
 _TARGETS = ("aria-controls", "data-target", "data-bs-target")
 _OPENER = "button, [aria-expanded], [onclick]"
 
@@ -51,6 +55,8 @@ def _is_folded(element: Any, opened: set[str]) -> bool:
     """Whether a click shows it."""
     above = _neighbour(element.previous_siblings)
     follows_opener = above is not None and above.matches(f"{_OPENER}, :has(> :is({_OPENER}))")
+    if follows_opener and above.tag == "button" and _is_command(above):
+        follows_opener = False
     return follows_opener or element.attr("id") in opened or _is_named_fold(element)
 
 

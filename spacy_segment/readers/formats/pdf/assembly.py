@@ -119,7 +119,8 @@ def _pieces(block: PrintedBlock, divided: set[tuple[str, str]]) -> list[str]:
         left = min(line.left for line in lines)
         texts = [" " * min(round((x.left - left) / (0.55 * x.size)), 40) + x.text for x in lines]
     elif block.kind == "table":
-        texts = [CELL_SEPARATOR.join(line.cells) for line in lines]
+        fullest = max(lines, key=lambda line: len(line.cells))
+        texts = [CELL_SEPARATOR.join(line.cells_under(fullest)) for line in lines]
     elif block.kind == "list_item" and (bullet := PRINTED_BULLET.match(texts[0])):
         texts[0] = texts[0][bullet.end() :]
     pieces = []

@@ -53,6 +53,16 @@ class PrintedLine:
         )
         return [self.text] if is_stretched else [cell.text for cell in self.divide(CELL_GAP)]
 
+    def cells_under(self, fullest: "PrintedLine") -> list[str]:
+        """Its cells, with an empty one for each column of a fuller row that it skips."""
+        if not 1 < len(self.cells) < len(fullest.cells):
+            return self.cells
+        columns, placed = fullest.divide(CELL_GAP), list[str]()
+        for cell in self.divide(CELL_GAP):
+            overlaps = [min(cell.right, c.right) - max(cell.left, c.left) for c in columns]
+            placed += [""] * (overlaps.index(max(overlaps)) - len(placed)) + [cell.text]
+        return placed
+
 
 class Page(NamedTuple):
     lines: list[PrintedLine]
