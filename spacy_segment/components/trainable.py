@@ -1,6 +1,7 @@
 """How a segmenter learns from right segments: by spaCy's training loop, or by calibration."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -17,6 +18,7 @@ from ..core.boundary.learning import Case, Gold, accumulate, get_loss
 from ..core.boundary.model import BoundaryModel
 from ..core.boundary.network import Network, Outputs, get_weights, set_weights
 from ..core.calibration import Report, calibrate
+from ..core.partition.problem import SMOOTHING
 from ..features.architecture import check_network, check_weights, network_of, shipped_weights
 from ..features.extractor import Extractor
 from ..features.gold import to_golds
@@ -148,7 +150,9 @@ class TrainableSegmenter(StatefulPipe):
         return list(map(Case.of, self._golds(docs)))
 
     def _golds(self, docs: list[Doc]) -> list[Gold]:
-        return to_golds(docs, self.extractor, self.spans_key, is_nested=self.levels > 1)
+        # A `smoothing` of 0 would keep the layout and the wording from the network.
+        extractor = replace(self.extractor, smoothing=self.extractor.smoothing or SMOOTHING)
+        return to_golds(docs, extractor, self.spans_key, is_nested=self.levels > 1)
 
     def _check_gold(self, doc: Doc, number: int) -> Doc:
         if not isinstance(doc, Doc) or (len(doc) and not doc.spans.get(self.spans_key)):
