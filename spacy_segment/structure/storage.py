@@ -31,7 +31,7 @@ _NESTED = ("heading", "list_item")
 # The columns of the index, whose rows are sorted by kind and then by start.
 _KIND, _TOKENS, _CHARS, _DEPTH = 0, slice(1, 3), slice(3, 5), 5
 _INDEX_TYPE: np.dtype = np.dtype(("<i8", 6))
-_MAY_BE_MARKUP = re.compile(r"[\n\r\f\x85\u2028\u2029\ufeff\[<{♪]|\d:\d\d|base64")
+_MAY_BE_MARKUP = re.compile(r"[\n\r\f\x85\u2028\u2029\ufeff\[\]<{♪]|\d:\d\d|base64")
 # A span in `SpanGroup.to_bytes`. Only there do its characters outlast retokenizing.
 _STORED_SPAN = np.dtype([("strings", ">u8", 3), ("tokens", ">i4", 2), ("chars", ">i4", 2)])
 

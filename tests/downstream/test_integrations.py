@@ -45,6 +45,7 @@ def parser_class(llama):
 @pytest.fixture(params=["langchain", "llama_index"])
 def split(request):
     """Either adapter, counting characters, as text -> [(text, start, end, metadata)]."""
+    request.getfixturevalue("splitter_class" if request.param == "langchain" else "parser_class")
 
     @cache
     def make(kind, **settings):
