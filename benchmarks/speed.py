@@ -54,7 +54,8 @@ def pipeline(args: argparse.Namespace) -> None:
 
     def ratio(factory: str, vocab: Any, name: str) -> float:
         nlp, texts = spacy.blank("en", vocab=vocab), texts_of(args.gold, name)
-        sentencizer, segmenter = nlp.add_pipe("sentencizer"), nlp.add_pipe(factory)
+        alone = {"align": False} if factory == "wmi_segmenter" else {}
+        sentencizer, segmenter = nlp.add_pipe("sentencizer"), nlp.add_pipe(factory, config=alone)
         floors, costs = [], []
         for _ in range(4):  # on new Docs each time, since a Doc keeps its structure
             start = time.process_time()
@@ -117,7 +118,7 @@ def long_document(folder: Path, factory: str, config: Any, n_sentences: int) -> 
 def length(args: argparse.Namespace) -> None:
     print_header("", "settings", "10,000 (s)", "100,000 (s)", "ratio", "MB at 100,000")
     for factory in FACTORIES:
-        for config in {}, {"n_segments": 200}, {"max_tokens": 500}, {"levels": 2}:
+        for config in {}, {"max_tokens": 500}, {"levels": 2}:
             results = []
             for n_sentences in 10_000, 100_000:
                 # A new process each time, so that no memory is left over to reuse.
