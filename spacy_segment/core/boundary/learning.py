@@ -72,7 +72,9 @@ def get_loss(cases: Sequence[Case], outputs: Sequence[Outputs]) -> tuple[float, 
                 case, edges, cuts[:, level], settings[level]
             )
             total += loss
-        gradients.append(Outputs(d_cuts / len(cases), d_settings / len(cases)))
+        d_cuts /= len(cases)
+        d_settings /= len(cases)
+        gradients.append(Outputs(d_cuts, d_settings))
     return total / len(cases), gradients
 
 
@@ -92,7 +94,8 @@ def _level_loss(
     band = add_length_prior(lexical.copy(), bounds, length_power, short_segment)
     free = marginals(band, scores - penalty, of_segments=True)
     loss = whole * (free.log_total - (band[starts, lasts] + scores[starts] - penalty).sum())
-    by_length = -1.0 * np.bincount(np.diff(bounds[edges]), minlength=bounds[-1] - bounds[0] + 1)
+    by_length = np.zeros(bounds[-1] - bounds[0] + 1)
+    np.subtract.at(by_length, np.diff(bounds[edges]), 1)
     _count_lengths(free.segments, bounds, by_length)
     lengths = by_length.nonzero()[0]
     d_prior = whole * (length_features(lengths) * by_length[lengths]).sum(axis=1)

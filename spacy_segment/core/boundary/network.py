@@ -83,7 +83,8 @@ def get_weights(network: Network) -> Weights:
 def set_weights(network: Network, weights: Weights) -> None:
     # The words go last, since other threads take them as the sign that the weights are there.
     for name in sorted(network.param_names, key="words".__eq__):
-        network.set_param(name, np.array(weights[name], dtype=np.float32))
+        array: Any = np.array(weights[name], dtype=np.float32)
+        network.set_param(name, array)
 
 
 def word_scores(network: Network, slots: Ids) -> Matrix:
