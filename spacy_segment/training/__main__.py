@@ -35,6 +35,8 @@ def main(
     by_set: dict[str, list[Sample]] = {}
     for name in (name for name in wanted if name not in leave_out.split(",")):
         records = found.pop(name)
+        if not all("sections" in record for record in records):
+            raise typer.BadParameter(f"A document of {name} has no sections. Use --leave-out.")
         if held_out is not None:
             records, others = hold_out(records, int(np.clip(len(records) // 7, *_HELD_OUT)))
             held_out.mkdir(parents=True, exist_ok=True)
