@@ -46,3 +46,12 @@ def check_flag(name: str, value: Any) -> bool:
     if not isinstance(value, bool):
         raise ValueError(f"`{name}` must be true or false, but is {value!r}.")
     return value
+
+
+def refuse_own_code(error: Exception, model: str, remedy: str) -> None:
+    """Say why, if `error` is Hugging Face's for a model that needs its own code."""
+    if "trust_remote_code" in str(error):
+        raise ValueError(
+            f"{model} comes with its own Python code. spacy-segment never runs such code, since "
+            f"it could do anything on this computer. {remedy}"
+        ) from None

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from ..checks import refuse_own_code
+
 # Attention over longer prompts outgrows an ordinary computer's memory, whatever the model allows.
 _LONGEST_LOCAL_CONTEXT = 4096
 # A chat template may put the opening tag in the prompt, and a length limit may cut off the end.
@@ -98,12 +100,8 @@ def load_model(name: str) -> LocalModel:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         return LocalModel(kind.from_pretrained(name, trust_remote_code=False), tokenizer)
     except (OSError, ValueError) as error:
-        if "trust_remote_code" in str(error):
-            raise ValueError(
-                f"The language model {name!r} comes with its own Python code. spacy-segment never "
-                "runs such code, since it could do anything on this computer. Choose another "
-                "model, or serve this one yourself and give --endpoint."
-            ) from None
+        remedy = "Choose another model, or serve this one yourself and give --endpoint."
+        refuse_own_code(error, f"The language model {name!r}", remedy)
         raise ValueError(
             f"The language model {name!r} could not be loaded: {str(error).splitlines()[0]} Give "
             "a folder or a name such as google/flan-t5-base, or a server's URL with --endpoint."

@@ -14,7 +14,7 @@ from spacy.util import registry
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
-from ..checks import check_count, check_number
+from ..checks import check_count, check_number, refuse_own_code
 from ..core.arrays import Bools, Ints, Matrix
 from ..core.text.numbering import number_keys
 from ..core.text.similarity import sum_directions
@@ -147,12 +147,8 @@ class SentenceEncoder:
         try:
             model = SentenceTransformer(self.model, device=self.device, trust_remote_code=False)
         except (OSError, ValueError) as error:
-            if "trust_remote_code" in str(error):
-                raise ValueError(
-                    f"The encoder {self.model!r} comes with its own Python code. spacy-segment "
-                    "never runs such code, since it could do anything on this computer. Choose "
-                    "another, or load it yourself and give its `encode` as the `model`."
-                ) from None
+            remedy = "Choose another, or load it yourself and give its `encode` as the `model`."
+            refuse_own_code(error, f"The encoder {self.model!r}", remedy)
             raise ValueError(
                 f"The encoder {self.model!r} is neither a model's folder nor one that could be "
                 f"downloaded: {str(error).splitlines()[0]}"

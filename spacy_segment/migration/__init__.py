@@ -20,7 +20,7 @@ from .topics import migrate_finder, migrate_topics
 State = dict[str, Any]
 
 _FORMAT_1_KEYS = {"calibration", "corpus", "topics"}
-# Raising the probability that a cut needs by 0.1 gave about as few cuts as 0.6 more penalty.
+# An estimate: asking 0.1 more probability of a cut stands for 0.6 more penalty.
 _PENALTY_FOR_THRESHOLD = 6.0
 
 
