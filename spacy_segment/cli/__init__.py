@@ -12,7 +12,6 @@ from .compare import compare
 from .console import guarded
 from .evaluate import evaluate
 from .find import find
-from .options import with_option_groups
 from .split import split
 from .summarize import summarize
 
@@ -24,7 +23,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 for _command in (split, summarize, align, find, compare, evaluate, calibrate):
-    app.command()(with_option_groups(guarded(_command)))
+    app.command()(guarded(_command))
 
 # spaCy imports this module through an entry point before it reads its command line.
 spacy.cli.app.add_typer(app, name="segment")

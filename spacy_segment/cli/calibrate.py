@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from spacy.tokens import Doc
@@ -10,23 +10,19 @@ from spacy.tokens import Doc
 from ..core.calibration import Report
 from ..features.units import unit_edges
 from ..output.strings import columns, count_of, printable
-from ..readers.files import DEFAULT_ENCODING
 from .console import Problems, progress, waiting
 from .gold import Gold, read_groups
-from .options import Encoding, Method, PipelineOptions
-from .pipeline import Pipeline
+from .options import CUTS, LIMITS, MODEL, Options, takes
 from .saving import STDOUT, open_output, saving_pipeline
 
 
+@takes(*MODEL, *CUTS, *LIMITS, "method", "encoding")
 def calibrate(
-    *,
+    options: Options,
     gold: Gold,
     save: Annotated[
         Path, typer.Option(help="Where to write the pipeline, for --model.", metavar="DIR")
     ],
-    options: PipelineOptions,
-    method: Method = None,
-    encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:
     """Learn to cut like a few right documents, and show the scores before and after.
 
@@ -34,22 +30,22 @@ def calibrate(
     """
     problems = Problems()
     with saving_pipeline(save) as write_pipeline:
-        groups = read_groups(gold, options, method, {}, encoding, problems)
-        pipeline = max(groups, key=lambda group: len(group[1]))[0]
-        docs = [doc for _, group in groups for doc in group]
+        groups = read_groups(gold, options, problems)
+        main = max(groups, key=lambda group: len(group.docs))
+        docs = [doc for group in groups for doc in group.docs]
         with waiting("Calibrating"):
-            prepared = pipeline.prepare(progress(docs, "Reading", len(docs)))
-            report = pipeline.segmenter.calibrate(_within_limits(prepared, pipeline, problems))
-        write_pipeline(pipeline.nlp)
+            prepared = main.prepare(progress(docs, "Reading", len(docs)))
+            report = main.segmenter.calibrate(_within_limits(prepared, main.segmenter, problems))
+        write_pipeline(main.nlp)
         with open_output(STDOUT) as output:
             output.write(_describe(report))
     problems.conclude()
 
 
-def _within_limits(docs: Iterable[Doc], pipeline: Pipeline, problems: Problems) -> Iterator[Doc]:
+def _within_limits(docs: Iterable[Doc], segmenter: Any, problems: Problems) -> Iterator[Doc]:
     for doc in docs:
         try:
-            unit_edges(pipeline.segmenter.units, doc)
+            unit_edges(segmenter.units, doc)
         except ValueError as error:
             problems.fail(f"{doc.user_data['id']}: {error}")
         else:

@@ -1,37 +1,24 @@
 """The `compare` command."""
 
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated
 
 import typer
 from spacy.tokens import Doc
 
-from ..readers.files import DEFAULT_ENCODING
-from .formats import all_at_once, choose_format
+from .formats import all_at_once
 from .job import Job
-from .options import Encoding, InputOptions, ModelOptions, OutputOptions, format_flag
+from .options import MODEL, Options, takes
 from .pipeline import load_nlp
 
-Format = Literal["text", "json", "csv", "markdown", "html"]
+_FORMATS = ("text", "json", "csv", "markdown", "html")
 
 
+@takes(*MODEL, "input_format", "encoding", "output", formats=_FORMATS)
 def compare(
-    *,
+    options: Options,
     old: Annotated[Path, typer.Argument(help="The earlier version.", readable=False)],
     new: Annotated[Path, typer.Argument(help="The later one, in any format.", readable=False)],
-    input_format: Annotated[
-        str | None,
-        typer.Option(help="Of both files. By default, told from each name.", metavar="NAME"),
-    ] = None,
-    encoding: Encoding = DEFAULT_ENCODING,
-    options: ModelOptions,
-    format: Annotated[Format | None, format_flag(Format)] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", help="Write here.", metavar="FILE", rich_help_panel="Output"
-        ),
-    ] = None,
 ) -> None:
     """Say what changed between two versions of a document.
 
@@ -42,20 +29,18 @@ def compare(
     from ..output import changes
     from ..output.pages.comparison import to_page
 
-    chosen = choose_format(format, output, get_args(Format))
     write = {
         "text": changes.to_text,
         "json": changes.to_json,
         "csv": changes.to_csv,
         "markdown": changes.to_markdown,
         "html": to_page,
-    }[chosen]
+    }[options.format]
     if folder := next(filter(Path.is_dir, (old, new)), None):
         raise ValueError(f"{folder} is a folder. Give two files, or use align for a collection.")
 
-    with Job(
-        InputOptions([old, new], input_format, encoding), OutputOptions(output), options
-    ) as job:
+    options.paths = [old, new]
+    with Job(options).open() as job:
 
         def report(docs: list[Doc]) -> str:
             if job.problems.n_errors:
@@ -66,5 +51,6 @@ def compare(
             pairs = compare_docs(*docs, encoder=options.encoder)
             return write(changes.Comparison(docs[0], docs[1], pairs))
 
-        nlp = load_nlp(job.in_main_language(options))
-        job.write(nlp, job.read(nlp), all_at_once(report)._replace(is_csv=chosen == "csv"))
+        job.choose_main_language()
+        job.read(load_nlp(options))
+        job.write(all_at_once(report)._replace(is_csv=options.format == "csv"))

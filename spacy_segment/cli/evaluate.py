@@ -6,16 +6,14 @@ from typing import Annotated, Literal
 
 import numpy as np
 import typer
-from spacy.tokens import Doc
 
 from ..output.strings import columns, count_of, printable
 from ..readers.corpora import gold_example
-from ..readers.files import DEFAULT_ENCODING
 from ..scoring import Segmentation, score_pairs, segmentations
 from .console import Problems, caught_warnings, progress
-from .gold import Gold, read_groups
-from .options import Encoding, Method, PipelineOptions, Topics
-from .pipeline import Pipeline, skipping_bad_documents
+from .gold import Gold, Group, read_groups
+from .options import CUTS, LIMITS, MODEL, Options, takes
+from .pipeline import fit, is_fitted
 from .saving import STDOUT, open_output
 
 Pair = tuple[Segmentation, Segmentation]
@@ -31,8 +29,9 @@ _COLUMNS = {
 }
 
 
+@takes(*MODEL, *CUTS, *LIMITS, "method", "encoding", "topics")
 def evaluate(
-    *,
+    options: Options,
     gold: Gold,
     known: Annotated[
         bool, typer.Option("--known", help="Tell the segmenter each document's number of segments.")
@@ -40,48 +39,39 @@ def evaluate(
     align: Annotated[
         bool, typer.Option("--align", help="Align the documents, and score against their labels.")
     ] = False,
-    topics: Topics = None,
     format: Annotated[
         Literal["text", "json"], typer.Option("--format", "-f", help="A table, or one object.")
     ] = "text",
-    options: PipelineOptions,
-    method: Method = None,
-    encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:
     """Score the cuts against right ones, beside never cutting and even spacing.
 
     Example: spacy-segment evaluate dev.jsonl --method wmi
     """
-    align = align or topics is not None
-    if align and (known or method == "ap"):
+    align = align or options.topics is not None
+    if align and (known or options.method == "ap"):
         raise ValueError("--align and --topics go with neither --known nor --method ap. Drop one.")
-    settings = {"align": True, "n_topics": topics} if align else {}
+    options.method = "wmi" if align else options.method
     problems = Problems()
-    groups = read_groups(gold, options, "wmi" if align else method, settings, encoding, problems)
-    refit = align and (topics is not None or not groups[0][0].is_fitted)
+    groups = read_groups(gold, options, problems, aligns=align)
+    segmenter = groups[0].segmenter
+    refit = align and (options.topics is not None or not is_fitted(segmenter))
     scored = (
         (number, pair)
-        for number, (pipeline, docs) in enumerate(groups)
-        for pair in _segment(pipeline, docs, known, refit, problems)
+        for number, group in enumerate(groups)
+        for pair in _segment(group, known, refit, problems)
     )
-    pairs = list(progress(scored, "Evaluating", sum(len(docs) for _, docs in groups)))
-    if pairs:
-        pipeline = groups[0][0]
-        rows = _score(pairs, pipeline.segmenter.name, pipeline.is_fitted)
+    if pairs := list(progress(scored, "Evaluating", sum(len(group.docs) for group in groups))):
+        rows = _score(pairs, segmenter.name, is_fitted(segmenter))
         with open_output(STDOUT) as output:
             output.write(json.dumps(rows) + "\n" if format == "json" else _table(rows, len(pairs)))
     problems.conclude()
 
 
-def _segment(
-    pipeline: Pipeline, docs: list[Doc], known: bool, refit: bool, problems: Problems
-) -> Iterator[Pair]:
-    nlp, segmenter = pipeline
+def _segment(group: Group, known: bool, refit: bool, problems: Problems) -> Iterator[Pair]:
+    nlp, segmenter, docs = group
     key = segmenter.spans_key
     if refit:
-        with caught_warnings() as said, skipping_bad_documents(segmenter):
-            segmenter.fit(pipeline.prepare(gold_example(doc, key).predicted for doc in docs))
-        problems.warn(said)
+        fit(segmenter, group.prepare(gold_example(doc, key).predicted for doc in docs), problems)
     for doc in docs:
         example = gold_example(doc, key)
         count = {"n_segments": len(doc.spans[key])} if known else {}

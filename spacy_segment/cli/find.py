@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, cast, get_args
+from typing import Annotated, Any, cast
 
 import typer
 from spacy.language import Language
@@ -10,20 +10,19 @@ from spacy.language import Language
 from ..components.finder import PassageFinder
 from ..output import matches
 from ..readers.documents import read_docs
-from .formats import Writer, all_at_once, choose_format, csv_writer, lines
+from .formats import Writer, all_at_once, csv_writer, lines
 from .job import Job
-from .options import InputOptions, ModelOptions, OutputOptions, format_flag
-from .pipeline import encoder_setting, load_nlp
+from .options import FILES, MODEL, Options, takes
+from .pipeline import encoder_setting, load_nlp, reconfigure
 
-Format = Literal["text", "json", "csv", "table", "html"]
 _FACTORY = "passage_finder"
 # What `right` can be, in JSON or in a spreadsheet's cell.
 _TRUTHS = {"true": True, "1": True, "": True, "none": True, "false": False, "0": False}
 
 
+@takes(*FILES, *MODEL, formats=("text", "json", "csv", "table", "html"))
 def find(
-    *,
-    source: InputOptions,
+    options: Options,
     query: Annotated[
         list[str] | None,
         typer.Option(help="A label, and words for its passage. Repeatable.", metavar="NAME=WORDS"),
@@ -43,28 +42,25 @@ def find(
         Path | None,
         typer.Option(help="Keep what was learned as a pipeline, for --model.", metavar="DIR"),
     ] = None,
-    options: ModelOptions,
-    format: Annotated[Format | None, format_flag(Format)] = None,
-    target: OutputOptions,
 ) -> None:
     """Find the same passage in every document, and say which lack it.
 
     Example: spacy-segment find contracts/ --query "warranty=no warranty, as is"
     """
-    chosen = choose_format(format, target.output, get_args(Format))
     queries = _parse_queries(query or [])
-    with Job(source, target, options, reads=[examples], save=save) as job:
-        nlp = load_nlp(job.in_main_language(options))
+    with Job(options, examples).open(save) as job:
+        job.choose_main_language()
+        nlp = load_nlp(options)
         settings = encoder_setting(options) | ({"threshold": threshold} if threshold else {})
         finder = _get_finder(nlp, settings)
         right, wrong = _read_examples(nlp, examples) if examples else ({}, {})
         if not (queries or right or wrong or finder.labels):
             raise ValueError('Say what to find, as in --query "warranty=no warranty, as is".')
-        documents = job.read(nlp)
+        job.read(nlp)
         if queries or right or wrong:
             given = {"queries": queries, "examples": right, "counterexamples": wrong}
-            documents = job.fit(nlp, finder, documents, **given)
-        job.write(nlp, documents, _writer(chosen, finder))
+            job.fit(finder, **given)
+        job.write(_writer(options.format, finder))
 
 
 def _parse_queries(given: list[str]) -> dict[str, list[str]]:
@@ -104,10 +100,7 @@ def _get_finder(nlp: Language, settings: dict[str, Any]) -> PassageFinder:
     names = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == _FACTORY]
     if not names:
         return cast(PassageFinder, nlp.add_pipe(_FACTORY, config=settings))
-    saved: Any = nlp.get_pipe(names[-1])
-    config = nlp.config.interpolate()["components"][names[-1]] | settings
-    finder: Any = nlp.replace_pipe(names[-1], config.pop("factory"), config=config)
-    return finder.from_bytes(saved.to_bytes())
+    return reconfigure(nlp, names[-1], nlp.config.interpolate()["components"][names[-1]] | settings)
 
 
 def _writer(format: str, finder: PassageFinder) -> Writer:

@@ -1,10 +1,8 @@
-"""The output formats: which one is meant, and how the documents' results are put together."""
+"""The output formats: what is made of each Doc, and how the results are put together."""
 
-import sys
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, DocBin
@@ -19,21 +17,12 @@ from ..output.records import to_json
 from ..output.rows import SEGMENT_COLUMNS, Row, segment_rows, topic_columns, topic_rows
 from ..output.spreadsheet import to_csv
 from ..output.strings import count_of
-from ..readers.files import suffix_of
-from .saving import STDOUT
 
 Finish = Callable[[Doc], Any]
 # Gives the `component_cfg` for one Doc.
 Configure = Callable[[Doc], dict[str, dict[str, Any]]]
 
-_SUFFIXES = {
-    **dict.fromkeys(["", ".txt", ".text"], "text"),
-    **dict.fromkeys([".json", ".jsonl", ".ndjson"], "json"),
-    **dict.fromkeys([".md", ".markdown"], "markdown"),
-    **dict.fromkeys([".html", ".htm"], "html"),
-    ".csv": "csv",
-    ".spacy": "docbin",
-}
+SEGMENT_FORMATS = ("text", "json", "csv", "markdown", "html", "chapters", "podcast", "docbin")
 
 
 class Writer(NamedTuple):
@@ -43,21 +32,6 @@ class Writer(NamedTuple):
     join: Callable[[Iterable[Any]], Iterable[str | bytes]]
     is_csv: bool = False
     configure: Configure | None = None
-
-
-def choose_format(format: str | None, output: Path | None, allowed: Collection[str]) -> str:
-    if format == "docbin" and output in (None, STDOUT) and sys.stdout.isatty():
-        raise ValueError("--format docbin is not text. Name a file, as in --output docs.spacy.")
-    if format is not None or output is None:
-        return format or "text"
-    if (found := _SUFFIXES.get(suffix_of(output))) in allowed:
-        return str(found)
-    warnings.warn(
-        f"--output {output} gets plain text, since this command has no {suffix_of(output)} format. "
-        f"Choose one with --format: {', '.join(allowed)}.",
-        stacklevel=2,
-    )
-    return "text"
 
 
 def segment_writer(format: str, segmenter: Any, titled: bool, heading: str = "") -> Writer:

@@ -1,9 +1,9 @@
 """The documents with right segments that `evaluate` and `calibrate` read."""
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 from spacy.language import Language
@@ -12,8 +12,8 @@ from spacy.tokens import Doc
 from ..languages import DEFAULT_LANG, identify_language
 from ..readers.gold import read_gold_by_language
 from .console import Problems, progress
-from .options import PipelineOptions
-from .pipeline import Pipeline, import_code, load_pipeline, sets_language
+from .options import Options
+from .pipeline import components_from, import_code, load_segmenter, sets_language
 
 Gold = Annotated[
     list[Path],
@@ -25,36 +25,44 @@ Gold = Annotated[
 ]
 
 
+class Group(NamedTuple):
+    """Gold Docs of one language and one "group", with their pipeline."""
+
+    nlp: Language
+    segmenter: Any
+    docs: list[Doc]
+
+    def prepare(self, docs: Iterable[Doc]) -> Iterator[Doc]:
+        """Run the components that come before the segmenter."""
+        later = components_from(self.nlp, self.segmenter.name)
+        return self.nlp.pipe(docs, disable=later, batch_size=16)
+
+
 def read_groups(
-    paths: list[Path],
-    options: PipelineOptions,
-    method: str | None,
-    settings: dict[str, Any],
-    encoding: str,
-    problems: Problems,
-) -> list[tuple[Pipeline, list[Doc]]]:
-    """The gold Docs by language and "group". A flag, a record or else the text tells which."""
+    paths: list[Path], options: Options, problems: Problems, *, aligns: bool = False
+) -> list[Group]:
+    """A flag, a record or else the text tells a document's language."""
     import_code(options.code)
-    first = load_pipeline(options, method, **settings)
-    pipelines, is_set = {first.nlp.lang: first}, sets_language(options)
+    nlp, segmenter = load_segmenter(options, aligns=aligns)
+    pipelines, is_set = {nlp.lang: (nlp, segmenter)}, sets_language(options)
 
     def nlp_for(lang: str | None, text: str = "") -> Language:
-        lang = first.nlp.lang if is_set else lang or identify_language(text) or DEFAULT_LANG
+        lang = nlp.lang if is_set else lang or identify_language(text) or DEFAULT_LANG
         if lang not in pipelines:
             try:
-                loaded = load_pipeline(replace(options, lang=lang), method, **settings)
+                loaded = load_segmenter(Options(**vars(options) | {"lang": lang}), aligns=aligns)
             except ValueError as error:
                 raise ValueError(
                     f'"lang" is {lang!r}. Mend it, or override it with --lang. {error.__cause__}'
                 ) from None
-            pipelines[lang] = pipelines.setdefault(loaded.nlp.lang, loaded)  # "mul" is "xx"
-        return pipelines[lang].nlp
+            pipelines[lang] = pipelines.setdefault(loaded[0].lang, loaded)  # "mul" is "xx"
+        return pipelines[lang][0]
 
     groups = defaultdict(list)
-    docs = read_gold_by_language(nlp_for, paths, first.segmenter.spans_key, encoding, problems.fail)
-    for doc in progress(docs, "Reading"):
-        if len(doc):
-            groups[doc.lang_, str(doc.user_data.get("group"))].append(doc)
+    key, encoding = segmenter.spans_key, options.encoding
+    docs = read_gold_by_language(nlp_for, paths, key, encoding, problems.fail)
+    for doc in filter(len, progress(docs, "Reading")):
+        groups[doc.lang_, str(doc.user_data.get("group"))].append(doc)
     if not groups:
         problems.conclude(is_empty=True)
-    return [(pipelines[lang], docs) for (lang, _), docs in groups.items()]
+    return [Group(*pipelines[lang], docs) for (lang, _), docs in groups.items()]

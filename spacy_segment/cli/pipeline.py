@@ -5,27 +5,20 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import spacy
+from spacy import util
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import (
-    get_sourced_components,
-    ignore_error,
-    import_file,
-    load_config,
-    load_model_from_config,
-)
 from thinc.api import Config
 
 from ..describe.endpoint import Endpoint, EndpointWarning
 from ..describe.language_model import load_model
 from ..languages import DEFAULT_LANG, blank
 from ..published import PUBLISHED
-from .console import waiting
-from .lengths import length_settings
-from .options import ModelOptions, PipelineOptions
+from .console import Problems, caught_warnings, waiting
+from .options import Options
 
 _FACTORIES = {"ap": "ap_segmenter", "wmi": "wmi_segmenter"}
 _OTHER_FACTORIES = ("layout_sentencizer", "sentencizer", "passage_finder")
@@ -33,102 +26,68 @@ _UNITS = {"sentences": "spacy_segment.Sentences.v1", "paragraphs": "spacy_segmen
 # They cost most of a trained pipeline's time and memory, and a segmenter uses none of their output.
 _UNUSED_FACTORIES = ("parser", "senter", "ner")
 
-
-class Pipeline(NamedTuple):
-    nlp: Language
-    segmenter: Any
-
-    @property
-    def is_fitted(self) -> bool:
-        return bool(getattr(self.segmenter, "topics", None))
-
-    def segment_alone(self) -> None:
-        """Keep an unfitted segmenter from aligning whichever documents share a batch."""
-        if hasattr(self.segmenter, "align") and not self.is_fitted:
-            self.segmenter.align = False
-
-    def prepare(self, docs: Iterable[Doc]) -> Iterator[Doc]:
-        """Run the components that come before the segmenter."""
-        later = components_from(self.nlp, self.segmenter.name)
-        return self.nlp.pipe(docs, disable=later, batch_size=16)
+_NUMBER = r"\d+(?:\.\d+)?"
+_TOKENS = re.compile(r"(\d+|\d{1,3}(?:,\d{3})+)\s*(?:t|tokens?)?")
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d)")
+_DURATION = re.compile(
+    rf"(?:({_NUMBER})\s*h(?:(?:ou)?rs?)?\s*)?"
+    rf"(?:({_NUMBER})\s*m(?:in(?:ute)?s?)?\s*)?"
+    rf"(?:({_NUMBER})\s*s(?:ec(?:ond)?s?)?)?"
+)
 
 
-def components_from(nlp: Language, name: str) -> list[str]:
-    return nlp.pipe_names[nlp.pipe_names.index(name) :]
-
-
-@contextmanager
-def skipping_bad_documents(component: Any) -> Iterator[None]:
-    """For fitting. They fail again when they are segmented, and are named then."""
-    handler = component.get_error_handler()
-    component.set_error_handler(ignore_error)
-    try:
-        yield
-    finally:
-        component.set_error_handler(handler)
-
-
-def sets_language(options: ModelOptions) -> bool:
-    """Whether the flags leave no choice. A config does if it holds more than segmenters."""
-    if options.lang or options.model or options.config is None:
-        return bool(options.lang or options.model)
-    with _blaming("--config", options.config):
-        config = load_config(options.config)
-        factories = {block.get("factory") for block in config.get("components", {}).values()}
-    return "nlp" in config or not factories <= {*_FACTORIES.values(), *_OTHER_FACTORIES}
-
-
-def has_own_titler(nlp: Language) -> bool:
-    titlers = (block.get("titler") for block in nlp.config["components"].values())
-    return any(titler and "PhraseTitler" not in str(titler) for titler in titlers)
-
-
-def load_nlp(options: ModelOptions, method: str | None = None) -> Language:
+def load_nlp(options: Options) -> Language:
     """The pipeline of --model, --config or --lang, with something that sets sentences."""
-    nlp = _load_base(options)
-    own = _find_segmenter(nlp.config, nlp.pipe_names, method)
-    if own is None:
-        for name in nlp.pipe_names:
-            if nlp.get_pipe_meta(name).factory in _UNUSED_FACTORIES:
-                nlp.disable_pipe(name)
-    sets_sentences = own in nlp.pipe_names[1:] or "layout_sentencizer" in nlp.component_names
-    if not sets_sentences:
+    if options.model is not None:
+        with _blaming("--model", options.model):
+            nlp = spacy.load(options.model)
+        if options.lang not in (None, nlp.lang):
+            raise ValueError(f"--lang is {options.lang}, but --model is for {nlp.lang}. Drop one.")
+    elif options.config is not None:
+        with _blaming("--config", options.config):
+            nlp = _assemble(util.load_config(options.config), options.lang)
+    else:
+        with _blaming("--lang", options.lang):
+            nlp = blank(options.lang or DEFAULT_LANG)
+    own = _find_segmenter(nlp.config, nlp.pipe_names, options.method)
+    for name in nlp.pipe_names:
+        if own is None and nlp.get_pipe_meta(name).factory in _UNUSED_FACTORIES:
+            nlp.disable_pipe(name)
+    if own not in nlp.pipe_names[1:] and "layout_sentencizer" not in nlp.component_names:
         nlp.add_pipe("layout_sentencizer", first=True)
     return nlp
 
 
-def load_pipeline(
-    options: PipelineOptions, method: str | None, *, published: bool = False, **settings: Any
-) -> Pipeline:
+def load_segmenter(options: Options, *, aligns: bool = False) -> tuple[Language, Any]:
     """A pipeline's own segmenter is kept, with what it has learned; flags override its settings."""
-    nlp = load_nlp(options, method)
-    own = _find_segmenter(nlp.config, nlp.pipe_names, method)
+    flags: dict[str, Any] = _flag_settings(options) | ({"align": True} if aligns else {})
+    nlp = load_nlp(options)
+    own = _find_segmenter(nlp.config, nlp.pipe_names, options.method)
     saved = dict(nlp.config.interpolate()["components"][own]) if own else {}
-    config = saved | _config_settings(options, method) | _flag_settings(options, settings)
-    if published:
+    config: dict[str, Any] = saved | _config_settings(options) | flags
+    if options.published:
         if (own and options.model) or options.config or options.encoder:
             raise ValueError(
                 "--published sets up the segmenter itself, so it goes with neither --config, "
                 "--encoder nor a --model that has a segmenter. Drop one."
             )
-        config = PUBLISHED["joint" if settings.get("align") else method or "ap"] | config
-    if method is not None:
-        config = _for_factory(nlp, config, _FACTORIES[method])
+        config = PUBLISHED["joint" if aligns else options.method or "ap"] | config
+    factory = config.setdefault("factory", _FACTORIES[options.method or "ap"])
+    if options.method and (wanted := _FACTORIES[options.method]) != factory:
+        # Without the settings that only the other kind of segmenter has.
+        known = nlp.get_factory_meta(wanted).default_config or {}
+        config = {name: config[name] for name in config if name in known} | {"factory": wanted}
     if own is None:
-        return Pipeline(nlp, nlp.add_pipe(config.pop("factory", _FACTORIES["ap"]), config=config))
-    return Pipeline(nlp, nlp.get_pipe(own) if config == saved else _replace(nlp, own, config))
+        segmenter: Any = nlp.add_pipe(config.pop("factory"), config=config)
+    else:
+        segmenter = nlp.get_pipe(own) if config == saved else reconfigure(nlp, own, config)
+    if hasattr(segmenter, "align") and not (aligns or is_fitted(segmenter)):
+        segmenter.align = False  # or it would align whichever documents share a batch
+    return nlp, segmenter
 
 
-def _for_factory(nlp: Language, config: dict[str, Any], factory: str) -> dict[str, Any]:
-    """Without the settings that only the other kind of segmenter has."""
-    if config.get("factory", factory) != factory:
-        known = nlp.get_factory_meta(factory).default_config or {}
-        config = {name: value for name, value in config.items() if name in known}
-    return config | {"factory": factory}
-
-
-def _replace(nlp: Language, name: str, config: dict[str, Any]) -> Any:
-    """Make a segmenter again with other settings, and with what it had learned."""
+def reconfigure(nlp: Language, name: str, config: dict[str, Any]) -> Any:
+    """Make a component again from another block of config, with what it had learned."""
     old: Any = nlp.get_pipe(name)
     old_factory, factory = nlp.get_pipe_meta(name).factory, config.pop("factory")
     if factory == old_factory:
@@ -144,10 +103,38 @@ def _replace(nlp: Language, name: str, config: dict[str, Any]) -> Any:
     return nlp.add_pipe(factory, new_name, after=position - 1, config=config)
 
 
+def is_fitted(segmenter: Any) -> bool:
+    return bool(getattr(segmenter, "topics", None))
+
+
+def components_from(nlp: Language, name: str) -> list[str]:
+    return nlp.pipe_names[nlp.pipe_names.index(name) :]
+
+
+def fit(component: Any, docs: Iterable[Doc], problems: Problems, **arguments: Any) -> None:
+    """Bad documents are skipped. They fail again when they are segmented, and are named then."""
+    handler = component.get_error_handler()
+    component.set_error_handler(util.ignore_error)
+    with waiting("Fitting"), caught_warnings() as said:
+        component.fit(docs, **arguments)
+    component.set_error_handler(handler)
+    problems.warn(said)
+
+
+def sets_language(options: Options) -> bool:
+    """Whether the flags leave no choice. A config does if it holds more than segmenters."""
+    if options.lang or options.model or options.config is None:
+        return bool(options.lang or options.model)
+    with _blaming("--config", options.config):
+        config = util.load_config(options.config)
+        factories = {block.get("factory") for block in config.get("components", {}).values()}
+    return "nlp" in config or not factories <= {*_FACTORIES.values(), *_OTHER_FACTORIES}
+
+
 def import_code(path: Path | None) -> None:
     if path is not None:
         with _blaming("--code", path):
-            import_file("python_code", path)
+            util.import_file("python_code", path)
 
 
 @contextmanager
@@ -159,20 +146,6 @@ def _blaming(flag: str, value: object) -> Iterator[None]:
         raise ValueError(f"{flag} {value}: {str(error).strip()}") from error
 
 
-def _load_base(options: ModelOptions) -> Language:
-    if options.model is not None:
-        with _blaming("--model", options.model):
-            nlp = spacy.load(options.model)
-        if options.lang not in (None, nlp.lang):
-            raise ValueError(f"--lang is {options.lang}, but --model is for {nlp.lang}. Drop one.")
-        return nlp
-    if options.config is not None:
-        with _blaming("--config", options.config):
-            return _assemble(load_config(options.config), options.lang)
-    with _blaming("--lang", options.lang):
-        return blank(options.lang or DEFAULT_LANG)
-
-
 def _assemble(config: Config, lang: str | None) -> Language:
     """What `spacy assemble` does; the [nlp] block may be left out."""
     block = config.setdefault("nlp", {})
@@ -180,8 +153,8 @@ def _assemble(config: Config, lang: str | None) -> Language:
     if lang not in (None, block.setdefault("lang", DEFAULT_LANG)):
         block["lang"] = lang
         block.pop("tokenizer", None)
-    nlp = load_model_from_config(config, auto_fill=True)
-    with nlp.select_pipes(disable=list(get_sourced_components(config))):
+    nlp = util.load_model_from_config(config, auto_fill=True)
+    with nlp.select_pipes(disable=list(util.get_sourced_components(config))):
         nlp.initialize()
     return nlp
 
@@ -194,28 +167,45 @@ def _find_segmenter(config: Config, names: list[str], method: str | None) -> str
     return next(iter(wanted + others), None)
 
 
-def _config_settings(options: PipelineOptions, method: str | None) -> dict[str, Any]:
+def _config_settings(options: Options) -> dict[str, Any]:
     """Beside --model, a config only supplies the segmenter's settings."""
     if options.model is None or options.config is None:
         return {}
     with _blaming("--config", options.config):
-        config = load_config(options.config, interpolate=True)
-        name = _find_segmenter(config, list(config.get("components", ())), method)
+        config = util.load_config(options.config, interpolate=True)
+        name = _find_segmenter(config, list(config.get("components", ())), options.method)
         if name is None:
             raise ValueError("it has no segmenter. Add a [components.ap_segmenter] block.")
     return dict(config["components"][name])
 
 
-def encoder_setting(options: ModelOptions) -> dict[str, Any]:
+def _flag_settings(options: Options) -> dict[str, Any]:
+    settings = {
+        "n_segments": options.segments,
+        "n_topics": options.topics,
+        "granularity": options.granularity,
+        "min_sentences": options.min_sentences,
+        "max_sentences": options.max_sentences,
+        "max_tokens": options.max_tokens,
+        "levels": options.levels,
+        "units": options.units and {"@misc": _UNITS[options.units]},
+        "titler": _titler(options.titles, options.endpoint),
+    }
+    given = {name: value for name, value in settings.items() if value is not None}
+    length = {} if options.target_length is None else _length_settings(options.target_length)
+    return given | length | encoder_setting(options)
+
+
+def encoder_setting(options: Options) -> dict[str, Any]:
     encoder = {"@misc": "spacy_segment.SentenceEncoder.v1", "model": options.encoder}
     return {} if options.encoder is None else {"embeddings": encoder}
 
 
-def titler_setting(model: str | None, endpoint: str | None = None) -> dict[str, Any]:
+def _titler(model: str | None, endpoint: str | None) -> dict[str, Any] | None:
     if model is None:
         if endpoint is not None:
             raise ValueError("--endpoint needs one of its models, as in --titles qwen3.")
-        return {}
+        return None
     setting: Any = model
     if endpoint is None:
         # Now, or a wrong name would fail every document in turn.
@@ -226,20 +216,21 @@ def titler_setting(model: str | None, endpoint: str | None = None) -> dict[str, 
         # Whoever has just typed the address knows where the text goes.
         warnings.filterwarnings("ignore", f".* to {re.escape(url)},", EndpointWarning)
         setting = {"@misc": "spacy_segment.Endpoint.v1", "url": url, "name": model}
-    return {"titler": {"@misc": "spacy_segment.LanguageModelTitler.v1", "model": setting}}
+    return {"@misc": "spacy_segment.LanguageModelTitler.v1", "model": setting}
 
 
-def _flag_settings(options: PipelineOptions, settings: dict[str, Any]) -> dict[str, Any]:
-    settings = settings | {
-        "n_segments": options.segments,
-        "granularity": options.granularity,
-        "min_sentences": options.min_sentences,
-        "max_sentences": options.max_sentences,
-        "max_tokens": options.max_tokens,
-        "levels": options.levels,
-    }
-    if options.units is not None:
-        settings["units"] = {"@misc": _UNITS[options.units]}
-    settings |= encoder_setting(options)
-    given = {name: value for name, value in settings.items() if value is not None}
-    return given | ({} if options.target_length is None else length_settings(options.target_length))
+def _length_settings(length: str) -> dict[str, float | None]:
+    """Both of the segmenter's settings, so that the flag replaces a saved one of either kind."""
+    tokens, seconds = 0, 0.0
+    value = length.strip().lower()
+    if found := _TOKENS.fullmatch(value):
+        tokens = int(found[1].replace(",", ""))
+    elif found := _CLOCK.fullmatch(value) or _DURATION.fullmatch(value):
+        hours, minutes, rest = map(float, found.groups("0"))
+        seconds = 3600 * hours + 60 * minutes + rest
+    if not tokens and not seconds:
+        raise ValueError(
+            f"--target-length is {length!r}. Give a time such as 90s, 5m or 1h30m, or a number of "
+            'tokens such as 300 or "300 tokens".'
+        )
+    return {"target_tokens": tokens or None, "target_seconds": seconds or None}

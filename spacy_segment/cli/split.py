@@ -1,33 +1,25 @@
 """The `split` command."""
 
+import warnings
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any
 
 import typer
+from spacy.tokens import Doc
 
+from ..describe.editing import set_levels
+from ..describe.titles import apply_titler
 from ..output.chapters import chapter_settings
-from ..readers.cuts import read_cuts
-from .corrections import with_cuts
-from .formats import choose_format, segment_writer
+from ..readers.cuts import CutsFile, read_cuts
+from .formats import SEGMENT_FORMATS, Writer, segment_writer
 from .job import Job
-from .options import (
-    EndpointUrl,
-    InputOptions,
-    Method,
-    OutputOptions,
-    PipelineOptions,
-    Published,
-    Titles,
-    format_flag,
-)
-from .pipeline import load_pipeline, titler_setting
-
-Format = Literal["text", "json", "csv", "markdown", "html", "chapters", "podcast", "docbin"]
+from .options import CUTS, FILES, LIMITS, MODEL, TITLES, Options, takes
+from .pipeline import load_segmenter
 
 
+@takes(*FILES, *MODEL, *CUTS, *LIMITS, *TITLES, "method", "published", formats=SEGMENT_FORMATS)
 def split(
-    *,
-    source: InputOptions,
+    options: Options,
     cuts: Annotated[
         Path | None,
         typer.Option(
@@ -35,30 +27,37 @@ def split(
             metavar="FILE",
         ),
     ] = None,
-    options: PipelineOptions,
-    method: Method = None,
-    published: Published = False,
-    format: Annotated[Format | None, format_flag(Format)] = None,
-    titles: Titles = None,
-    endpoint: EndpointUrl = None,
-    target: OutputOptions,
 ) -> None:
     """Cut each document where its topic changes.
 
     Example: spacy-segment split talk.srt --format chapters
     """
-    chosen = choose_format(format, target.output, get_args(Format))
-    with Job(source, target, options, reads=[cuts]) as job:
-        titler = titler_setting(titles, endpoint)
-        nlp, segmenter = pipeline = load_pipeline(options, method, published=published, **titler)
-        pipeline.segment_alone()
+    with Job(options, cuts).open() as job:
+        nlp, segmenter = load_segmenter(options)
         edited = None if cuts is None else read_cuts(cuts)
-        documents = job.read(nlp, edited.language if edited else None)
-        writer = segment_writer(chosen, segmenter, job.has_several)
+        job.read(nlp, edited.language if edited else None)
+        writer = segment_writer(options.format, segmenter, job.has_several)
         if edited is not None:
-            writer = with_cuts(writer, edited, segmenter)
-        elif chosen in ("chapters", "podcast") and not published:
+            writer = _with_cuts(writer, edited, segmenter)
+        elif options.format in ("chapters", "podcast") and not options.published:
             writer = writer._replace(
                 configure=lambda doc: {segmenter.name: chapter_settings(doc, segmenter)}
             )
-        job.write(nlp, documents, writer)
+        job.write(writer)
+
+
+def _with_cuts(writer: Writer, cuts: CutsFile, segmenter: Any) -> Writer:
+    """The segmenter still runs: its cuts choose among the sentences of a chapter's second."""
+    if segmenter.levels > 1:
+        warnings.warn(
+            "--cuts gives the levels that its file has, so --levels is unused.", stacklevel=2
+        )
+    # Or a language model would title segments that are about to be replaced.
+    titler, segmenter.titler, key = segmenter.titler, None, segmenter.spans_key
+
+    def finish(doc: Doc) -> Any:
+        set_levels(doc, cuts.place_levels(doc, key), key)
+        apply_titler(titler, doc, key)
+        return writer.finish(doc)
+
+    return writer._replace(finish=finish)

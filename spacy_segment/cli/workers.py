@@ -27,7 +27,7 @@ from ..languages import Tokenizers
 from ..readers.documents import Document
 from .console import caught_warnings
 from .formats import Configure, Finish
-from .pipeline import has_own_titler, import_code
+from .pipeline import import_code
 
 BATCH_DOCUMENTS = 64
 BATCH_LENGTH = 200_000
@@ -97,7 +97,8 @@ def process(
 ) -> Generator[Outcome, None, None]:
     """The outcome of each document, in order."""
     # A language model's answers cost too much to be asked for again, as a batch's may be.
-    is_singly = task.configure or has_own_titler(task.nlp)
+    titlers = (block.get("titler") for block in task.nlp.config["components"].values())
+    is_singly = task.configure or any(t and "PhraseTitler" not in str(t) for t in titlers)
     batches = _batches(documents, 1 if is_singly else BATCH_DOCUMENTS)
     # The first batch always runs here, so that kernels are compiled once and small jobs start none.
     for batch in islice(batches, None if n_process == 1 else 1):

@@ -46,7 +46,7 @@ class Summary(NamedTuple):
     lists: dict[str, list[Remark]]  # "decisions" and "tasks", if a language model looked for them
 
 
-def summary_to_text(summary: Summary, titled: bool) -> str:
+def _to_text(summary: Summary, titled: bool) -> str:
     parts = [[str(summary.doc.user_data["id"])]] * titled
     for title, speakers, remarks in _sections(summary):
         texts = [f"{who}: {r.text}" if (who := r.attribution) else r.text for r in remarks]
@@ -55,7 +55,7 @@ def summary_to_text(summary: Summary, titled: bool) -> str:
     return "\n".join(map(printable, parts))
 
 
-def summary_to_markdown(summary: Summary, titled: bool) -> str:
+def _to_markdown(summary: Summary, titled: bool) -> str:
     parts = [markup.heading(str(summary.doc.user_data["id"]), 1)] * titled
     for title, speakers, remarks in _sections(summary):
         parts += [markup.heading(title, 2), *[f"*{markup.escape(speakers)}*"] * bool(speakers)]
@@ -70,7 +70,7 @@ def summary_to_markdown(summary: Summary, titled: bool) -> str:
     return "\n".join(part + "\n" for part in parts)
 
 
-def summary_to_json(summary: Summary, titled: bool) -> str:
+def _to_json(summary: Summary, titled: bool) -> str:
     doc, parts, lists = summary
     text, records = doc.text, []
     for segment, remarks in parts:
@@ -81,6 +81,9 @@ def summary_to_json(summary: Summary, titled: bool) -> str:
         records.append(record)
     listed = {name: [remark.fields for remark in remarks] for name, remarks in lists.items()}
     return document_line(doc, {"segments": records, **listed})
+
+
+WRITERS = {"text": _to_text, "json": _to_json, "markdown": _to_markdown}
 
 
 def _sections(summary: Summary) -> Iterator[tuple[str, str, list[Remark]]]:

@@ -10,7 +10,6 @@ from commands import BREAD, EXAMPLES, LEAFLETS, STARS, TEXT, ids, records, run, 
 from typer.main import get_command
 
 from spacy_segment.cli import app, workers
-from spacy_segment.cli.lengths import length_settings
 
 PIPELINE_FLAGS = (
     "model lang config code encoder encoding units granularity segments target-length "
@@ -322,7 +321,9 @@ def test_published_is_the_papers_config(flags, config):
     ],
 )
 def test_target_lengths(length, tokens, seconds):
-    assert length_settings(length) == {"target_tokens": tokens, "target_seconds": seconds}
+    run("calibrate", "gold.jsonl", "--target-length", length, "--save", "model")
+    saved = spacy.util.load_config("model/config.cfg")["components"]["ap_segmenter"]
+    assert (saved["target_tokens"], saved["target_seconds"]) == (tokens, seconds)
 
 
 def test_a_target_length_sets_the_number_of_segments():
