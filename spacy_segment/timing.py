@@ -28,6 +28,10 @@ class Cue(NamedTuple):
     end_time: float
     speaker: str | None = None
 
+    @property
+    def is_long(self) -> bool:
+        return self.end_time - self.start_time > LONGEST_CAPTION_SECONDS
+
 
 def set_cues(doc: Doc, cues: Iterable[Cue]) -> None:
     """Attach cues, which follow each other in the text, to a Doc."""
@@ -69,7 +73,7 @@ def get_start_time(span: Span) -> float | None:
         return None
     char = origin + span.start_char
     cue = Cue(*rows[min(bisect_right(rows, char, key=_end_char), len(rows) - 1)])
-    return _time_at(cue, char) if _is_long(cue) else cue.start_time
+    return time_at(cue, char) if cue.is_long else cue.start_time
 
 
 def get_end_time(span: Span) -> float | None:
@@ -79,14 +83,10 @@ def get_end_time(span: Span) -> float | None:
         return None
     char = origin + span.end_char
     cue = Cue(*rows[max(bisect_left(rows, char, key=_start_char) - 1, 0)])
-    return _time_at(cue, char) if _is_long(cue) else cue.end_time
+    return time_at(cue, char) if cue.is_long else cue.end_time
 
 
-def _is_long(cue: Cue) -> bool:
-    return cue.end_time - cue.start_time > LONGEST_CAPTION_SECONDS
-
-
-def _time_at(cue: Cue, char: int) -> float:
+def time_at(cue: Cue, char: int) -> float:
     """When a character is spoken, if the cue is spoken at an even pace."""
     share = min(max((char - cue.start_char) / max(cue.end_char - cue.start_char, 1), 0), 1)
     return round(cue.start_time + share * (cue.end_time - cue.start_time), 3)

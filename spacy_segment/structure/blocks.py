@@ -8,7 +8,7 @@ from typing import NamedTuple
 KINDS = ("page", "turn", "heading", "paragraph", "list_item", "code", "table", "furniture")
 
 _HEADING_MARKS = re.compile(
-    r"""(?P<ticks>`{1,3}) (?P<code>[^`\n]+) (?P=ticks) | \\(?P<escaped>[][<>*_`\#.()|!])  # kept
+    r"""(?P<ticks>`{1,3}) (?P<code>[^`\n]+) (?P=ticks) | \\(?P<escaped>[][<>*_`\#.()|!~{\\])  # kept
       | (?P<entity>&\#?\w{2,8};)
       | ^[> \t]*\#{1,6}(?=\s) | (?<=\s)\#+\s*\Z      # ## Title ##
       | ^[ \t]*(?P<row>[-=~^*+"'`\#_.:])(?P=row)+[ \t\r]*$  # a row above or below

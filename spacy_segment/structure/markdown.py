@@ -38,7 +38,7 @@ def is_markdown(text: str) -> bool:
     return marks > 0 and marks > len(_RESTRUCTURED.findall(text)) and text.count("\f") < 2
 
 
-def markdown_blocks(text: str) -> list[Block]:
+def markdown_blocks(text: str, longest_heading: int = _LONGEST_HEADING) -> list[Block]:
     """Headings, code, tables, and the paragraphs of list items."""
     offsets = list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
     blocks, depth = [], 0
@@ -52,15 +52,15 @@ def markdown_blocks(text: str) -> list[Block]:
             start, end = start + len(source) - len(source.lstrip()), start + len(source)
             if kind != "heading":
                 blocks.append(Block(kind, start, end, depth if kind == "list_item" else 0))
-            elif _is_title(source, token.markup):
+            elif _is_title(source, token.markup, longest_heading):
                 blocks.append(Block(kind, start, end, int(token.tag[1])))
     return blocks
 
 
-def _is_title(source: str, markup: str) -> bool:
+def _is_title(source: str, markup: str, longest: int) -> bool:
     """CommonMark makes a heading of any paragraph that has a rule directly under it."""
     if "#" in markup:
-        return len(source) <= _LONGEST_HEADING + 7 and bool(source.strip("#> \t"))
+        return len(source) <= longest + 7 and bool(source.strip("#> \t"))
     return len(source.rpartition("\n")[0]) <= _LONGEST_UNDERLINED
 
 

@@ -120,7 +120,7 @@ def test_damaged_cuts(write, suffix):
     for seed in range(N_TRIALS):
         path = write(f"cuts{suffix}", damaged(sample(suffix), seed))
         try:
-            starts, titles = read_cuts(path).place(doc)
+            starts, titles = read_cuts(path).place_levels(doc)[0]
         except ValueError as error:
             errors.append(error)
         else:

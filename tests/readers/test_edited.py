@@ -1,15 +1,17 @@
 """Edited outputs as cuts, and marked documents as gold."""
 
 import json
+import warnings
 
 import pytest
 import spacy
 
-from spacy_segment import read_docs, read_gold
+from spacy_segment import read_docs, read_gold, segment_rows
 from spacy_segment.describe.editing import set_levels, set_segments
 from spacy_segment.output.chapters import to_chapters, to_podcast
 from spacy_segment.output.markdown import to_markdown
 from spacy_segment.output.records import to_json
+from spacy_segment.output.spreadsheet import to_csv
 from spacy_segment.readers.cuts import read_cuts
 from spacy_segment.structure import get_structure
 
@@ -53,7 +55,7 @@ def segmented(nlp, read):
 @pytest.fixture
 def place(write):
     def place(doc, content, name="cuts"):
-        starts, titles = read_cuts(write(name, content)).place(doc)
+        starts, titles = read_cuts(write(name, content)).place_levels(doc)[0]
         sentences = [sentence.start for sentence in doc.sents]
         return list(map(sentences.index, starts)), titles
 
@@ -171,7 +173,10 @@ def test_inner_levels_come_back_and_follow_a_moved_cut(segmented, write):
 def test_a_written_cut_stays_where_no_sentence_starts_any_more(segmented, write):
     doc = segmented()
     set_segments(doc, [0, 2])
-    assert read_cuts(write("cuts", to_json(doc, "segments"))).place(segmented())[0] == [0, 2]
+    assert read_cuts(write("cuts", to_json(doc, "segments"))).place_levels(segmented())[0][0] == [
+        0,
+        2,
+    ]
 
 
 @pytest.mark.parametrize("writer", [to_json, to_markdown])
@@ -185,6 +190,51 @@ def test_cuts_outlast_a_reader_that_reads_the_file_a_little_differently(segmente
     assert found == ([0, 2, 4], TITLES)
     with pytest.raises(ValueError, match="does not belong"):
         place(captions(CAPTIONS.replace("e", "a")), output)
+
+
+@pytest.mark.parametrize("writer", [to_json, to_markdown])
+def test_cuts_outlast_a_reader_that_learned_to_decode_the_file(segmented, place, writer):
+    body = TEXT.replace("platform", "plat=\nform").replace("needs", "ne=65ds")
+    mail = f"Subject: Notes\nContent-Transfer-Encoding: quoted-printable\n\n{body}"
+    output = writer(segmented("a.txt", body), "segments")
+    with pytest.warns(UserWarning, match="placed by the words around it"):
+        assert place(segmented("a.eml", mail), output) == ([0, 2, 4], TITLES)
+
+
+def test_an_edited_offset_outlasts_a_new_reading(segmented, place):
+    doc = segmented("a.srt", CAPTIONS)
+    record = json.loads(to_json(doc, "segments"))
+    record["segments"][1]["start_char"] = doc.text.index("Bo: The platform")
+    longer = segmented("a.srt", CAPTIONS.replace("The queen", "Every summer the old queen bee"))
+    with pytest.warns(UserWarning, match="placed by the words around it"):
+        assert place(longer, json.dumps(record)) == ([0, 3, 4], TITLES)
+
+
+def test_markdown_that_rewrites_plain_text_comes_back(segmented, place):
+    text = TEXT.replace("platform", "plat-\nform") + "\n\n```sh\nbake --hot\n```\n"
+    doc = segmented("a.txt", text)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert place(doc, to_markdown(doc, "segments")) == ([0, 2, 4], TITLES)
+
+
+def test_a_heading_that_the_markdown_lacks_is_no_cut(segmented, place):
+    pytest.importorskip("turbohtml")
+    page = "<p>{} {}<h2>Trains</h2><p>{} {}<h2>Bread</h2><h3>Flour</h3><p>{} {}".format(*SENTENCES)
+    old = "## Bees\n\n{} {}\n\nTrains\n\n{} {}\n\n## Bread\n\n### Flour\n\n{} {}"
+    assert place(segmented("a.html", page), old.format(*SENTENCES)) == ([0, 5], ["Bees", "Bread"])
+
+
+def test_a_bold_line_in_markdown_stays_a_cut(segmented, place):
+    text = "**Bees**\n\n{} {}\n\n**Trains**\n\n{} {} {} {}\n".format(*SENTENCES)
+    doc = segmented("a.md", text, (0, 3), None)
+    assert place(doc, to_markdown(doc, "segments"))[0] == [0, 3]
+
+
+def test_chapters_make_clock_times_a_timeline(segmented, place):
+    doc = segmented("a.txt", "".join(f"{9 + i}:30 {s}\n" for i, s in enumerate(SENTENCES)))
+    assert doc[:1]._.start_time is None
+    assert place(doc, "0:00 Bees\n11:30 Trains") == ([0, 2], ["Bees", "Trains"])
 
 
 def test_only_an_output_s_own_language_is_used(segmented, write):
@@ -257,3 +307,13 @@ def test_captions_alone_are_no_gold(nlp, write):
     assert next(read_docs(nlp, path)).text
     with pytest.raises(ValueError, match="no list of chapters"):
         list(read_gold(nlp, path))
+
+
+def test_a_spreadsheet_gives_its_levels_and_titles_back(segmented, write):
+    doc = segmented()
+    starts = [sentence.start for sentence in doc.sents]
+    levels = [(starts[::3], ["=A", "B"]), ([*starts[:2], *starts[3::2]], ["a", "b", "c", "d"])]
+    set_levels(doc, levels, "segments")
+    rows = segment_rows(doc)
+    table = to_csv([rows[0].keys(), *(row.values() for row in rows)])
+    assert read_cuts(write("cuts.csv", table)).place_levels(doc) == levels

@@ -76,6 +76,13 @@ def test_a_page_gives_its_blocks_and_lists_the_rest(read, outline, name):
         "{}<a aria-controls=p>More</a><p>Text.<div id=p hidden>Kept</div>",
         "{}<div role=tabpanel hidden>Kept</div>",
         "{}<button>Kept</button><div class=panel>An answer.</div>",
+        "{}<blockquote><p>Go on.<footer>Kept</footer></blockquote>",
+        '{}<figure><blockquote>Go</blockquote><figcaption class="blockquote-footer">Kept</figure>',
+        "<style>@media print {{ .x {{ display: none }} }}</style>{}<p class=x>Kept",
+        "<style media=print>.x {{ display: none }}</style>{}<p class=x>Kept",
+        "<style>.x {{ display: none }} .x.on {{ display: block }}</style>{}<p class=x>Kept",
+        "<style>.x {{ display: none }} .y {{ display: block }}</style>{}<p class='x y'>Kept",
+        "<style>.tabcontent {{ display: none }}</style>{}<p class=tabcontent>Kept",
         "{}<p>Press <button>Kept</button> to go on.",
     ],
 )
@@ -210,6 +217,8 @@ def test_every_word_of_a_random_page_is_kept_in_order_or_listed(read):
     [
         ("<p>Paid.</p><button>Print</button><div hidden>It failed.</div>", "Paid."),
         ('<p>Paid.</p><div class="admin-panel" style="display:none">Margin</div>', "Paid."),
+        ("<style>h1, p.x { display: none }</style><p>Paid.<p class='y x'>It failed.", "Paid."),
+        ("<style>.x { visibility: hidden }</style><p>Paid.<b class=x>It failed.</b>", "Paid."),
         ("<p>Pay <del>100</del><ins>120</ins> now.</p>", "Pay 120 now."),
         ('<p>So <script type="math/tex">v=84/t</script> holds.</p>', "So v=84/t holds."),
         ('<ol style="list-style:none"><li>1.1 Scope</li></ol>', "1.1 Scope"),

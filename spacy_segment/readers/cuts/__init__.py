@@ -1,34 +1,49 @@
-"""The cuts and titles in an edited `json`, `markdown` or `chapters` output."""
+"""The cuts and titles in an edited `json`, `csv`, `markdown` or `chapters` output."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path, PurePath
+from typing import Any
 
 from spacy.tokens import Doc
 
 from ...annotations import DEFAULT_SPANS_KEY
-from ..files import DEFAULT_ENCODING, Source, blame, check_encoding, raise_error, suffix_of
-from ..formats.records import is_json, read_records
-from .chapters import ChapterCuts, parse_chapters
+from ..files import DEFAULT_ENCODING, Source, blame, raise_error, without_surrogates
+from ..formats.records import Record, is_json, read_records
+from ..formats.tables import read_table
+from ..registry import format_of
+from .chapters import json_chapters, parse_chapters, place_chapters
 from .markdown import parse_markdown
 from .places import DocumentCuts, Places
-from .segments import JsonCuts
+from .segments import parse_segments, place_segments
 
 # The tokens at which the segments of one level start, and their titles.
 TitledStarts = tuple[list[int], list[str | None]]
 
+# The apostrophe that keeps a spreadsheet from reading a cell as a formula.
+_GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠]|\t)")
 
-@dataclass(frozen=True)
+
+@dataclass
 class CutsFile:
     """A file's cuts for each document that it names, or under None for its only one."""
 
-    path: Path
-    documents: dict[str | None, DocumentCuts]
+    path: Path | str
+    documents: dict[str | None, DocumentCuts] = field(default_factory=dict)
+    languages: dict[str | None, str | None] = field(default_factory=dict)
 
-    def place(self, doc: Doc, spans_key: str = DEFAULT_SPANS_KEY) -> TitledStarts:
-        """The outermost level of `place_levels`."""
-        return self.place_levels(doc, spans_key)[0]
+    def add(self, record: Record) -> None:
+        name = record.get("id", record.get("fileName"))
+        if (name := None if name is None else str(name)) in self.documents:
+            raise ValueError(f"it has two documents with the id {name!r}. Give each its own.")
+        if "chapters" in record and "segments" not in record:
+            self.documents[name] = partial(place_chapters, json_chapters(record["chapters"]))
+        else:
+            self.documents[name] = partial(place_segments, parse_segments(record.get("segments")))
+        self.languages[name] = written_language(record)
 
     def place_levels(self, doc: Doc, spans_key: str = DEFAULT_SPANS_KEY) -> list[TitledStarts]:
         """The file's segments in a Doc, from the outermost level. Each has the cuts of the last.
@@ -38,14 +53,14 @@ class CutsFile:
         levels: defaultdict[int, dict[int, str | None]] = defaultdict(dict)
         with blame(self.path, raise_error):
             name = str(doc.user_data.get("id"))
-            if (cuts := self._find(name)) is None:
+            if (cuts := self.documents.get(self._key(name))) is None:
                 raise ValueError(
                     f"it has no cuts for {name}, only for {list(self.documents)!r:.200}. "
                     "Give the files that it was written from."
                 )
-            for start, title, level in cuts.place(Places(doc, spans_key)) if len(doc) else ():
-                titles = levels[level]
-                titles[start] = titles.get(start) or " ".join((title or "").split()) or None
+            for start, title, level in cuts(Places(doc, spans_key)) if len(doc) else ():
+                title = without_surrogates(" ".join((title or "").split()))
+                levels[level][start] = levels[level].get(start) or title or None
         placed, starts = [], [0] if len(doc) else []
         for _, titles in sorted(levels.items()) or [(0, {})]:
             starts = sorted({*starts, *titles})
@@ -54,54 +69,57 @@ class CutsFile:
 
     def language(self, document_id: object) -> str | None:
         """The language in which a document was read when its cuts were written, if they say."""
-        cuts = self._find(str(document_id))
-        return cuts.lang if isinstance(cuts, JsonCuts) else None
+        return self.languages.get(self._key(str(document_id)))
 
-    def _find(self, name: str) -> DocumentCuts | None:
+    def _key(self, name: str) -> str | None:
         if name in self.documents:
-            return self.documents[name]
+            return name
         # The files may have been named from another folder.
         same = [key for key in self.documents if key and PurePath(key).name == PurePath(name).name]
-        if len(same) == 1:
-            return self.documents[same[0]]
-        if len(self.documents) == 1:
-            return next(iter(self.documents.values()))
-        return self.documents.get(None)
+        keys = same or list(self.documents)
+        return keys[0] if len(keys) == 1 else None
+
+
+def written_language(record: Record) -> str | None:
+    """Without "left_out", a "lang" is a field of the input record, and may be any name."""
+    return record["lang"] if isinstance(record.get("lang"), str) and "left_out" in record else None
 
 
 def read_cuts(path: str | Path, encoding: str = DEFAULT_ENCODING) -> CutsFile:
-    check_encoding(encoding)
-    source = Source(Path(path), encoding=encoding)
+    source, cuts = Source(Path(path), encoding=encoding), CutsFile(path)
     with blame(path, raise_error):
-        documents = _parse(source)
-        if not documents:
+        if is_json(source):
+            for _, record in read_records(source):
+                cuts.add(record)
+        elif format_of(source.path) in ("csv", "tsv"):
+            for record in _from_rows(source):
+                cuts.add(record)
+        else:
+            text = source.read_text()
+            # A transcript's Markdown can have lines that begin with a time.
+            is_markdown = format_of(source.path) == "markdown" or "\n## " in f"\n{text}"
+            lists = {} if is_markdown else parse_chapters(text)
+            cuts.documents = {name: partial(place_chapters, one) for name, one in lists.items()}
+            cuts.documents = cuts.documents or parse_markdown(text)
+        if not cuts.documents:
             raise ValueError(
-                "it holds no cuts. Give what --format json, markdown or chapters wrote."
+                "it holds no cuts. Give what --format json, csv, markdown or chapters wrote."
             )
-    return CutsFile(source.path, documents)
+    return cuts
 
 
-def _parse(source: Source) -> dict[str | None, DocumentCuts]:
-    if is_json(source):
-        return _by_name([_parse_record(record) for _, record in read_records(source)])
-    text = source.read_text()
-    is_markdown = suffix_of(source.path) in (".md", ".markdown", ".mdx")
-    chapters = {} if is_markdown else parse_chapters(text)
-    # A transcript's Markdown can have lines that begin with a time.
-    return {**chapters} if chapters and "\n## " not in f"\n{text}" else {**parse_markdown(text)}
-
-
-def _parse_record(record: dict) -> tuple[str | None, DocumentCuts]:
-    name = record.get("id", record.get("fileName"))
-    is_chapters = "chapters" in record and "segments" not in record
-    edited = ChapterCuts.from_record(record) if is_chapters else JsonCuts.from_record(record)
-    return None if name is None else str(name), edited
-
-
-def _by_name(named: Sequence[tuple[str | None, DocumentCuts]]) -> dict[str | None, DocumentCuts]:
-    documents: dict[str | None, DocumentCuts] = {}
-    for name, edited in named:
-        if name in documents:
-            raise ValueError(f"it has two documents with the id {name!r}. Give each its own.")
-        documents[name] = edited
-    return documents
+def _from_rows(source: Source) -> Iterable[Record]:
+    """The rows of `csv` output as the records of `json` output."""
+    records: dict[str, Record] = {}
+    for row in read_table(replace(source, id_field="id")):
+        cells = {**row.fields, "text": row.content}
+        item: dict[str, Any] = {"subsegments": []}
+        for name in "title", "text", "start_char", "end_char", "level":
+            cell = _GUARD.sub("", str(cells.get(name, "")))
+            is_number = name not in ("title", "text") and cell.isdecimal()
+            item[name] = int(cell) if is_number else cell or None
+        siblings = records.setdefault(row.id, {"id": row.id, "segments": []})["segments"]
+        for _ in range(1, min(item["level"], 9) if isinstance(item["level"], int) else 1):
+            siblings = siblings[-1]["subsegments"] if siblings else siblings
+        siblings.append(item)
+    return records.values()

@@ -1,25 +1,27 @@
-"""Where a Doc can be cut, and how to say that a file is about another text."""
+"""Where a Doc can be cut, and which of those places a cut in another copy of its text means."""
 
 import re
 import warnings
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from spacy.tokens import Doc
 
-from ...structure import get_structure
-from ...timing import get_cues
+from ...structure import Block, get_structure
+from ...structure.tokens import blank_out
 
-EXCERPT_LENGTH = 40
-# Of two readings of one file, the longer has at least this share of the other's words, in order.
-SHARED_WORDS = 0.8
+# The share of words that two copies have in common. The text of a PDF, a web page or captions
+# changes with the reader's version, and plain text only as Markdown rewrites it.
+SHARED_IF_CONVERTED, SHARED_IF_PLAIN = 0.6, 0.97
 
-_WORD = re.compile(r"[^\W_]+")
+_LETTERS = r"[^\W_\u3040-\u9fff]+"
+# Chinese and Japanese count by their characters, and a word divided at a line end is one.
+_WORD = re.compile(rf"[\u3040-\u9fff]|{_LETTERS}(?:[-\xad]\s+(?![A-Z\d]){_LETTERS})*")
 
 
-class PlacedCut(NamedTuple):
+class Cut(NamedTuple):
     token: int
     title: str | None
     level: int = 0
@@ -29,20 +31,20 @@ class Places:
     """The starts of a Doc's sentences, in characters and in tokens."""
 
     def __init__(self, doc: Doc, spans_key: str) -> None:
-        self.doc, self.text = doc, doc.text
-        self.blocks, self.is_timed = get_structure(doc).blocks, bool(get_cues(doc))
+        self.doc, self.text, self.blocks = doc, doc.text, get_structure(doc).blocks
+        self.name = doc.user_data.get("id", "this text")
+        self.headings = [block for block in self.blocks if block.kind == "heading"]
         segments = list(doc.spans.get(spans_key, ()))
         self.current = {segment.start_char for segment in segments}
         # Segments made of other units than sentences must come back too.
-        tokens = {span.start_char: span.start for span in (*doc.sents, *segments)}
-        self.chars = sorted(tokens)
-        self.tokens = [tokens[char] for char in self.chars]
+        self.tokens = {span.start_char: span.start for span in (*doc.sents, *segments)}
+        self.chars = sorted(self.tokens)
 
     def nearest(self, char: int) -> int:
         """The token that starts the sentence nearest to a character; the earlier of two."""
         after = bisect_left(self.chars, char)
-        near = range(max(after - 1, 0), min(after + 1, len(self.chars)))
-        return self.tokens[min(near, key=lambda i: abs(self.chars[i] - char))]
+        near = self.chars[max(after - 1, 0) : after + 1]
+        return self.tokens[min(near, key=lambda start: abs(start - char))]
 
     def exactly(self, char: int) -> int:
         """The token at a character where a segment did start, even if no sentence does now."""
@@ -56,53 +58,98 @@ class Places:
         """The characters from `start` to `end`, inclusive, at which sentences start."""
         return self.chars[bisect_left(self.chars, start) : bisect_left(self.chars, end + 1)]
 
-    def carry_over(self, theirs: str, chars: list[int]) -> list[int]:
-        """The tokens for cuts at these characters of a text that is not quite the Doc's.
 
-        The text of a PDF, a Word file or captions changes a little with the reader's version.
-        Plain text does not, so there any difference means another file, and is an error.
-        """
-        old, new = (list(_WORD.finditer(text)) for text in (theirs, self.text))
-        matcher = SequenceMatcher(None, [word[0] for word in old], [word[0] for word in new])
-        runs = matcher.get_matching_blocks()
-        shared = [(old[i + k].start(), new[j + k]) for i, j, n in runs for k in range(n)]
-        fewest, most = sorted([len(old), len(new)])
-        is_plain = self.doc.user_data.get("input_format") in (None, "text", "markdown")
-        name = self.doc.user_data.get("id", "this text")
-        if is_plain or len(shared) < max(SHARED_WORDS * fewest, most / 2):
-            # Headings and labels are extra words in the cuts, so words that they lack say more.
-            changes = [change for change in matcher.get_opcodes() if change[0] != "equal"]
-            lacking = [change for change in changes if change[0] != "delete"]
-            _, i, _, j, _ = [*lacking, *changes[-1:], ("", 0, 0, 0, 0)][0]
-            char = new[j].start() if j < len(new) else len(self.text)
+# What a file holds for one document.
+DocumentCuts = Callable[[Places], Iterable[Cut]]
+
+
+class Alignment:
+    """The words that a Doc shares with the text in a file of cuts, which has `titles` added.
+
+    A few differences give a warning, and many an error.
+    """
+
+    def __init__(self, places: Places, text: str, titles: Sequence[Block] = ()) -> None:
+        self.places = places
+        content = blank_out(places.text, (b for b in places.blocks if b.kind == "furniture"))
+        theirs, ours = list(_WORD.finditer(text)), list(_WORD.finditer(content))
+        pairs = list(_shared(_spelled(theirs), _spelled(ours)))
+        self.theirs = [theirs[i].start() for i, _ in pairs]
+        self.starts = [*(ours[j].start() for _, j in pairs), len(places.text)]
+        self.ends = [0, *(ours[j].end() for _, j in pairs)]
+
+        # Markdown rewrites headings, code and numbers, and repeats labels and table headers.
+        content = blank_out(content, (b for b in places.blocks if b.kind in ("heading", "code")))
+        shared, body = set(self.starts), list(_WORD.finditer(blank_out(text, titles)))
+        known = {*_spelled([*ours, *_WORD.finditer(places.text)]), "Speaker"}
+        lacking = [
+            w.start() for w in ours if w.start() not in shared and content[w.start()].isalpha()
+        ]
+        added = [
+            w.start()
+            for w, key in zip(body, _spelled(body), strict=True)
+            if key not in known and key[0].isalpha()
+        ]
+        if not (n_different := len(lacking) + len(added)):
+            return
+        fewest, most = sorted([len(body), len(ours)])
+        about = places.doc.user_data
+        if about.get("input_format") in (None, "markdown") and not about.get("left_out"):
+            is_other = n_different > (1 - SHARED_IF_PLAIN) * most
+        else:
+            is_other = len(pairs) + 1 < max(SHARED_IF_CONVERTED * fewest, most / 3)
+        if is_other:
+            n = (
+                bisect_left(self.starts, lacking[0])
+                if lacking
+                else bisect_left(self.theirs, added[0])
+            )
+            i, j = pairs[n - 1] if n else (-1, -1)
+            char = ours[j + 1].start() if ours[j + 1 :] else len(places.text)
             raise ValueError(
-                f"it does not belong to {name}: at line {self.text.count(chr(10), 0, char) + 1} "
-                f"(character {char:,}) the text has {_excerpt(new[j:])}, and the cuts have "
-                f"{_excerpt(old[i:])}. Edit only the cuts and titles."
+                f"it does not belong to {places.name}: at line "
+                f"{places.text.count(chr(10), 0, char) + 1} (character {char:,}) the text has "
+                f"{_excerpt(ours[j + 1 :])}, and the cuts have {_excerpt(theirs[i + 1 :])}. "
+                "Edit only the cuts and titles."
             )
         warnings.warn(
-            f"The text of {name} is not quite the one that the cuts were written for. Each cut was "
-            "placed by the words around it.",
+            f"The text of {places.name} is not quite the one that the cuts were written for. Each "
+            "cut was placed by the words around it.",
             stacklevel=2,
         )
-        tokens, headings = [], {b.start_char for b in self.blocks if b.kind == "heading"}
-        for char in chars:
-            after = bisect_left(shared, char, key=lambda pair: pair[0])
-            start = shared[after - 1][1].end() if after else 0
-            end = shared[after][1].start() if after < len(shared) else len(self.text)
-            # Of what is new between the two words, only a heading leads up to the cut.
-            starts = self.between(start, end) or [end]
-            while len(starts) > 1 and starts[-2] in headings:
-                starts.pop()
-            tokens.append(self.nearest(starts[-1]) if after else 0)
-        return tokens
+
+    def place(self, start: int, end: int) -> int:
+        """The Doc's character for a cut at `start`, where any title runs to `end`."""
+        places, first = self.places, bisect_left(self.theirs, start)
+        low, high = self.ends[first], self.starts[bisect_left(self.theirs, end)]
+        # A title can be the Doc's own words. Of what is new, only a heading leads up to the cut.
+        starts = places.between(low, self.starts[first]) or places.between(low, high)
+        chars = [char for char in starts if char in places.current]
+        chars += [
+            h.start_char for h in places.headings if low < h.end_char and h.start_char <= high
+        ]
+        return [*chars, *starts[-1:], high][0] if first else 0
+
+
+def _spelled(words: list[re.Match[str]]) -> list[str]:
+    return [word[0] if word[0].isalnum() else re.sub(r"\W", "", word[0]) for word in words]
+
+
+def _shared(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+    """The indexes of the words in common. Runs of three seldom recur, so they match quickly."""
+    triples = [list(zip(words, words[1:], words[2:], strict=False)) for words in (old, new)]
+    i = j = 0
+    for next_i, next_j, length in [
+        *SequenceMatcher(None, *triples).get_matching_blocks()[:-1],
+        (len(old), len(new), 0),
+    ]:
+        for a, b, n in SequenceMatcher(None, old[i:next_i], new[j:next_j]).get_matching_blocks():
+            yield from ((i + a + k, j + b + k) for k in range(n))
+        yield from ((next_i + k, next_j + k) for k in range(length))
+        i, j = next_i + length, next_j + length
 
 
 def _excerpt(words: list[re.Match[str]]) -> str:
     if not words:
         return "nothing more"
-    return repr(" ".join(words[0].string[words[0].start() :].split())[:EXCERPT_LENGTH])
-
-
-class DocumentCuts(Protocol):
-    def place(self, places: Places) -> Iterable[PlacedCut]: ...
+    return repr(" ".join(words[0].string[words[0].start() :][:200].split())[:40])

@@ -1,27 +1,32 @@
 """Documents whose right segments are known."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations import DEFAULT_SPANS_KEY
-from .. import files
 from ..cuts import read_cuts
 from ..documents import read_source
-from ..files import DEFAULT_ENCODING, ErrorHandler, Paths, Source, raise_error
+from ..files import (
+    DEFAULT_ENCODING,
+    ErrorHandler,
+    Paths,
+    Source,
+    blame,
+    check_encoding,
+    find_files,
+    raise_error,
+    suffix_of,
+)
 from ..formats.docbin import load_docs
 from ..formats.records import is_json, read_records
 from ..registry import format_of
-from . import units
 from .marked import PipelineFor, from_cuts, from_headings, from_output
-from .pairs import Folders
-
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_CHOI_SUFFIXES = (".ref", "")
+from .pairs import CAPTIONS, Folders
+from .units import SEPARATOR, from_choi, from_units
 
 
 def read_gold(
@@ -41,103 +46,68 @@ def read_gold(
 
 
 def read_gold_by_language(
-    pipeline_for: PipelineFor,
-    paths: Paths,
-    spans_key: str,
-    encoding: str,
-    on_error: ErrorHandler,
+    pipeline_for: PipelineFor, paths: Paths, spans_key: str, encoding: str, on_error: ErrorHandler
 ) -> Iterator[Doc]:
     """`read_gold`, with a pipeline chosen by each record's "lang", or else by its text."""
-    files.check_encoding(encoding)
-    reader = _GoldReader(pipeline_for, spans_key, encoding, on_error, Folders(encoding))
-    for path in files.find_files(paths, reader.why_skip, on_error):
-        with files.blame(path, on_error):
-            yield from reader.read(path)
+    check_encoding(encoding)
+    folders, paired = Folders(encoding), set()
+    for path in find_files(paths, partial(_why_skip, folders), on_error):
+        with blame(path, on_error):
+            text, cuts_path = folders.find_pair(path) or (path, None)
+            source = Source(text, pipeline_for(None, "").vocab, encoding, on_error=on_error)
+            if cuts_path is None:
+                yield from _read(source, pipeline_for, spans_key)
+            elif cuts_path not in paired:
+                paired.add(cuts_path)
+                document, cuts = next(read_source(source)), read_cuts(cuts_path, encoding)
+                nlp = pipeline_for(cuts.language(document.id), str(document.content))
+                yield from_cuts(document.to_doc(nlp), cuts, spans_key)
 
 
-@dataclass
-class _GoldReader:
-    pipeline_for: PipelineFor
-    spans_key: str
-    encoding: str
-    on_error: ErrorHandler
-    folders: Folders
-    paired: set[Path] = field(default_factory=set)
+def _why_skip(folders: Folders, path: Path) -> str | None:
+    suffix, name = suffix_of(path), format_of(path)
+    if name in ("json", "jsonl", "docbin") or suffix in (".ref", "", ".txt"):
+        return None
+    # A data set has notes about itself, and can have the sources of its records.
+    if path.stem.lower() == "readme":
+        is_wanted = len(folders.with_suffix(path.parent, suffix)) > 1
+    elif name in CAPTIONS and folders.with_suffix(path.parent, ".jsonl", ".ref", ".spacy"):
+        is_wanted = folders.find_pair(path) is not None
+    else:
+        is_wanted = name not in (None, "csv", "tsv")
+    return None if is_wanted else "no gold segmentation"
 
-    def why_skip(self, path: Path) -> str | None:
-        return None if self._is_wanted(path) else "no gold segmentation"
 
-    def _is_wanted(self, path: Path) -> bool:
-        suffix, name = files.suffix_of(path), format_of(path)
-        if suffix in (*_JSON_SUFFIXES, *_CHOI_SUFFIXES, ".txt", ".spacy"):
-            return True
-        # A data set has notes about itself, and can have the sources of its records.
-        if path.stem.lower() == "readme":
-            return len(self.folders.with_suffix(path)) > 1
-        has_records = any(
-            self.folders.with_suffix(path.with_suffix(s)) for s in (".jsonl", ".ref", ".spacy")
-        )
-        if name in ("srt", "vtt", "sbv") and has_records:
-            return self.folders.find_pair(path) is not None
-        return name not in (None, "csv", "tsv")
-
-    def read(self, path: Path) -> Iterator[Doc]:
-        source, suffix = self._source(path), files.suffix_of(path)
-        if suffix == ".spacy":
-            yield from self._read_docbin(source)
-        elif pair := self.folders.find_pair(path):
-            if pair.cuts not in self.paired:
-                self.paired.add(pair.cuts)
-                document = next(read_source(self._source(pair.text)))
-                cuts = read_cuts(pair.cuts, self.encoding)
-                nlp = self.pipeline_for(cuts.language(document.id), str(document.content))
-                yield from_cuts(document.to_doc(nlp), cuts, self.spans_key)
-        elif suffix in _JSON_SUFFIXES or (format_of(path) in (None, "text") and is_json(source)):
-            for place, record in read_records(source):
-                with files.blame(place, self.on_error):
-                    yield self._from_record(record, place)
-        elif _is_choi(source):
-            text = source.read_text()
-            doc = units.make_doc(
-                self.pipeline_for(None, text), units.choi_segments(text), self.spans_key
-            )
-            doc.user_data["id"] = str(path)
-            yield doc
-        else:
-            for document in read_source(source):
-                nlp = self.pipeline_for(None, str(document.content))
-                yield from_headings(nlp, document, self.spans_key)
-
-    def _source(self, path: Path) -> Source:
-        return Source(
-            path, self.pipeline_for(None, "").vocab, self.encoding, on_error=self.on_error
-        )
-
-    def _from_record(self, record: dict[str, Any], place: str) -> Doc:
-        if "units" in record or "masses" in record or "segments" not in record:
-            segments = units.record_segments(record)
-            nlp = self.pipeline_for(record.get("lang"), " ".join(record["units"]))
-            doc = units.make_doc(nlp, segments, self.spans_key)
-        else:
-            doc = from_output(self.pipeline_for, record, self.spans_key)
-        doc.user_data.update(id=record.get("id", place), group=record.get("group"))
-        return doc
-
-    def _read_docbin(self, source: Source) -> Iterator[Doc]:
+def _read(source: Source, pipeline_for: PipelineFor, spans_key: str) -> Iterator[Doc]:
+    name = format_of(source.path)
+    if name == "docbin":
         for number, doc in enumerate(load_docs(source), start=1):
-            with files.blame(place := f"{source.path}:{number}", self.on_error):
-                if len(doc) and not doc.spans.get(self.spans_key):
+            with blame(place := f"{source.path}:{number}", source.on_error):
+                if len(doc) and not doc.spans.get(spans_key):
                     raise ValueError(
-                        f"this Doc has no segments in doc.spans[{self.spans_key!r}]; its groups "
+                        f"this Doc has no segments in doc.spans[{spans_key!r}]; its groups "
                         f"are {list(doc.spans)}. Store the right segments there."
                     )
                 doc.user_data.setdefault("id", place)
                 yield doc
+    elif name in ("json", "jsonl") or (name in (None, "text") and is_json(source)):
+        for place, record in read_records(source):
+            with blame(place, source.on_error):
+                has_units = "units" in record or "masses" in record or "segments" not in record
+                doc = (from_units if has_units else from_output)(pipeline_for, record, spans_key)
+                doc.user_data.update(id=record.get("id", place), group=record.get("group"))
+                yield doc
+    elif _is_choi(source, name):
+        doc = from_choi(pipeline_for, source.read_text(), spans_key)
+        doc.user_data["id"] = str(source.path)
+        yield doc
+    else:
+        for document in read_source(source):
+            yield from_headings(pipeline_for(None, str(document.content)), document, spans_key)
 
 
-def _is_choi(source: Source) -> bool:
-    name = format_of(source.path)
+def _is_choi(source: Source, name: str | None) -> bool:
     # Markdown and reStructuredText underline their headings with the same sign.
-    if name == "markdown" or files.suffix_of(source.path) == ".rst":
-        return bool(units.SEPARATOR.match(source.read_text())) and name == "markdown"
-    return name in (None, "text") and bool(units.SEPARATOR.search(source.read_text()))
+    if name not in (None, "text", "markdown") or suffix_of(source.path) == ".rst":
+        return False
+    return bool((SEPARATOR.match if name == "markdown" else SEPARATOR.search)(source.read_text()))

@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import accumulate, pairwise
-from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
@@ -12,9 +12,9 @@ from spacy.tokens import Doc, Span
 from ...annotations import level_key
 from ...structure import find_blocks, heading_title
 from ...structure.sentences import set_sentence_starts
-from ..cuts import CutsFile
+from ..cuts import CutsFile, written_language
 from ..cuts.markdown import NOT_A_CUT
-from ..cuts.segments import JsonCuts
+from ..cuts.segments import parse_segments, place_segments
 from ..document import Document
 
 # The pipeline for a language's code, or else for a text.
@@ -29,18 +29,18 @@ def from_cuts(doc: Doc, cuts: CutsFile, spans_key: str) -> Doc:
 
 def from_output(pipeline_for: PipelineFor, record: dict[str, Any], spans_key: str) -> Doc:
     """A line of `json` output is its own text."""
-    edited = JsonCuts.from_record(record)
-    text = "".join(segment.text or "" for segment in edited.segments)
-    if edited.segments and not text:
+    cuts, segments = CutsFile("its segments"), parse_segments(record["segments"])
+    text = "".join(segment.text for segment in segments)
+    if segments and not text:
         raise ValueError(
             'the segments have no "text". Put the source beside this file, under its name.'
         )
     # Once a segment was deleted with its text, the offsets after it point elsewhere.
-    if any((segment.end_char or 0) > len(text) for segment in edited.segments):
-        unplaced = [s._replace(start_char=None) for s in edited.segments if s.text]
-        edited = edited._replace(segments=unplaced)
-    doc = Document(text).to_doc(pipeline_for(edited.lang, text))
-    return from_cuts(doc, CutsFile(Path("its segments"), {None: edited}), spans_key)
+    if any((segment.end_char or 0) > len(text) for segment in segments):
+        segments = [segment._replace(start_char=None) for segment in segments if segment.text]
+    cuts.documents[None] = partial(place_segments, segments)
+    doc = Document(text).to_doc(pipeline_for(written_language(record), text))
+    return from_cuts(doc, cuts, spans_key)
 
 
 def from_headings(nlp: Language, document: Document, spans_key: str) -> Doc:
@@ -48,7 +48,7 @@ def from_headings(nlp: Language, document: Document, spans_key: str) -> Doc:
     text = str(document.content)
     blocks = document.blocks or find_blocks(text)
     headings = [block for block in blocks if block.kind == "heading"]
-    marks = [_with_space(text, *mark.span()) for mark in NOT_A_CUT.finditer(text)]
+    marks = [mark.span() for mark in NOT_A_CUT.finditer(text)]
     hidden = _Hidden(text, marks + [_with_space(text, *heading[1:3]) for heading in headings])
     others = (block for block in blocks if block.kind != "heading")
     shown = document._replace(

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from ..cuts.chapters import parse_chapters
 from ..documents import read_source
@@ -16,12 +15,9 @@ _ADDITIONS = re.compile(
     r"(?:[._ -]?(?:chapters|cuts|segments)|\.info|\.[a-z]{2}(?:-\w+)?"
     r"|\.(?:srt|vtt|sbv|txt|md|html|docx|pdf))+$"
 )
-_CAPTIONS = ("srt", "vtt", "sbv")
+CAPTIONS = ("srt", "vtt", "sbv")
 
-
-class GoldPair(NamedTuple):
-    text: Path
-    cuts: Path
+GoldPair = tuple[Path, Path]  # a text and its cuts
 
 
 class Folders:
@@ -32,15 +28,15 @@ class Folders:
         self.groups: dict[Path, dict[str, list[Path]]] = {}
         self.pairs: dict[tuple[Path, ...], GoldPair | None] = {}
 
-    def with_suffix(self, path: Path) -> list[Path]:
-        return self._list(path.parent).get(f"/{suffix_of(path)}", [])
+    def with_suffix(self, folder: Path, *suffixes: str) -> list[Path]:
+        return [path for suffix in suffixes for path in self._list(folder).get(f"/{suffix}", ())]
 
     def find_pair(self, path: Path) -> GoldPair | None:
         """The text and the cuts of the same name as this file, if it is one of them."""
         groups, name = self._list(path.parent), _base_name(path)
         group = groups.get(name, [])
         # A folder for each recording needs no more of a name than chapters.txt.
-        captions = [p for kind in _CAPTIONS for p in groups.get(f"/.{kind}", ())[:2]]
+        captions = [p for kind in CAPTIONS for p in groups.get(f"/.{kind}", ())[:2]]
         if (
             "" in groups
             and len(set(map(_base_name, captions))) == 1
@@ -53,7 +49,7 @@ class Folders:
             self.pairs[key] = self._choose(group)
         pair = self.pairs[key]
         # A recognizer saves one recording in several formats.
-        is_copy = format_of(path) in (*_CAPTIONS, "json", "text")
+        is_copy = format_of(path) in (*CAPTIONS, "json", "text")
         return pair if pair and (path in pair or is_copy) else None
 
     def _list(self, folder: Path) -> dict[str, list[Path]]:
@@ -72,11 +68,11 @@ class Folders:
         # A transcript with a time on each line reads as chapters too, but is longer.
         kinds = {path: self._kind_of_cuts(path) for path in group}
         candidates = sorted(filter(kinds.get, group), key=lambda path: path.stat().st_size)
-        texts = sorted(filter(format_of, group), key=lambda path: format_of(path) not in _CAPTIONS)
+        texts = sorted(filter(format_of, group), key=lambda path: format_of(path) not in CAPTIONS)
         for cuts in candidates:
             for text in texts:
                 if text != cuts and kinds[text] != "segments" and self._fits(text, kinds[cuts]):
-                    return GoldPair(text, cuts)
+                    return text, cuts
         return None
 
     def _kind_of_cuts(self, path: Path) -> str | None:
@@ -92,13 +88,13 @@ class Folders:
                 text = source.read_text()
                 lists = {} if "-->" in text or "========" in text else parse_chapters(text)
                 # A transcript has a speaker's name, or nothing, beside each time.
-                titles = [title for one in lists.values() for _, title in one.chapters]
+                titles = [title for one in lists.values() for _, title in one]
                 return "chapters" if len(set(titles) - {None}) > len(titles) / 2 else None
         return None
 
     def _fits(self, path: Path, kind: str | None) -> bool:
         """Whether the file is one document, with times if the cuts need them."""
-        if format_of(path) in _CAPTIONS:
+        if format_of(path) in CAPTIONS:
             return True
         with suppress(*READ_ERRORS):
             (document,) = read_source(Source(path, encoding=self.encoding))

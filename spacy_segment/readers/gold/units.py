@@ -2,28 +2,25 @@
 
 import re
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from .. import files
+from ..files import without_surrogates
+from .marked import PipelineFor
 
 _UNLABELLED = "_none"
 # Wiki-727K's variant has eight signs, then ",level,title".
 SEPARATOR = re.compile(r"^[^\S\n]*={8,}(?:,.*)?[^\S\n]*$", re.MULTILINE)
 
 
-class _Segment(NamedTuple):
-    units: list[str]
-    label: str = ""
+def from_choi(pipeline_for: PipelineFor, text: str, spans_key: str) -> Doc:
+    segments = [(part.split("\n"), "") for part in SEPARATOR.split(text)]
+    return _make_doc(pipeline_for(None, text), segments, spans_key)
 
 
-def choi_segments(text: str) -> list[_Segment]:
-    return [_Segment(part.split("\n")) for part in SEPARATOR.split(text)]
-
-
-def record_segments(record: dict[str, Any]) -> list[_Segment]:
+def from_units(pipeline_for: PipelineFor, record: dict[str, Any], spans_key: str) -> Doc:
     units = _list_field(record, "units", (str,), "the sentences")
     masses = _list_field(record, "masses", (int, float), "numbers, the units in each segment")
     if not all(mass >= 1 and mass % 1 == 0 for mass in masses) or sum(masses) != len(units):
@@ -39,10 +36,11 @@ def record_segments(record: dict[str, Any]) -> list[_Segment]:
     if not isinstance(record.get("lang"), str | None):
         raise ValueError(f'"lang" must be a code such as "en", but is {record["lang"]!r:.40}.')
     bounds = pairwise([0, *accumulate(map(int, masses))])
-    return [
-        _Segment(units[start:end], "" if label in (None, _UNLABELLED) else str(label))
+    segments = [
+        (units[start:end], "" if label in (None, _UNLABELLED) else str(label))
         for (start, end), label in zip(bounds, labels, strict=True)
     ]
+    return _make_doc(pipeline_for(record.get("lang"), " ".join(units)), segments, spans_key)
 
 
 def _list_field(record: dict[str, Any], name: str, types: tuple[type, ...], what: str) -> list[Any]:
@@ -53,7 +51,7 @@ def _list_field(record: dict[str, Any], name: str, types: tuple[type, ...], what
     return value
 
 
-def make_doc(nlp: Language, segments: list[_Segment], spans_key: str) -> Doc:
+def _make_doc(nlp: Language, segments: list[tuple[list[str], str]], spans_key: str) -> Doc:
     words: list[str] = []
     spaces: list[bool] = []
     starts: list[bool | int | None] = []
@@ -61,7 +59,7 @@ def make_doc(nlp: Language, segments: list[_Segment], spans_key: str) -> Doc:
     for units, label in segments:
         first = len(words)
         for text in filter(None, map(str.strip, units)):
-            unit = nlp.tokenizer(files.without_surrogates(text) + " ")
+            unit = nlp.tokenizer(without_surrogates(text) + " ")
             words += [token.text for token in unit]
             spaces += [bool(token.whitespace_) for token in unit]
             starts += [True] + [False] * (len(unit) - 1)

@@ -22,6 +22,7 @@ _OF_THE_PAGE = ":not(:is(article, section, main, [role=main]) *)"
 _ROLES = "navigation banner contentinfo search menu menubar toolbar dialog alertdialog doc-toc"
 _DECLARED = f"nav, :is(header:not(:has(h1)), footer){_OF_THE_PAGE}"
 _DECLARED += "".join(f", [role={role}]" for role in _ROLES.split())
+_QUOTED = "blockquote *, figure *"  # where a footer is an attribution
 _SUSPECT = f":is(aside, [role=complementary]){_OF_THE_PAGE}"
 # The last word of a name says what the thing is: site-footer is a footer, share-capital no share.
 _NAME = re.compile(
@@ -63,6 +64,7 @@ def sort_parts(
 def _judge(page: Any, parts: list[Part], boxes: list[Box]) -> tuple[set[int], dict[int, str]]:
     """The parts that have a sign, and those that have two."""
     mains, declared, suspect = (set(page.select(css)) for css in (_MAIN, _DECLARED, _SUSPECT))
+    content = mains | set(page.select(_QUOTED))
     inside = {i for box in boxes if box.element in mains for i in range(box.start, box.end)}
     outside = set(range(len(parts))) - inside if inside else set()
     links = {i for i, part in enumerate(parts) if part.name}
@@ -71,7 +73,7 @@ def _judge(page: Any, parts: list[Part], boxes: list[Box]) -> tuple[set[int], di
     brief: set[int] = set()
     for element, start, end in boxes:
         size = prose[end] - prose[start]
-        if size > CONTENT_SHARE * prose[-1] or element in mains:
+        if size > CONTENT_SHARE * prose[-1] or element in content:
             continue
         is_sure = element in declared
         is_named = not is_sure and _is_named(element, parts[start], start in outside)

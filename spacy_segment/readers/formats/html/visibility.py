@@ -1,6 +1,7 @@
 """Taking out what a page does not show, and what it shows beside its text."""
 
 import re
+from collections import Counter
 from typing import Any
 
 LONGEST_BUTTON_LABEL = 30
@@ -19,8 +20,10 @@ _BESIDE_TEXT = {
 }
 _LINK_SYMBOLS = {"¶", "#", "§", "↑", "^", "↩", "↩\ufe0e", "🔗"}
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_CLASS = re.compile(r"[a-z]{0,10}\.([A-Za-z_][\w-]*)")
 _FOLD_NAME = re.compile(
-    r"(?i)tab-?pane|(?<![\w-])panel(?![\w-])|collaps|accordion|answer|\btab\b|fold|toggle|spoiler|faq"
+    r"(?i)tab-?(?:pane|content)|(?<![\w-])panel(?![\w-])|collaps|accordion|answer|\btab\b|fold"
+    r"|toggle|spoiler|faq|slide"
 )
 _TARGETS = ("aria-controls", "data-target", "data-bs-target")
 _OPENER = "button, [aria-expanded], [onclick]"
@@ -28,6 +31,7 @@ _OPENER = "button, [aria-expanded], [onclick]"
 
 def prune(page: Any) -> list[tuple[str, str]]:
     """Returns the visible texts that went, with the reasons. Hidden text is never quoted."""
+    hidden = _hidden_by_class(page)
     for element in page.select(_NEVER_SHOWN):
         element.extract()
     opened = {
@@ -36,11 +40,13 @@ def prune(page: Any) -> list[tuple[str, str]]:
         for element in page.select(f"[{attribute}]")
         for name in element.attr(attribute).split()
     }
-    for element in page.select("body [hidden], body [style]"):
-        is_hidden = element.attr("hidden") not in (None, "until-found")
-        is_hidden = is_hidden or bool(_HIDDEN_STYLE.search(element.attr("style") or ""))
+    hidden += page.select("body [hidden]:not([hidden=until-found])")
+    hidden += [
+        e for e in page.select("body [style]") if _HIDDEN_STYLE.search(e.attr("style") or "")
+    ]
+    for element in hidden:
         # Wikipedia hides its formulas, and shows pictures of them.
-        if is_hidden and not _is_folded(element, opened) and not element.matches(":has(> math)"):
+        if not _is_folded(element, opened) and not element.matches(":has(> math)"):
             element.extract()
     beside = [(e, reason) for css, reason in _BESIDE_TEXT.items() for e in page.select(css)]
     links = page.select("a[href*='#']:not(.headerlink, [role=doc-backlink])")
@@ -49,6 +55,23 @@ def prune(page: Any) -> list[tuple[str, str]]:
     for element, _ in beside:
         element.extract()
     return [(" ".join(element.strings), reason) for element, reason in beside]
+
+
+def _hidden_by_class(page: Any) -> list[Any]:
+    """By a rule of the page's own styles, for a class that no other rule could show again."""
+    from turbohtml.cssom import StyleSheet, computed_style
+
+    css = "\n".join(e.text for e in page.select("style:not([media*=print], noscript *)"))
+    counts = Counter(_CLASS.findall(css))
+    selectors = [
+        f"body {found[0]}"
+        for rule in StyleSheet(css).rules
+        if _HIDDEN_STYLE.search(rule.style.text)
+        for selector in rule.selector_text.split(",")
+        if (found := _CLASS.fullmatch(selector.strip())) and counts[found[1]] == 1
+    ]
+    styles = ((e, computed_style(e)) for selector in selectors for e in page.select(selector))
+    return [e for e, own in styles if own["display"] == "none" or own["visibility"] == "hidden"]
 
 
 def _is_folded(element: Any, opened: set[str]) -> bool:
