@@ -29,7 +29,6 @@ from ..structure.sentences import set_sentence_starts
 from .cutter import SizeFitter, Sizes
 
 HALF_CHARACTER = "has half of a character (a lone surrogate), which is read as U+FFFD."
-TABLE_HEADER = "table_header"
 # Left out of the chunks, so it must not press the segmenter to cut.
 _IMAGE_DATA = re.compile(r";base64,[\w+/=\n]*")
 
@@ -42,13 +41,7 @@ class Chunk(NamedTuple):
     text: str
     start: int
     end: int
-    metadata: Metadata
-
-    def metadata_beside(self, inherited: Mapping[str, Any]) -> Metadata:
-        """What the chunk adds to its document's metadata. Many loaders set a `title`."""
-        names = {"title": "section_title"} if "title" in inherited else {}
-        renamed = {names.get(name, name): value for name, value in self.metadata.items()}
-        return {name: value for name, value in renamed.items() if name not in inherited}
+    metadata: Metadata  # what it adds to its document's
 
 
 @dataclass
@@ -94,57 +87,46 @@ class Chunker:
         self,
         source: str | Doc,
         name: Any,
+        inherited: Mapping[str, Any],
         sizes: Sizes,
         granularity: float | None,
-        *,
-        header_size: Callable[[str], int] = lambda header: 0,
         strip: bool = True,
     ) -> Iterator[Chunk]:
-        """Chunks in order, which leave out only whitespace and images. `name` is for warnings."""
+        """Chunks in order, which leave out only whitespace and images.
+
+        `name` is for warnings, and `inherited` is the document's own metadata.
+        """
         given = source if isinstance(source, str) else source.text
         text = without_surrogates(given)
         label = f"Document {name!r}" if name is not None else f"The text {text[:40]!r}"
         if text != given:
             warnings.warn(f"{label} {HALF_CHARACTER}", stacklevel=3)
-        doc = (
-            source
-            if isinstance(source, Doc)
-            else self._to_doc(find_transcript(text) or Document(text))
-        )
-        settings: dict[str, float] = {"max_tokens": sizes.most - sizes.overlap}
-        if granularity is not None:
-            settings["granularity"] = granularity
-        doc, segments = self._segment(doc, len(text), settings, label)
-        blocks = get_structure(doc).blocks
-        fitter = SizeFitter(
-            text,
-            blocks,
-            (sentence.start_char for sentence in doc.sents),
-            sizes=sizes,
-            measure=self.measure,
-            header_size=header_size,
-            strip=strip,
-        )
+        if isinstance(source, str):
+            source = self._to_doc(find_transcript(text) or Document(text))
+        settings = _present(max_tokens=sizes.most - sizes.overlap, granularity=granularity)
+        doc, segments = self._segment(source, len(text), settings, label)
+        sentences = [sentence.start_char for sentence in doc.sents]
+        fitter = SizeFitter(text, get_structure(doc).blocks, sentences, sizes, strip)
         strengths = {s.start_char: get_boundary_strength(s) or 0.0 for s in segments}
         starts, offsets = list(strengths), doc.to_array(IDX).astype(int)
-        headings = {block.start_char: 1.0 for block in blocks if block.kind == "heading"}
-        for start, own_start, main_start, end, header in fitter.cut(strengths or headings):
-            first, main_first, after = offsets.searchsorted([own_start + 1, main_start + 1, end])
-            span, main_part = (doc[i - 1 : max(i, after)] for i in (first, main_first))
-            metadata = _locate(span, main_part, continues_table=bool(header))
+        for start, own, end in fitter.cut(strengths or dict.fromkeys(fitter.heading_starts, 1.0)):
+            *firsts, after = offsets.searchsorted([own + 1, fitter.main_start(own, end) + 1, end])
+            span, main_part = (doc[i - 1 : max(i, after)] for i in firsts)
+            found = _locate(span, main_part, fitter.table_header(start))
             if segments:
-                main = segments[bisect_right(starts, (own_start + end) // 2) - 1]
-                metadata = _describe(main) | metadata
-            if header:
-                metadata[TABLE_HEADER] = header
-            yield Chunk(text[start:end], start, end, metadata)
+                found = _describe(segments[bisect_right(starts, (own + end) // 2) - 1]) | found
+            names = {"title": "section_title"} if "title" in inherited else {}  # loaders set one
+            renamed = ((names.get(key, key), value) for key, value in found.items())
+            yield Chunk(
+                text[start:end], start, end, {k: v for k, v in renamed if k not in inherited}
+            )
 
     def _to_doc(self, document: Document) -> Doc:
         lang = None if self.model else identify_language(str(document.content))
         return document.to_doc(self._tokenizers[lang] if lang else self._pipeline[0])
 
     def _segment(
-        self, doc: Doc, length: int, settings: dict[str, float], label: str
+        self, doc: Doc, length: int, settings: Metadata, label: str
     ) -> tuple[Doc, list[Span]]:
         """The Doc with sentences, and its segments. One that is past a limit has no segments."""
         nlp, segmenter = self._pipeline
@@ -174,14 +156,14 @@ def _describe(segment: Span) -> Metadata:
     )
 
 
-def _locate(span: Span, main_part: Span, *, continues_table: bool) -> Metadata:
+def _locate(span: Span, main_part: Span, table_header: str) -> Metadata:
     """A chunk that joins sections takes the headings of the longest, or of one that holds it."""
     headings, main_headings = headings_at(span), headings_at(main_part)
     if headings and main_headings[: len(headings)] == headings:
         main_part = span
     else:
         headings = main_headings
-    is_inside = continues_table and headings and main_part.start == span.start
+    is_inside = table_header and headings and main_part.start == span.start
     return _present(
         title=headings[-1] if is_inside else get_own_heading(main_part),
         headings=" > ".join(headings),
@@ -189,6 +171,7 @@ def _locate(span: Span, main_part: Span, *, continues_table: bool) -> Metadata:
         end_page=end_page_at(span),
         start_time=timing.get_start_time(span),
         end_time=timing.get_end_time(span),
+        table_header=table_header or None,
     )
 
 

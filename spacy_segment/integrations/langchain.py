@@ -42,7 +42,7 @@ class TopicTextSplitter(TextSplitter):
         add_start_index: bool = True,
         strip_whitespace: bool = True,
     ) -> None:
-        Sizes(chunk_size, chunk_overlap, min_chunk_size)
+        self._sizes = Sizes(chunk_size, chunk_overlap, min_chunk_size, length_function)
         super().__init__(
             chunk_size=chunk_size,
             chunk_overlap=chunk_overlap,
@@ -53,10 +53,9 @@ class TopicTextSplitter(TextSplitter):
         )
         self._chunker = Chunker(model, length_function)
         self._granularity = granularity
-        self._min_chunk_size = min_chunk_size
 
     def split_text(self, text: str) -> list[str]:
-        return [chunk.text for chunk in self._split(text, None)]
+        return [chunk.text for chunk in self._split(text, {})]
 
     def create_documents(
         self, texts: list[str], metadatas: list[dict[Any, Any]] | None = None
@@ -71,19 +70,16 @@ class TopicTextSplitter(TextSplitter):
         return [document for source in sources for document in self._to_documents(*source)]
 
     def _to_documents(self, source: str | Doc, inherited: Mapping[Any, Any]) -> Iterator[Document]:
-        for chunk in self._split(source, inherited.get("id", inherited.get("source"))):
-            metadata = chunk.metadata_beside(inherited) | deepcopy(dict(inherited))
+        for chunk in self._split(source, inherited):
+            metadata = chunk.metadata | deepcopy(dict(inherited))
             if self._add_start_index:
                 metadata |= {"start_index": chunk.start, "end_index": chunk.end}
             yield Document(page_content=chunk.text, metadata=metadata)
 
-    def _split(self, source: str | Doc, name: Any) -> list[Chunk]:
-        sizes = Sizes(self._chunk_size, self._chunk_overlap, self._min_chunk_size)
-        chunks = list(
-            self._chunker.split(
-                source, name, sizes, self._granularity, strip=self._strip_whitespace
-            )
-        )
+    def _split(self, source: str | Doc, inherited: Mapping[Any, Any]) -> list[Chunk]:
+        name = inherited.get("id", inherited.get("source"))
+        settings = self._sizes, self._granularity, self._strip_whitespace
+        chunks = list(self._chunker.split(source, name, inherited, *settings))
         if self._keep_separator in (True, "start"):
             for i in range(1, len(chunks)):
                 chunks[i - 1 : i + 1] = self._hand_on_whitespace(*chunks[i - 1 : i + 1])

@@ -16,12 +16,13 @@ except ModuleNotFoundError as error:
     raise ImportError("This needs a library: pip install llama-index-core") from error
 
 from ..readers.files import Paths, without_surrogates
-from .chunker import TABLE_HEADER, Chunker
+from .chunker import Chunker
 from .cutter import Sizes
 
 __all__ = ["TopicNodeParser"]
 
 Tokenizer = Callable[[str], Sized]
+_HEADER = "table_header"
 
 
 class TopicNodeParser(NodeParser):
@@ -53,8 +54,8 @@ class TopicNodeParser(NodeParser):
     _chunker: Chunker = PrivateAttr()
 
     def model_post_init(self, context: Any) -> None:
-        Sizes(self.chunk_size, self.chunk_overlap, self.min_chunk_size)
         self._chunker = Chunker(self.model, partial(_count, self.tokenizer))
+        Sizes(self.chunk_size, self.chunk_overlap, self.min_chunk_size, self._chunker.measure)
 
     @classmethod
     def class_name(cls) -> str:
@@ -84,10 +85,7 @@ class TopicNodeParser(NodeParser):
         content = source.get_content(MetadataMode.NONE) if doc is None else doc
         name = source.metadata.get("file_path", source.metadata.get("source", source.id_))
         sizes = self._sizes(source, name)
-        header_size = partial(self._header_size, source, sizes)
-        chunks = list(
-            self._chunker.split(content, name, sizes, self.granularity, header_size=header_size)
-        )
+        chunks = list(self._chunker.split(content, name, source.metadata, sizes, self.granularity))
         if isinstance(content, str) and (repaired := without_surrogates(content)) != content:
             # LlamaIndex hashes the source as UTF-8.
             source = source.model_copy(deep=True)
@@ -97,11 +95,11 @@ class TopicNodeParser(NodeParser):
         offset = getattr(source, "start_char_idx", None) or 0
         for node, chunk in zip(nodes, chunks, strict=True):
             node.start_char_idx, node.end_char_idx = offset + chunk.start, offset + chunk.end
-            node.metadata = chunk.metadata_beside(source.metadata)
+            node.metadata = chunk.metadata
             # Models see only what room was kept for, or the node would outgrow chunk_size.
-            hidden = [
-                k for k, v in node.metadata.items() if k != TABLE_HEADER or not header_size(str(v))
-            ]
+            header = chunk.metadata.get(_HEADER)
+            is_shown = header and self._header_size(source, sizes.most, header)
+            hidden = [key for key in chunk.metadata if not (key == _HEADER and is_shown)]
             node.excluded_embed_metadata_keys = [*node.excluded_embed_metadata_keys, *hidden]
             node.excluded_llm_metadata_keys = [*node.excluded_llm_metadata_keys, *hidden]
         return nodes
@@ -117,13 +115,15 @@ class TopicNodeParser(NodeParser):
                 f"has {size} tokens, and `chunk_overlap` takes {self.chunk_overlap}. Raise the "
                 "size, or exclude some metadata."
             )
-        return Sizes(room, self.chunk_overlap, min(self.min_chunk_size, room - self.chunk_overlap))
+        least = min(self.min_chunk_size, room - self.chunk_overlap)
+        header_size = partial(self._header_size, source, room)
+        return Sizes(room, self.chunk_overlap, least, self._chunker.measure, header_size)
 
-    def _header_size(self, source: BaseNode, sizes: Sizes, header: str) -> int:
+    def _header_size(self, source: BaseNode, room: int, header: Any) -> int:
         """What a table's header takes of a node. One that would take most of it stays hidden."""
-        line = source.metadata_template.format(key=TABLE_HEADER, value=header)
+        line = source.metadata_template.format(key=_HEADER, value=header)
         size = _count(self.tokenizer, f"{line}\n\n")
-        return size if self.include_metadata and 2 * size <= sizes.most - sizes.overlap else 0
+        return size if self.include_metadata and 2 * size <= room - self.chunk_overlap else 0
 
     def _postprocess_parsed_nodes(self, nodes: list[Any], parent_doc_map: Any) -> list[BaseNode]:
         # The base class searches for each node's text, and so can find an earlier copy of it.
