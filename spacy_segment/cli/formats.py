@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, DocBin
 
-from ..annotations import get_segments, get_subsegments
+from ..annotations import get_segments
 from ..describe.titles import store_titles
 from ..output.chapters import to_chapters, to_podcast
-from ..output.levels import numbered
 from ..output.markdown import to_markdown
 from ..output.outline import to_text
 from ..output.records import to_json
 from ..output.rows import SEGMENT_COLUMNS, Row, segment_rows, topic_columns, topic_rows
+from ..output.segments import numbered, parts_of
 from ..output.spreadsheet import to_csv
 from ..output.strings import count_of
 
@@ -65,7 +65,7 @@ def _segment_writer(format: str, segmenter: Any, titled: bool, heading: str) -> 
 def _check_limits(segmenter: Any, finish: Finish, doc: Doc) -> Any:
     """A segmenter keeps its limits unless the units of the text make that impossible."""
     nested = numbered(get_segments(doc, segmenter.spans_key))
-    segments = [segment for _, segment in nested if len(get_subsegments(segment)) < 2]
+    segments = [segment for _, segment in nested if not parts_of(segment)]
     for name, most, measure in (
         ("tokens", segmenter.max_tokens, segmenter.count_tokens),
         ("sentences", segmenter.max_sentences, lambda spans: [len(list(s.sents)) for s in spans]),

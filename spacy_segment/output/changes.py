@@ -16,6 +16,7 @@ from ..features.verbatim import without_furniture
 from ..structure import get_structure
 from ..structure.hyphens import join_divided
 from .markup import escape, heading
+from .segments import characters
 from .spreadsheet import to_csv as rows_to_csv
 from .strings import WIDTH, printable, shorten
 
@@ -141,11 +142,6 @@ def to_csv(comparison: Comparison) -> str:
         row += [span and _words(text, span) for text, span in zip(texts, pair[3:5], strict=True)]
         rows.append(row)
     return rows_to_csv(rows)
-
-
-def characters(span: Span) -> tuple[int, int]:
-    """With the space after it, so that the parts tile the text."""
-    return span.start_char, span.end_char + len(span[-1].whitespace_)
 
 
 def _rounded(pair: Pair) -> float:

@@ -12,6 +12,7 @@ from ..annotations import get_segments
 from ..describe.attributes import get_title
 from ..timing import format_time, get_cues, get_start_time
 from .records import dump_line
+from .segments import shown_title
 from .strings import printable
 
 # Publishers' chapters last about three to five minutes.
@@ -62,7 +63,7 @@ def to_chapters(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
         )
     # YouTube refuses a description with angle brackets.
     lines = [
-        f"{format_time(start if i else 0)} {re.sub('[<>]', '', get_title(segment) or 'Untitled')}"
+        f"{format_time(start if i else 0)} {re.sub('[<>]', '', shown_title(segment))}"
         for i, (start, segment) in enumerate(kept or [(0, timed[0][2])])
     ]
     return printable([str(doc.user_data["id"])] * titled + lines)

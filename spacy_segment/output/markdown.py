@@ -8,14 +8,13 @@ from itertools import pairwise
 from spacy.tokens import Doc, Span
 
 from ..annotations import get_segments
-from ..describe.attributes import get_title
 from ..describe.sections import opening_headings
 from ..structure import Block, Structure, get_structure, heading_title
 from ..structure.speech import OPENING_SECONDS
-from ..timing import format_time, get_start_time
+from ..timing import get_start_time
 from . import markup
-from .levels import numbered
-from .prose import speaker_name, was_markdown
+from .prose import speaker_name, was_markdown, with_time
+from .segments import numbered, shown_title
 
 # Tells --cuts that the heading below it starts no segment of the top level.
 NOT_A_CUT = "<!-- not a cut -->"
@@ -48,7 +47,7 @@ def _insertions(segments: list[Span], text: str, structure: Structure) -> dict[i
     for numbers, segment in numbered(segments):
         if (first := _first_content(segment, structure)) is None:
             continue
-        title = get_title(segment) or "Untitled"
+        title = shown_title(segment)
         is_first_child = len(numbers) > 1 and numbers[-1] == 1
         n_above = bisect_right(ends, first)
         start, level = _insertion_point(segment, structure), len(numbers) + 1
@@ -64,8 +63,7 @@ def _insertions(segments: list[Span], text: str, structure: Structure) -> dict[i
         elif n_above:
             # Below the writer's own heading, so that the rest of that section stays in it.
             level = max(level, own[n_above - 1].depth + 1)
-        time = get_start_time(segment)
-        title += "" if time is None else f" ({format_time(time)})"
+        title = with_time(title, get_start_time(segment))
         marks = [NOT_A_CUT] * (len(numbers) > 1 and not is_first_child)
         insertions.setdefault(start, []).extend([*marks, markup.heading(title, level)])
     for block in own:

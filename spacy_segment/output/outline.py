@@ -1,4 +1,4 @@
-"""Outlines and summaries, as plain text."""
+"""Outlines of documents and lists of topics, as plain text."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,8 +10,8 @@ from ..annotations import get_alignment_id, get_exemplar, get_segments
 from ..describe.attributes import get_keywords, get_title
 from ..describe.sections import page_at
 from ..timing import format_time, get_start_time
-from .levels import numbered
 from .prose import sentence_text
+from .segments import numbered
 from .strings import count_of, printable, wrap
 
 _VISIBLE = re.compile(r"\S")

@@ -6,6 +6,7 @@ from spacy.tokens import Doc, Span
 
 from ..structure import Block, indexed_structure
 from ..structure.hyphens import join_divided
+from ..timing import format_time
 
 # No evidence of a topic, but a reader would miss them in a sentence.
 _SHOWN_FURNITURE = ("link", "markup", "front_matter", "aside")
@@ -43,6 +44,12 @@ def uninterrupted(sentence: Span | None) -> str:
         elif not text[-1:].isspace():
             text += token.whitespace_
     return text.strip()
+
+
+def with_time(text: str, time: float | None) -> str:
+    if time is None:
+        return text
+    return f"{text} ({format_time(time)})" if text else format_time(time)
 
 
 def was_markdown(doc: Doc) -> bool:

@@ -6,17 +6,8 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..annotations import (
-    get_alignment_id,
-    get_boundary_strength,
-    get_exemplar,
-    get_segments,
-    get_subsegments,
-)
-from ..describe.attributes import get_keywords, get_title
-from ..describe.sections import end_page_at, headings_at, page_at
-from ..timing import get_end_time, get_start_time
-from .prose import uninterrupted
+from ..annotations import get_segments, get_subsegments
+from .segments import segment_fields
 
 # JSON allows these raw, but they act on terminals, or end the line for some readers.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
@@ -44,31 +35,6 @@ def document_fields(doc: Doc) -> dict[str, Any]:
 def dump_line(record: dict[str, Any]) -> str:
     line = json.dumps(record, ensure_ascii=False, default=str)
     return _UNSAFE.sub(lambda char: f"\\u{ord(char[0]):04x}", line) + "\n"
-
-
-def segment_fields(segment: Span, text: str) -> dict[str, Any]:
-    """What is known of a segment. `text` is its Doc's, which is slow to get."""
-    # The whitespace after a segment is part of it, so that the segments add up to the text.
-    start, end = segment.start_char, segment.end_char + len(segment[-1].whitespace_)
-    fields: dict[str, Any] = {
-        "start_char": start,
-        "end_char": end,
-        "title": get_title(segment),
-        "headings": headings_at(segment),
-        "text": text[start:end],
-        "exemplar": uninterrupted(get_exemplar(segment)),
-        "keywords": get_keywords(segment),
-        "alignment_id": get_alignment_id(segment),
-        "boundary_strength": get_boundary_strength(segment),
-    }
-    optional = {
-        "label": segment.label_ or None,
-        "page": page_at(segment),
-        "end_page": end_page_at(segment),
-        "start_time": get_start_time(segment),
-        "end_time": get_end_time(segment),
-    }
-    return fields | {name: value for name, value in optional.items() if value is not None}
 
 
 def _nested(segment: Span, text: str) -> dict[str, Any]:

@@ -6,8 +6,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..annotations import DEFAULT_SPANS_KEY, get_alignment_id, get_segments
-from .levels import numbered
-from .records import segment_fields
+from .segments import numbered, segment_fields, segmented_docs
 
 Row = dict[str, Any]
 
@@ -65,10 +64,5 @@ def _passages(doc: Doc, spans_key: str) -> dict[int, str]:
 
 
 def _named(docs: Doc | Iterable[Doc], spans_key: str) -> Iterable[tuple[Any, Doc]]:
-    for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs):
-        if not isinstance(doc, Doc) or spans_key not in doc.spans:
-            raise ValueError(
-                f"`docs` must be Docs that have doc.spans[{spans_key!r}]. Run a segmenter on them "
-                "first, or pass the `spans_key` it uses."
-            )
+    for number, doc in enumerate(segmented_docs(docs, spans_key)):
         yield doc.user_data.get("id", number), doc

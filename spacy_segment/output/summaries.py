@@ -5,16 +5,15 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from ..describe.attributes import get_title
 from ..describe.minutes import is_transcript, main_speakers, without_fillers
-from ..timing import format_time, get_start_time
+from ..timing import get_start_time
 from . import markup
-from .prose import sentence_text, was_markdown
-from .records import document_line, segment_fields
+from .prose import sentence_text, was_markdown, with_time
+from .records import document_line
+from .segments import segment_fields, shown_title
 from .strings import printable, wrap
 
-_FIELDS = {"start_char", "end_char", "title", "headings", "page", "end_page"}
-_FIELDS |= {"start_time", "end_time"}
+_NOT_IN_SUMMARY = ("text", "exemplar", "keywords", "alignment_id", "boundary_strength", "label")
 
 
 class Remark(NamedTuple):
@@ -37,7 +36,7 @@ class Remark(NamedTuple):
     @property
     def attribution(self) -> str:
         _, speaker, time = self.fields.values()
-        return _with_time(speaker or "", time).strip()
+        return with_time(speaker or "", time).strip()
 
 
 class Summary(NamedTuple):
@@ -74,7 +73,8 @@ def _to_json(summary: Summary, titled: bool) -> str:
     doc, parts, lists = summary
     text, records = doc.text, []
     for segment, remarks in parts:
-        record = {k: v for k, v in segment_fields(segment, text).items() if k in _FIELDS}
+        fields = segment_fields(segment, text)
+        record = {name: fields[name] for name in fields if name not in _NOT_IN_SUMMARY}
         record["summary"] = " ".join(remark.text for remark in remarks)
         if is_transcript(doc):
             record |= {"speakers": main_speakers(segment), "sentences": [r.fields for r in remarks]}
@@ -89,14 +89,8 @@ WRITERS = {"text": _to_text, "json": _to_json, "markdown": _to_markdown}
 def _sections(summary: Summary) -> Iterator[tuple[str, str, list[Remark]]]:
     """The title, main speakers and remarks of each part, and then of each list."""
     for segment, remarks in summary.parts:
-        title = _with_time(get_title(segment) or "Untitled", get_start_time(segment))
+        title = with_time(shown_title(segment), get_start_time(segment))
         if len(remarks) > 1 and not any(remark.attribution for remark in remarks):
             remarks = [remarks[0]._replace(text=" ".join(remark.text for remark in remarks))]
         yield title, ", ".join(main_speakers(segment)), remarks
     yield from ((name.capitalize(), "", items) for name, items in summary.lists.items() if items)
-
-
-def _with_time(text: str, time: float | None) -> str:
-    if time is None:
-        return text
-    return f"{text} ({format_time(time)})" if text else format_time(time)

@@ -4,7 +4,6 @@ The text runs from left to right. The similarity of two places is a cell above t
 height that grows with their distance, so all the pairs inside a segment fill a triangle.
 """
 
-from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
@@ -22,18 +21,8 @@ MIN_DEPTH, MAX_DEPTH = 8, 56
 MAX_PAIRS = 20_000_000
 
 
-@dataclass(frozen=True)
-class Band:
-    """A picture of the units, `pool` to a column, that shows pairs up to `depth` columns apart."""
-
-    unit_starts: list[int]  # in characters
-    pool: int
-    depth: int
-    shades: list[str]  # SVG paths from light to dark; cell (x, y) compares columns x and y
-
-
-def draw_band(doc: Doc, segments: list[Span], segmenter: Any) -> Band | None:
-    """Lay out the picture, or return None if the document has no two units to compare."""
+def draw_band(doc: Doc, segments: list[Span], segmenter: Any) -> dict[str, Any] | None:
+    """Units, `pool` to a column, with pairs up to `depth` columns apart. None with no pair."""
     units, _ = segmenter.similarity_band(doc, 1)
     n_units = len(units)
     if n_units < 2:
@@ -48,7 +37,8 @@ def draw_band(doc: Doc, segments: list[Span], segmenter: Any) -> Band | None:
     _, similarities = segmenter.similarity_band(doc, width)
     # The picture ends where the similarities do: a blank top would claim that nothing is alike.
     depth = ceil(width / pool)
-    return Band([u.start_char for u in units], pool, depth, _shade(pool_band(similarities, pool)))
+    layout = {"unitStarts": [unit.start_char for unit in units], "pool": pool, "depth": depth}
+    return {"layout": layout, "shades": _shade(pool_band(similarities, pool))}
 
 
 def pool_band(similarities: NDArray[np.floating], pool: int) -> NDArray[np.float64]:
@@ -65,6 +55,7 @@ def pool_band(similarities: NDArray[np.floating], pool: int) -> NDArray[np.float
 
 
 def _shade(cells: NDArray[np.float64]) -> list[str]:
+    """SVG paths from light to dark. Cell (x, y) compares columns x and y."""
     # Words and encoders use different parts of the 0 to 1 range, so stretch to the values present.
     low, high = np.nanquantile(cells, [0.25, 0.98])
     if high == low:

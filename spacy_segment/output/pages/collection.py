@@ -13,8 +13,8 @@ from ...describe.sections import headings_at
 from ...describe.titles import topic_title
 from ...topics.matches import Query, get_findings, get_match_score, get_threshold, verdict_of
 from ..spreadsheet import MAX_CELL_LENGTH
-from .segments import describe_bounds, describe_segment, digest, sentences_of, visible_segments
 from .text import describe_text
+from .values import describe_bounds, describe_segment, digest, sentences_of, visible_segments
 
 N_KEYWORDS = 10
 # A topic that was not fitted is titled by about this many of its segments.

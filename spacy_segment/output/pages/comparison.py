@@ -6,7 +6,8 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..changes import Comparison, characters, label_of, title_of, totals, with_moves_joined
+from ..changes import Comparison, label_of, title_of, totals, with_moves_joined
+from ..segments import characters
 from .names import shorten_ids
 from .render import fill_page
 from .text import describe_text

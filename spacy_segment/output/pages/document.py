@@ -15,8 +15,8 @@ from ...timing import get_cues, get_end_time, get_start_time
 from ..chapters import FEWEST_CHAPTERS, SHORTEST_CHAPTER_SECONDS, chapter_starts
 from ..records import document_fields
 from .band import draw_band
-from .segments import describe_bounds, describe_segment, digest, sentences_of, visible_segments
 from .text import describe_text
+from .values import describe_bounds, describe_segment, digest, sentences_of, visible_segments
 
 
 def describe_document(doc: Doc, spans_key: str, name: str, segmenter: Any) -> dict[str, Any]:

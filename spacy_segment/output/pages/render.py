@@ -12,6 +12,7 @@ from spacy.util import is_in_jupyter
 
 from ...annotations import DEFAULT_SPANS_KEY
 from ...topics.matches import get_findings
+from ..segments import segmented_docs
 from .collection import describe_found, describe_segmented
 from .document import describe_document
 from .names import number_repeats, shorten_ids
@@ -32,13 +33,8 @@ def render(
     titles: A name for each Doc. By default, its `user_data["id"]` or its number.
     jupyter: Whether to display the page as well. By default, only in a notebook.
     """
-    docs = [docs] if isinstance(docs, Doc) else list(docs)
     spans_key = spans_key or (segmenter.spans_key if segmenter else DEFAULT_SPANS_KEY)
-    if not all(isinstance(doc, Doc) and spans_key in doc.spans for doc in docs):
-        raise ValueError(
-            f"render needs Docs with segments in doc.spans[{spans_key!r}]. Run a segmenter on "
-            "them first, or pass the `spans_key` it uses."
-        )
+    docs = list(segmented_docs(docs, spans_key))
     folder, names = _name(docs, titles)
     if any(get_findings(doc, spans_key) for doc in docs):
         page = fill_page("find.html", folder=folder, data=describe_found(docs, spans_key, names))

@@ -1,4 +1,4 @@
-"""A segment as plain values for any page. Offsets are characters."""
+"""Segments and sentences as plain values for any page. Offsets are characters."""
 
 from collections.abc import Iterable
 from hashlib import sha256
@@ -9,11 +9,12 @@ import numpy as np
 import srsly
 from spacy.tokens import Doc, Span
 
-from ...annotations import get_boundary_strength, get_exemplar, get_segments, get_subsegments
-from ...describe.attributes import get_keywords, get_title
+from ...annotations import get_boundary_strength, get_exemplar, get_segments
+from ...describe.attributes import get_keywords
 from ...describe.sections import end_page_at, page_at
 from ...features.units import has_sentences, sentence_starts, without_blanks
 from ...timing import get_end_time, get_start_time
+from ..segments import characters, parts_of, shown_title, without_none
 
 
 def visible_segments(doc: Doc, spans_key: str) -> list[Span]:
@@ -34,20 +35,15 @@ def digest(values: Any) -> str:
 
 def describe_segment(span: Span) -> dict[str, Any]:
     """What a segment lacks, such as times, is left out."""
-    children = get_subsegments(span)
-    # A level that does not divide the segment would only repeat it.
-    while len(children) == 1:
-        children = get_subsegments(children[0])
     exemplar = get_exemplar(span)
-    values = describe_bounds(span) | {
-        "title": get_title(span) or "Untitled",
-        "label": span.label_ or None,
-        "keywords": ", ".join(get_keywords(span)) or None,
-        "exemplar": exemplar and (exemplar.start_char, _visible_end(exemplar)),
-        "strength": get_boundary_strength(span) if span.start else None,
-        "children": list(map(describe_segment, children)) or None,
-    }
-    return {key: value for key, value in values.items() if value is not None}
+    return describe_bounds(span) | without_none(
+        title=shown_title(span),
+        label=span.label_ or None,
+        keywords=", ".join(get_keywords(span)) or None,
+        exemplar=exemplar and (exemplar.start_char, _visible_end(exemplar)),
+        strength=get_boundary_strength(span) if span.start else None,
+        children=list(map(describe_segment, parts_of(span))) or None,
+    )
 
 
 def _visible_end(span: Span) -> int:
@@ -55,9 +51,8 @@ def _visible_end(span: Span) -> int:
 
 
 def describe_bounds(span: Span) -> dict[str, Any]:
-    """Where a span is. It has the space after it, so that segments add up to the text."""
-    end = span.end_char + len(span[-1].whitespace_)
-    bounds: dict[str, Any] = {"start": span.start_char, "end": end}
+    start, end = characters(span)
+    bounds: dict[str, Any] = {"start": start, "end": end}
     if (time := get_start_time(span)) is not None:
         bounds["times"] = time, get_end_time(span)
     if (page := page_at(span)) is not None:
