@@ -3,22 +3,24 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Container
-from itertools import chain, pairwise
+from itertools import chain
 from operator import attrgetter
 
-from .blocks import KINDS, Block
+from .blocks import Block
 from .headings import Styled, find_headings
-from .lines import Gap, Line, body_indent, find_lines
+from .lines import Line, body_indent, find_lines, lines_at
 from .markdown import is_markdown, markdown_blocks
 from .markup import elements, find_markup, formulas, front_matter, rules
 from .pages import find_pages
 from .paragraphs import find_paragraphs
-from .patterns import BULLET, ITEM_NUMBER
+from .patterns import ITEM
 from .plain import listings, plain_blocks
-from .speech import find_asides, take_labels
+from .speech import FEWEST_LABELS, Label, find_asides, find_labels
 from .tokens import blank_out, unify_line_ends
 
+_START = attrgetter("start_char")
 _WHOLE = ("heading", "code", "table")
+_QUOTE_MARKS = re.compile(r"\n[ \t]*>[> \t]*")
 _FROM_WINDOWS = re.compile(r"\r(?=\n)|\A\ufeff")
 
 
@@ -60,18 +62,24 @@ def _blocks(text: str) -> list[Block]:
     outside += (dividers := rules(blank_out(text, furniture)))
     text = blank_out(text, dividers)
     furniture += find_asides(text)
+    content = blank_out(text, furniture)
+    if ">" in content:
+        content = _QUOTE_MARKS.sub(lambda marks: "\n".ljust(len(marks[0])), f"\n{content}")[1:]
+    labels, _ = find_labels(content)
+    labels = labels if len(labels) >= FEWEST_LABELS else []
+    furniture += (labelled := [label.block() for label in labels])
 
+    openings = [block.start_char for block in marked + items]
     page_turns = [page.start_char for page in pages[1:]]
-    lines = find_lines(text, blank_out(text, furniture), marked, page_turns)
-    _open_items(lines, items)
-    lines, labels = take_labels(lines)
-    is_timed = 2 * sum(label.name == "time" for label in furniture + labels) > len(lines)
+    lines = find_lines(text, blank_out(content, labelled), openings, page_turns)
+    _attach(labels, lines)
+    is_timed = 2 * sum(not label.speaker for label in labels) > len(lines)
     paragraphs = find_paragraphs(lines, is_timed)
     headings = _of_kind(marked, "heading")
-    body = _label(paragraphs, items, headings, may_have_headings=not (labels or is_timed))
-    blocks = pages + outside + marked + furniture + labels + body
-    blocks += _turns(paragraphs, headings)
-    return sorted(blocks, key=lambda block: (block.start_char, KINDS.index(block.kind)))
+    body = _label(paragraphs, items, headings, may_have_headings=not labels)
+    turns = _turns(paragraphs, headings) if labels else []
+    # The sort is stable, and outer blocks come first.
+    return sorted(pages + turns + marked + body + outside + furniture, key=_START)
 
 
 def _of_kind(blocks: list[Block], *kinds: str) -> list[Block]:
@@ -80,7 +88,7 @@ def _of_kind(blocks: list[Block], *kinds: str) -> list[Block]:
 
 def _without_overlaps(blocks: list[Block]) -> list[Block]:
     kept: list[Block] = []
-    for block in sorted(blocks, key=lambda block: block.start_char):
+    for block in sorted(blocks, key=_START):
         if not kept or block.start_char >= kept[-1].end_char:
             kept.append(block)
         elif block.kind == "furniture" and block.end_char <= kept[-1].end_char:
@@ -88,11 +96,13 @@ def _without_overlaps(blocks: list[Block]) -> list[Block]:
     return kept
 
 
-def _open_items(lines: list[Line], items: list[Block]) -> None:
-    starts = {item.start_char for item in items}
-    for line in lines if starts else ():
-        if line.start in starts:
-            line.gap = Gap.BLANK
+def _attach(labels: list[Label], lines: list[Line]) -> None:
+    """A label on a line of its own opens the text below it."""
+    for i, line in lines_at(lines, [label.start for label in labels]):
+        if not line.must_open:
+            line.start = min(line.start, labels[i].start)
+        if speaker := labels[i].speaker:
+            line.speaker, line.opens, line.must_open = speaker, True, True
 
 
 def _label(
@@ -103,14 +113,14 @@ def _label(
     blocks = []
     for lines in paragraphs:
         start, end, text = lines[0].start, lines[-1].end, lines[0].text
-        if start in item_depths or BULLET.match(text) or ITEM_NUMBER.match(text):
+        if start in item_depths or ITEM.match(text):
             blocks.append(Block("list_item", start, end, item_depths.get(start, 1)))
         else:
             blocks.append(Block("paragraph", start, end))
     styled = _styled(paragraphs, item_depths) if may_have_headings else []
     for first, stop, depth in reversed(find_headings(styled, len(marked))):
         start, end = blocks[first].start_char, blocks[stop - 1].end_char
-        above = bisect_right(marked, start, key=attrgetter("start_char"))
+        above = bisect_right(marked, start, key=_START)
         depth += marked[above - 1].depth if above else 0
         blocks[first:stop] = [Block("heading", start, end, depth)]
     return blocks
@@ -124,20 +134,19 @@ def _styled(paragraphs: list[list[Line]], items: Container[int]) -> list[Styled]
         is_outdented = first.indent + 1 < margin and first.indent < below[0].indent
         may_be_heading = len(lines) <= 2 + first.text.isupper() and first.start not in items
         outdent = first.indent if is_outdented else None
-        styled.append(Styled(text, may_be_heading, first.gap is Gap.BLANK, outdent))
+        styled.append(Styled(text, may_be_heading, first.opens, outdent))
     return styled
 
 
 def _turns(paragraphs: list[list[Line]], headings: list[Block]) -> list[Block]:
     """A turn lasts until the next label or heading."""
-    opening = [i for i, lines in enumerate(paragraphs) if lines[0].speaker]
-    stops = (
-        [heading.start_char for heading in headings] + [paragraphs[-1][-1].end] if opening else []
-    )
-    turns = []
-    for first, after in pairwise([*opening, len(paragraphs)]):
-        line = paragraphs[first][0]
-        stop = stops[bisect_right(stops, line.start, hi=len(stops) - 1)]
-        end = max(p[-1].end for p in paragraphs[first:after] if p[0].start < stop)
-        turns.append(Block("turn", line.start, end, name=line.speaker))
+    turns: list[Block] = []
+    starts, own_section = [heading.start_char for heading in headings], -1
+    for lines in paragraphs:
+        section = bisect_right(starts, lines[0].start)
+        if lines[0].speaker:
+            turns.append(Block("turn", lines[0].start, lines[-1].end, 0, lines[0].speaker))
+            own_section = section
+        elif section == own_section:
+            turns[-1] = turns[-1]._replace(end_char=lines[-1].end)
     return turns

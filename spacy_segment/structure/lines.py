@@ -3,17 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum
-
-from .blocks import Block
 
 _FULL_LINE = 50  # characters
-
-
-class Gap(Enum):
-    LINE_END = 0
-    BLANK = 1  # a blank line, or anything else after which a block must start
-    PAGE_TURN = 2  # which hides whether there was a blank line
 
 
 @dataclass(slots=True)
@@ -21,44 +12,42 @@ class Line:
     start: int  # both ends include the line's furniture
     end: int
     text: str  # without it
-    text_start: int
     indent: int
-    gap: Gap  # above it
-    follows_block: bool  # such as a heading or code
+    opens: bool  # a paragraph, as after a blank line
+    must_open: bool = False  # as after a heading, even where blank lines mean nothing
+    turns_page: bool = False  # which hides whether there was a blank line
     speaker: str = ""  # if it opens a turn
 
 
 def body_indent(lines: Iterable[Line]) -> int:
     """The indent that nearly all full lines have at least, as in a manual page."""
-    indents = sorted(line.indent for line in lines if len(line.text) >= _FULL_LINE)
+    indents = sorted([line.indent for line in lines if len(line.text) >= _FULL_LINE])
     return indents[len(indents) // 5] if len(indents) >= 4 else 0
 
 
-def find_lines(text: str, content: str, taken: list[Block], page_turns: list[int]) -> list[Line]:
-    """In `text` the `taken` blocks are blank, and in `content` the furniture is too."""
+def find_lines(text: str, content: str, openings: list[int], page_turns: list[int]) -> list[Line]:
+    """`content` is the text with its furniture blank. A paragraph opens at each of `openings`."""
     lines: list[Line] = []
-    taken_starts = sorted(block.start_char for block in taken)
-    offset, gap = 0, Gap.BLANK
+    offset, opens = 0, True
     wholes = text.split("\n")
     for whole, part in zip(wholes, wholes if content is text else content.split("\n"), strict=True):
-        if opened := part.lstrip("> \t").lstrip():
-            start = offset + len(whole) - len(whole.lstrip())
-            end = offset + len(whole.rstrip())
-            above = lines[-1].start if lines else start
-            follows_block = _any_between(taken_starts, above, start)
-            if follows_block:
-                gap = Gap.BLANK
-            elif _any_between(page_turns, above, start):
-                gap = Gap.PAGE_TURN
-            text_start = offset + len(part) - len(opened)
-            indent = len(whole[: start - offset].expandtabs())
-            lines.append(Line(start, end, opened.rstrip(), text_start, indent, gap, follows_block))
-            gap = Gap.LINE_END
+        if words := part.strip():
+            margin = len(whole) - len(whole.lstrip())
+            indent = margin and len(whole[:margin].expandtabs())
+            lines.append(Line(offset + margin, offset + len(whole.rstrip()), words, indent, opens))
+            opens = False
         elif not whole.strip("> \t\xa0"):
-            gap = Gap.BLANK
+            opens = True
         offset += len(whole) + 1
+    for _, line in lines_at(lines, page_turns):
+        line.opens, line.turns_page = line is lines[0], True
+    for _, line in lines_at(lines, openings):
+        line.opens = line.must_open = True
     return lines
 
 
-def _any_between(positions: list[int], low: int, high: int) -> bool:
-    return bool(positions) and bisect_right(positions, low) < bisect_right(positions, high)
+def lines_at(lines: list[Line], chars: list[int]) -> list[tuple[int, Line]]:
+    """Each character's index, with the line that holds or follows it."""
+    ends = [line.end for line in lines] if chars else []
+    found = (bisect_right(ends, char) for char in chars)
+    return [(i, lines[place]) for i, place in enumerate(found) if place < len(lines)]

@@ -4,7 +4,7 @@ import re
 from itertools import accumulate, compress, pairwise
 from statistics import median, quantiles
 
-from .lines import Gap, Line, body_indent
+from .lines import Line, body_indent
 from .patterns import BULLET, ITEM_NUMBER, SECTION_NUMBER, has_leaders, is_finished
 
 # A line wrapped by a program is not much shorter than its neighbours, and never very long.
@@ -34,14 +34,13 @@ def find_paragraphs(lines: list[Line], is_timed: bool) -> list[list[Line]]:
     """Group lines into paragraphs. The lines of a timed text end wherever a cue did."""
     if _is_double_spaced(lines):
         for line in lines[1:]:
-            if line.gap is Gap.BLANK and not (line.follows_block or line.speaker):
-                line.gap = Gap.LINE_END
-    elif all(line.gap is Gap.BLANK for line in lines):
+            line.opens = line.must_open
+    elif all(line.opens for line in lines):
         return [[line] for line in lines]
     breaks = _Breaks(lines)
     paragraphs: list[list[Line]] = []
     for i, line in enumerate(lines):
-        if line.gap is Gap.BLANK or not (is_timed or breaks.is_wrap(i, paragraphs[-1][0])):
+        if line.opens or not (is_timed or breaks.is_wrap(i, paragraphs[-1][0])):
             paragraphs.append([])
         paragraphs[-1].append(line)
     return paragraphs
@@ -52,7 +51,7 @@ def _is_double_spaced(lines: list[Line]) -> bool:
     widths = [
         len(above.text)
         for above, line in pairwise(lines)
-        if line.text[0].islower() and line.gap is Gap.BLANK and not is_finished(above.text)
+        if line.opens and line.text[0].islower() and not is_finished(above.text)
     ]
     if len(widths) < max(0.4 * len(lines), 2 * _LEAST_WRAPS):
         return False
@@ -66,7 +65,7 @@ class _Breaks:
     def __init__(self, lines: list[Line]) -> None:
         self.lines, self.body_indent = lines, body_indent(lines)
         self.follows_stop = [True, *(is_finished(line.text) for line in lines[:-1])]
-        are_inner = [line.gap is not Gap.BLANK for line in lines]
+        are_inner = [not line.opens for line in lines]
         # How long the line above would have been with this line's first word on it.
         reach = [0, *map(_reach, lines, lines[1:])]
         breaks = list(zip(are_inner, self.follows_stop, reach, strict=True))
@@ -117,7 +116,7 @@ class _Breaks:
             text[0].islower()
             and not (self.fill[i] < _SHORT_LINE and SECTION_NUMBER.match(above.text))
         )
-        if self.is_wrapped and (not self.has_blank_lines or line.gap is Gap.PAGE_TURN):
+        if self.is_wrapped and (not self.has_blank_lines or line.turns_page):
             if follows_stop:
                 if not is_open and (self._is_title(i) or self._is_indented(i)):
                     return False
@@ -127,12 +126,12 @@ class _Breaks:
             return is_open or is_long or _is_label(above)
         if is_open or _is_label(above):
             return True
-        if line.gap is Gap.PAGE_TURN or len(above.text) > _LONGEST_WRAPPED_LINE:
+        if line.turns_page or len(above.text) > _LONGEST_WRAPPED_LINE:
             return False
         if follows_stop and not self.is_wrapped and above.text[-1] != ":":
             return self.has_blank_lines or self.mostly_wraps
-        earlier = self.lines[i - 2 : i - 1] if above.gap is not Gap.BLANK else []
-        later = [below for below in self.lines[i + 1 : i + 2] if below.gap is not Gap.BLANK]
+        earlier = self.lines[i - 2 : i - 1] if not above.opens else []
+        later = [below for below in self.lines[i + 1 : i + 2] if not below.opens]
         width = min(max(len(other.text) for other in (*earlier, line, *later)), _WIDEST_WRAP)
         return is_full or len(above.text) >= _SHORT_LINE * width
 

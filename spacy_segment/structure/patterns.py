@@ -16,6 +16,7 @@ CLOSERS = rf"""(?:["'”’“«)\]*_」』）】》]|[ \xa0\u202f]?»|{_NOTE_MA
 
 BULLET = re.compile(r"[-*+]\s|[•◦▪▫‣●○■□∙・\uf0a7\uf0b7]\s?")
 ITEM_NUMBER = re.compile(r"(?:\d{1,3}[.)]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\))\s")
+ITEM = re.compile(f"{BULLET.pattern}|{ITEM_NUMBER.pattern}")
 SECTION_NUMBER = re.compile(r"(?:\d\d?|[A-Z])(?:\.\d\d?)+\.? +[A-Z]")
 CAPTION = re.compile(
     r"(?i:(?P<figure>fig(?:ure?|ura|\.)?|abb(?:ildung|\.)|рис(?:унок|\.)|plate|photo|image)"

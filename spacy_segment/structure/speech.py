@@ -6,14 +6,15 @@ Plain text, Markdown, timed transcripts and captions all find their speakers wit
 import re
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from statistics import median
 
 from ..timing import parse_time
 from .blocks import Block
-from .lines import Gap, Line
 from .patterns import is_finished
+from .tokens import holds
 
 # One label or stamp is a note or a time of day. This many make a transcript.
 FEWEST_LABELS = 3
@@ -48,9 +49,11 @@ _SPEAKER = (
 )
 _PASTED_CUE_NUMBER = r"(?:\d+|[\w/-]{30,50})\n(?=.{4,14}-->)"
 _LABEL = re.compile(
-    rf"\n[ \t]*(?=.{{0,130}}:|.{{0,30}}：|[\[(\d>])(?P<whole>(?:{_PASTED_CUE_NUMBER})?"
+    rf"\n[ \t]*(?=\S)(?=[^:\n]{{0,130}}:|.{{0,30}}：|[\[(\d>])"
+    rf"(?P<whole>(?:{_PASTED_CUE_NUMBER})?"
     rf"(?P<mark>[-*+•] |>>+ *)?\**(?P<opening>{_STAMP_FIRST})?(?:[ \t]*\**(?:{_SPEAKER}))?)"
 )
+_COLON_DIGIT = re.compile(r":\d")
 _INLINE_STAMP = re.compile(rf"[\[(](?<=\s.){_TIME}[\])](?![(\[])")
 _WORD = r"[^\W\d_a-z][\w.'’\u0300-\u036f\u0900-\u0e4e-]{0,29}"  # with combining marks
 _PARTICLE = r"(?:d[aeiou]|d[aeo][slnr]|v[ao]n|te[nr]|l[ae]|[ae]l|bint?|ibn|y|zu|of|the)"
@@ -74,15 +77,15 @@ _SOUNDS = (
 )
 _SOUND = rf" ?(?:\w{{1,12}} ){{0,2}}(?i:{_SOUNDS})(?: playing| {_TIME})? ?"
 # One for each bracket, since a regex finds a literal first character fastest.
-_SOUND_TAGS = (
-    re.compile(rf"\[{_SOUND}\](?![(\[])"),
+_SOUND_TAGS = {
+    "[": re.compile(rf"\[{_SOUND}\](?![(\[])"),
     # After a word, these are the writer's own: "Apollo (music)", "a hiss (white noise)".
-    re.compile(rf"\((?!(?<=\w \()[\w ]*(?:music|noise|silence|coughing)\)){_SOUND}\)"),
-    re.compile(r"\{(?:(?:non)?vocalsound|disfmarker|gap|pause|comment)\}"),
-)
+    "(": re.compile(rf"\((?!(?<=\w \()[\w ]*(?:music|noise|silence|coughing)\)){_SOUND}\)"),
+    "{": re.compile(r"\{(?:(?:non)?vocalsound|disfmarker|gap|pause|comment)\}"),
+}
 
 
-@dataclass
+@dataclass(slots=True)
 class Label:
     """What stands before some speech: a speaker's name, a time stamp, or both."""
 
@@ -93,16 +96,24 @@ class Label:
     stamp_end: int = 0  # where the label ends if its name is not one; 0 if the stamp comes last
     is_marked: bool = False  # whether brackets or arrows say that the name is a speaker's
     is_plain: bool = False  # whether the name looks like one, and is not in a list
+    times: Sequence[float] = ()  # the start in seconds, and any end
 
     def __post_init__(self) -> None:
-        is_time_of_day = self.stamp.rstrip(".])").endswith(("m", "M"))
-        times = _ANY_TIME.findall(self.stamp) if self.stamp and not is_time_of_day else ()
-        self.times = list(map(parse_time, times))  # the start in seconds, and any end
+        if self.stamp and not self.stamp.rstrip(".])").endswith(("m", "M")):  # not a time of day
+            self.times = list(map(parse_time, _ANY_TIME.findall(self.stamp)))
+
+    def block(self) -> Block:
+        return Block("furniture", self.start, self.end, 0, "label" if self.speaker else "time")
+
+
+def may_have_times(text: str) -> bool:
+    """A quick test, since a regex finds a literal first character fastest."""
+    return _COLON_DIGIT.search(text) is not None or holds(text, "> ")
 
 
 def find_asides(text: str) -> list[Block]:
     """Sound tags such as [Applause] and {vocalsound}, anywhere in a line."""
-    tags = (tag for pattern in _SOUND_TAGS for tag in pattern.finditer(text))
+    tags = (tag for mark in _SOUND_TAGS if mark in text for tag in _SOUND_TAGS[mark].finditer(text))
     return [Block("furniture", *tag.span(), name="sound") for tag in tags]
 
 
@@ -113,10 +124,12 @@ def find_labels(text: str, is_speech: bool = False) -> tuple[list[Label], bool]:
     """
     # Text that is copied from a web page has spaces that do not break.
     labels = _candidates(text := text.replace("\xa0", " "))
+    if not labels:
+        return [], False
     stamped = [label for label in labels if label.times]
     if len(stamped) >= FEWEST_LABELS:
         # The header of an export gives the time of day and the recording's length.
-        if stamped[0].times > stamped[1].times:
+        if stamped[0].times[0] > stamped[1].times[0]:
             labels.remove(stamped.pop(0))
         labels = [label for label in labels if label.times or not label.stamp]
     _add_name_lines(text, stamped)
@@ -151,7 +164,7 @@ def _candidates(text: str) -> list[Label]:
         if is_in_words and not is_plain and 0 < len(stamp) <= len("00:00"):
             doubtful.append(start)
     starts = list(labels)
-    for found in _INLINE_STAMP.finditer(text):
+    for found in _INLINE_STAMP.finditer(text) if may_have_times(text) else ():
         start, end = found.start() - 1, found.end() - 1
         if not (n := bisect_right(starts, start)) or labels[starts[n - 1]].end <= start:
             labels[start] = Label(start, end, stamp=found[0], stamp_end=end)
@@ -213,11 +226,12 @@ def _is_timeline(text: str, labels: list[Label], is_speech: bool) -> bool:
 
 def _speakers(text: str, labels: list[Label], is_timed: bool, is_speech: bool) -> set[str | None]:
     """Which of the labels' names are those of speakers."""
-    named = [x for x in labels if x.speaker and not _NO_SPEAKER.fullmatch(x.speaker)]
+    possible = {n for n in {x.speaker for x in labels} if n and not _NO_SPEAKER.fullmatch(n)}
+    named = [label for label in labels if label.speaker in possible]
     counts = Counter(label.speaker for label in named)
     if not is_timed and len(counts) == len(named):
         return set()
-    lines = [line for line in text.split("\n") if line]
+    lines = [words for line in text.split("\n") if (words := line.strip())]
     # Where nearly every line or stamp has a name, a name need not look like one.
     among = [label for label in named if label.stamp or not is_timed]
     n_places = sum(bool(label.stamp) for label in labels) if is_timed else len(lines)
@@ -260,33 +274,3 @@ def _is_said(text: str, label: Label) -> bool:
 
 def _value(text: str, label: Label) -> str:
     return text[label.end : label.end + 200].lstrip().partition("\n")[0]
-
-
-def take_labels(lines: list[Line]) -> tuple[list[Line], list[Block]]:
-    """The lines without the labels that open them, and all labels as furniture."""
-    labels, _ = find_labels("\n".join(line.text for line in lines))
-    if len(labels) < FEWEST_LABELS:
-        return lines, []
-    starts = [0, *accumulate(len(line.text) + 1 for line in lines)]
-    origins, furniture = [line.text_start for line in lines], []
-    for label in labels:
-        first, sort = bisect_right(starts, label.start) - 1, "label" if label.speaker else "time"
-        if label.speaker:
-            lines[first].speaker, lines[first].gap = label.speaker, Gap.BLANK
-        for i in range(first, bisect_right(starts, label.end - 1)):
-            start, end = max(label.start - starts[i], 0), min(label.end + 1, starts[i + 1]) - 1
-            end -= starts[i]
-            furniture.append(Block("furniture", origins[i] + start, origins[i] + end, name=sort))
-            if not start:
-                rest = lines[i].text[end:].lstrip()
-                lines[i].text_start += len(lines[i].text) - len(rest)
-                lines[i].text = rest
-    # A label on a line of its own opens the text below it.
-    kept = lines[:1]
-    for line in lines[1:]:
-        if not ((above := kept[-1]).text or line.follows_block):
-            line.start, line.speaker = above.start, line.speaker or above.speaker
-            line.gap = Gap.BLANK if line.speaker else above.gap
-            kept.pop()
-        kept.append(line)
-    return [line for line in kept if line.text], furniture

@@ -21,7 +21,7 @@ def holds(text: str, mark: str) -> bool:
 
 def blank_out(text: str, blocks: Iterable[Block]) -> str:
     """The text with spaces in place of these blocks. Their line ends stay."""
-    return blank_ranges(text, sorted(block[1:3] for block in blocks))
+    return blank_ranges(text, sorted([block[1:3] for block in blocks])) if blocks else text
 
 
 def blank_ranges(text: str, ranges: Iterable[Sequence[int]]) -> str:
@@ -30,7 +30,10 @@ def blank_ranges(text: str, ranges: Iterable[Sequence[int]]) -> str:
     for start, end in ranges:
         if end > position:
             start = max(start, position)
-            blanks = [" " * len(line) for line in text[start:end].split("\n")]
-            pieces += text[position:start], "\n".join(blanks)
+            if "\n" in (gone := text[start:end]):
+                blank = "\n".join([" " * len(line) for line in gone.split("\n")])
+            else:
+                blank = " " * len(gone)
+            pieces += text[position:start], blank
             position = end
     return "".join(pieces) + text[position:]

@@ -6,12 +6,11 @@ import warnings
 import pytest
 import spacy
 
-from spacy_segment import read_docs, read_gold, segment_rows
+from spacy_segment import read_docs, read_gold
 from spacy_segment.describe.editing import set_levels, set_segments
 from spacy_segment.output.chapters import to_chapters, to_podcast
 from spacy_segment.output.markdown import to_markdown
 from spacy_segment.output.records import to_json
-from spacy_segment.output.spreadsheet import to_csv
 from spacy_segment.readers.cuts import read_cuts
 from spacy_segment.structure import get_structure
 
@@ -307,13 +306,3 @@ def test_captions_alone_are_no_gold(nlp, write):
     assert next(read_docs(nlp, path)).text
     with pytest.raises(ValueError, match="no list of chapters"):
         list(read_gold(nlp, path))
-
-
-def test_a_spreadsheet_gives_its_levels_and_titles_back(segmented, write):
-    doc = segmented()
-    starts = [sentence.start for sentence in doc.sents]
-    levels = [(starts[::3], ["=A", "B"]), ([*starts[:2], *starts[3::2]], ["a", "b", "c", "d"])]
-    set_levels(doc, levels, "segments")
-    rows = segment_rows(doc)
-    table = to_csv([rows[0].keys(), *(row.values() for row in rows)])
-    assert read_cuts(write("cuts.csv", table)).place_levels(doc) == levels

@@ -1,19 +1,15 @@
-"""The cuts and titles in an edited `json`, `csv`, `markdown` or `chapters` output."""
+"""The cuts and titles in an edited `json`, `markdown` or `chapters` output."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePath
-from typing import Any
 
 from spacy.tokens import Doc
 
 from ...annotations import DEFAULT_SPANS_KEY
 from ..files import DEFAULT_ENCODING, Source, blame, raise_error, without_surrogates
 from ..formats.records import Record, is_json, read_records
-from ..formats.tables import read_table
 from ..registry import format_of
 from .chapters import json_chapters, parse_chapters, place_chapters
 from .markdown import parse_markdown
@@ -22,9 +18,6 @@ from .segments import parse_segments, place_segments
 
 # The tokens at which the segments of one level start, and their titles.
 TitledStarts = tuple[list[int], list[str | None]]
-
-# The apostrophe that keeps a spreadsheet from reading a cell as a formula.
-_GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠]|\t)")
 
 
 @dataclass
@@ -91,9 +84,6 @@ def read_cuts(path: str | Path, encoding: str = DEFAULT_ENCODING) -> CutsFile:
         if is_json(source):
             for _, record in read_records(source):
                 cuts.add(record)
-        elif format_of(source.path) in ("csv", "tsv"):
-            for record in _from_rows(source):
-                cuts.add(record)
         else:
             text = source.read_text()
             # A transcript's Markdown can have lines that begin with a time.
@@ -103,23 +93,6 @@ def read_cuts(path: str | Path, encoding: str = DEFAULT_ENCODING) -> CutsFile:
             cuts.documents = cuts.documents or parse_markdown(text)
         if not cuts.documents:
             raise ValueError(
-                "it holds no cuts. Give what --format json, csv, markdown or chapters wrote."
+                "it holds no cuts. Give what --format json, markdown or chapters wrote."
             )
     return cuts
-
-
-def _from_rows(source: Source) -> Iterable[Record]:
-    """The rows of `csv` output as the records of `json` output."""
-    records: dict[str, Record] = {}
-    for row in read_table(replace(source, id_field="id")):
-        cells = {**row.fields, "text": row.content}
-        item: dict[str, Any] = {"subsegments": []}
-        for name in "title", "text", "start_char", "end_char", "level":
-            cell = _GUARD.sub("", str(cells.get(name, "")))
-            is_number = name not in ("title", "text") and cell.isdecimal()
-            item[name] = int(cell) if is_number else cell or None
-        siblings = records.setdefault(row.id, {"id": row.id, "segments": []})["segments"]
-        for _ in range(1, min(item["level"], 9) if isinstance(item["level"], int) else 1):
-            siblings = siblings[-1]["subsegments"] if siblings else siblings
-        siblings.append(item)
-    return records.values()

@@ -29,7 +29,8 @@ def parse_markdown(text: str) -> dict[str | None, DocumentCuts]:
     parts: dict[str | None, DocumentCuts] = {
         name.name: partial(_place_part, text, names, sizes, i) for i, name in enumerate(names)
     }
-    has_files = edges[0] == 0 and sum(format_of(Path(name.name)) is not None for name in names) > 1
+    files = [name for *_, name in names if "://" not in name and format_of(Path(name))]
+    has_files = edges[0] == 0 and len(files) > 1
     return parts if has_files or not text.strip() else {**parts, None: partial(_place, text)}
 
 

@@ -10,6 +10,8 @@ from ..registry import register_format
 from .records import to_document
 from .speech import Caption, join_captions
 
+Row = tuple[int, int, list[str] | csv.Error]  # its first and last line, and its cells or its fault
+
 # A title, or Excel's "sep=;", can stand above the header.
 LINES_ABOVE_HEADER = 20
 _DELIMITERS = ",;\t|"
@@ -30,7 +32,8 @@ def read_table(source: Source) -> Iterator[Document]:
         above, delimiter, header = _find_header(source, opening)
         # Python 3.10 refuses a NUL.
         lines = (line.replace("\0", " ") for line in chain(opening[above:], file))
-        for number, row in _rows(lines, delimiter, len(header)):
+        rows = _tab_rows(lines, len(header)) if delimiter == "\t" else _rows(lines, delimiter)
+        for number, _, row in rows:
             with blame(place := f"{source.path}:{above + number}", source.on_error):
                 if isinstance(row, csv.Error):
                     raise ValueError(
@@ -41,28 +44,29 @@ def read_table(source: Source) -> Iterator[Document]:
                     yield to_document(source, _record(source, header, row), place)
 
 
-def _rows(
-    lines: Iterable[str], delimiter: str, n_columns: int
-) -> Iterator[tuple[int, list[str] | csv.Error]]:
-    """Each row or its fault, after the number of its first line."""
-    lines, copies = tee(lines)
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
-        number = rows.line_num + 1
+        first = rows.line_num + 1
         try:
-            row: list[str] | csv.Error = next(rows)
+            cells: list[str] | csv.Error = next(rows)
         except csv.Error as error:
-            row = error
+            cells = error
         except StopIteration:
             return
-        taken = list(islice(copies, rows.line_num + 1 - number))
-        # Spreadsheets quote the cells of a TSV file, but databases leave quotes as they are.
-        is_suspect = n_columns > 1 if len(taken) > 1 else isinstance(row, csv.Error)
-        n_tabs = (line.count("\t") for line in taken if line.strip())
-        if delimiter == "\t" and is_suspect and min(n_tabs, default=0) >= n_columns - 1:
-            yield from enumerate((line.rstrip("\n").split("\t") for line in taken), number)
+        yield first, rows.line_num, cells
+
+
+def _tab_rows(lines: Iterable[str], n_columns: int) -> Iterator[Row]:
+    """Spreadsheets quote the cells of a TSV file, but databases leave quotes as they are."""
+    lines, copies = tee(lines)
+    for first, last, cells in _rows(lines, "\t"):
+        taken = [line.rstrip("\n").split("\t") for line in islice(copies, last + 1 - first)]
+        is_suspect = n_columns > 1 if last > first else isinstance(cells, csv.Error)
+        if is_suspect and all(len(row) >= n_columns for row in taken if "".join(row).strip()):
+            yield from ((number, number, row) for number, row in enumerate(taken, first))
         else:
-            yield number, row
+            yield first, last, cells
 
 
 def _find_header(source: Source, lines: list[str]) -> tuple[int, str, list[str]]:

@@ -3,7 +3,6 @@
 The text stays as it is. Its stamps and labels are marked, and give the cues.
 """
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from ...structure import Block, find_blocks
 from ...structure.patterns import is_finished
-from ...structure.speech import Label, find_labels
+from ...structure.speech import Label, find_labels, may_have_times
 from ...timing import Cue
 from ..document import Document
 from ..files import Source
@@ -34,16 +33,13 @@ def read_transcript(source: Source) -> Iterator[Document]:
 
 def find_transcript(text: str, is_sure: bool = False, is_markdown: bool = False) -> Document | None:
     """The text with its cues and turns, if it is a transcript with times."""
-    if not re.search(r":\d", text) and "s -> " not in text:
+    if not may_have_times(text):
         return None
     labels, is_timed = find_labels(text, is_sure)
     if not (is_timed and any(label.times for label in labels)):
         return None
     cues = _cues(text, labels)
-    marks = [
-        Block("furniture", x.start, x.end, name="label" if x.speaker else "time") for x in labels
-    ]
-    furniture = furniture_in(text, marks)
+    furniture = furniture_in(text, [label.block() for label in labels])
     if is_markdown:
         blocks = find_blocks(text) + [block for block in furniture if block.name == "loop"]
         return Document(text, blocks=blocks, cues=cues)

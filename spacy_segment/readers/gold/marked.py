@@ -1,11 +1,12 @@
 """Gold whose cuts are marked in or beside a text: by headings, chapters or edited output."""
 
-from bisect import bisect_right
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import compress, pairwise
 from typing import Any
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
@@ -49,12 +50,21 @@ def from_headings(nlp: Language, document: Document, spans_key: str) -> Doc:
     blocks = document.blocks or find_blocks(text)
     headings = [block for block in blocks if block.kind == "heading"]
     marks = [mark.span() for mark in NOT_A_CUT.finditer(text)]
-    hidden = _Hidden(text, marks + [_with_space(text, *heading[1:3]) for heading in headings])
-    others = (block for block in blocks if block.kind != "heading")
+    is_kept = np.ones(len(text), dtype=bool)
+    # A heading goes up to the next word, so that no gap shows where it was.
+    for start, end in marks + [(h.start_char, _skip_space(text, h.end_char)) for h in headings]:
+        is_kept[start:end] = False
+    new_place = np.append(0, is_kept.cumsum()).item
+
+    def move(item: Any) -> Any:
+        return item._replace(
+            start_char=new_place(item.start_char), end_char=new_place(item.end_char)
+        )
+
     shown = document._replace(
-        content=hidden.rest,
-        blocks=[moved for b in others if (moved := hidden.move(b)).start_char < moved.end_char],
-        cues=[hidden.move(cue) for cue in document.cues],
+        content="".join(compress(text, is_kept)),
+        blocks=[b for b in map(move, blocks) if b.start_char < b.end_char],
+        cues=list(map(move, document.cues)),
     )
     doc = shown.to_doc(nlp)
     uncut = {end for _, end in marks}
@@ -64,7 +74,7 @@ def from_headings(nlp: Language, document: Document, spans_key: str) -> Doc:
         if heading.start_char not in uncut:
             title = text[heading.start_char : heading.end_char]
             title = heading_title(title) if has_marks else title
-            titles.setdefault(hidden.offset(heading.start_char), title)
+            titles.setdefault(new_place(heading.start_char), title)
     # Front matter is no segment, and a heading with nothing under it starts none.
     first = min(
         (b.start_char for b in shown.blocks if b.kind not in ("page", "furniture")), default=0
@@ -87,33 +97,9 @@ def from_headings(nlp: Language, document: Document, spans_key: str) -> Doc:
     return _with_segments(set_sentence_starts(doc), cuts, list(map(starts.get, cuts)), spans_key)
 
 
-def _with_space(text: str, start: int, end: int) -> tuple[int, int]:
-    """Up to the next word, so that no gap shows where a heading was."""
-    while end < len(text) and text[end].isspace():
-        end += 1
-    return start, end
-
-
-class _Hidden:
-    """A text less some ranges, and where its other characters have gone."""
-
-    def __init__(self, text: str, ranges: list[tuple[int, int]]) -> None:
-        self.kept, position = [], 0
-        for start, end in [*sorted(ranges), (len(text), len(text))]:
-            self.kept.append((position, max(start, position)))
-            position = max(end, position)
-        self.rest = "".join(text[start:end] for start, end in self.kept)
-        self.new_starts = list(accumulate((end - start for start, end in self.kept), initial=0))
-
-    def offset(self, char: int) -> int:
-        i = bisect_right(self.kept, char, key=lambda kept: kept[0]) - 1
-        start, end = self.kept[i]
-        return self.new_starts[i] + min(char, end) - start
-
-    def move(self, item: Any) -> Any:
-        """A Block or a Cue, at its new place."""
-        start, end = self.offset(item.start_char), self.offset(item.end_char)
-        return item._replace(start_char=start, end_char=end)
+def _skip_space(text: str, char: int) -> int:
+    word = re.compile(r"\S").search(text, char)
+    return word.start() if word else len(text)
 
 
 def _with_segments(
