@@ -91,7 +91,7 @@ class _Version:
 
     def __init__(self, structure: Structure, wording: Verbatim) -> None:
         self.doc = doc = structure.doc
-        self.wording, self.words, self._offsets = wording, wording.words, structure.offsets
+        self.wording, self.words, self._offsets = wording, wording.words, structure.columns.starts
         self.sentences = self._places(_sentences_and_rows(structure))
         is_block = [block.kind not in ("page", "furniture") for block in structure.blocks]
         self._blocks = self._places(structure.bounds[is_block, 0])

@@ -15,9 +15,10 @@ from spacy.tokens import Doc
 from spacy.util import get_lang_class
 
 from ..core.arrays import Bools, Ints
+from ..core.text.forms import MAX_FORMS
 from ..features.ngrams import UNSPACED
 from ..features.priors import form_prior, is_filler, is_word
-from ..features.words import MAX_CACHED_FORMS, stemmer
+from ..features.words import stemmer
 from ..structure import Structure
 from ..structure.hyphens import HYPHENS
 from ..structure.storage import covered
@@ -127,7 +128,7 @@ def describe_forms(texts: list[str], language: str) -> np.ndarray:
     return np.frombuffer(b"".join([_describe_form(text, language) for text in texts]), _FORM)
 
 
-@lru_cache(maxsize=MAX_CACHED_FORMS)
+@lru_cache(maxsize=MAX_FORMS)
 def _describe_form(text: str, language: str) -> bytes:
     """Its keys name its embeddings: the word, its start, two endings, and last its shape."""
     plain = unicodedata.normalize("NFKC", text).replace("’", "'")

@@ -3,7 +3,6 @@
 from itertools import compress
 from typing import NamedTuple
 
-from spacy.attrs import IS_SPACE
 from spacy.tokens import Doc
 
 from ..core.arrays import Ints
@@ -22,13 +21,14 @@ class Divided(NamedTuple):
 def divided_words(doc: Doc, hyphens: Ints) -> list[Divided]:
     """Of the tokens that end a line with a hyphen, those where the word is written without one."""
     structure = indexed_structure(doc)
-    is_visible = structure.is_content & (doc.to_array(IS_SPACE) == 0)
+    is_visible = structure.is_visible
     visible = is_visible.nonzero()[0]
     hyphens = hyphens[is_visible[hyphens] & (hyphens < visible.max(initial=0))]
     tails = visible[visible.searchsorted(hyphens, side="right")]
     found = [_parts(doc, *pair) for pair in zip(hyphens.tolist(), tails.tolist(), strict=True)]
     candidates = [word for word in found if word]
-    text = blank_ranges(doc.text, structure.characters("furniture").tolist()) if candidates else ""
+    furniture = structure.characters("furniture").tolist()
+    text = blank_ranges(structure.columns.text, furniture) if candidates else ""
     verdicts = find_divided(text, [word[2:] for word in candidates])
     return list(compress(candidates, verdicts))
 

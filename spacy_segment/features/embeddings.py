@@ -15,10 +15,11 @@ from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
 from ..checks import check_count, check_number, refuse_own_code
-from ..core.arrays import Bools, Ints, Matrix
+from ..core.arrays import Bools, Ints, Keys, Matrix
+from ..core.text.forms import FormTable
 from ..core.text.numbering import number_keys
 from ..core.text.similarity import sum_directions
-from .words import MAX_CACHED_FORMS, Terms
+from .words import Terms
 
 # A forked process inherits this value, and a spawned one has its own.
 _IMPORTING_PROCESS = os.getpid()
@@ -57,7 +58,7 @@ class WordVectors:
 
     def __init__(self, weight: float) -> None:
         self.weight = check_number("weight", weight, least=0, most=1)
-        self._index: _RowIndex | None = None
+        self._index: tuple[Any, int, FormTable] | None = None  # vectors, n_keys, and rows
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_index": None}
@@ -74,37 +75,27 @@ class WordVectors:
             return None
         keys = np.asarray(doc.to_array(ORTH)[positions], dtype=np.uint64)
         firsts, forms = number_keys(keys)
-        table, is_known = self._look_up(doc.vocab, keys[firsts].tolist())
+        table, is_known = self._look_up(doc.vocab, keys[firsts])
         weights = np.log1p(len(edges) / np.bincount(ids)[ids]) * is_known[forms]
         return sum_directions(table, forms, weights, positions.searchsorted(edges))
 
-    def _look_up(self, vocab: Vocab, keys: list[int]) -> tuple[Matrix, Bools]:
+    def _look_up(self, vocab: Vocab, keys: Keys) -> tuple[Matrix, Bools]:
         """A row for each spelling, and whether that row is its vector."""
         vectors, index = vocab.vectors, self._index
         if vectors.mode == "floret":
-            words = [vocab.strings[key].lower() for key in keys]
+            words = [vocab.strings[key].lower() for key in keys.tolist()]
             return _as_matrix(vectors.get_batch(words)), np.ones(len(keys), dtype=bool)
-        if index is None or not index.is_current(vocab):
-            index = self._index = _RowIndex(vocab)
-        rows = np.array(list(map(index.__getitem__, keys)))
+        if index is None or index[:2] != (vectors, vectors.n_keys):
+            index = self._index = vectors, vectors.n_keys, FormTable(row=np.int64)
+        found, columns = index[2].look_up(keys, lambda i: (_vector_row(vocab, keys.item(i)),))
+        rows = columns["row"][found]
         return _as_matrix(vectors.data[rows]), rows >= 0
 
 
-class _RowIndex(dict[int, int]):
-    """The vector row of each spelling seen, or -1. It is much faster than the whole table's map."""
-
-    def __init__(self, vocab: Vocab) -> None:
-        self.vocab, self.vectors, self.n_keys = vocab, vocab.vectors, vocab.vectors.n_keys
-
-    def is_current(self, vocab: Vocab) -> bool:
-        is_same = vocab is self.vocab and vocab.vectors is self.vectors
-        return is_same and self.vectors.n_keys == self.n_keys and len(self) < MAX_CACHED_FORMS
-
-    def __missing__(self, key: int) -> int:
-        # Lower case first, so that the style of capitals changes nothing.
-        lexeme, rows = self.vocab[key], self.vectors.key2row
-        row = self[key] = rows.get(lexeme.lower, rows.get(key, rows.get(lexeme.norm, -1)))
-        return row
+def _vector_row(vocab: Vocab, key: int) -> int:
+    """Lower case first, so that the style of capitals changes nothing. -1 if there is none."""
+    lexeme, rows = vocab[key], vocab.vectors.key2row
+    return rows.get(lexeme.lower, rows.get(key, rows.get(lexeme.norm, -1)))
 
 
 def _as_matrix(array: Any) -> Matrix:

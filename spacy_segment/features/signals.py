@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 import numpy as np
-from spacy.attrs import IS_SPACE, LOWER
 from spacy.tokens import Doc
 
 from ..core.arrays import Bools, Floats, Ints, Keys
@@ -24,7 +23,7 @@ class UnitLayout:
 
     def __init__(self, doc: Doc, edges: Ints, structure: Structure) -> None:
         self.doc, self.structure = doc, structure
-        self.visible = (structure.is_content > doc.to_array(IS_SPACE)).nonzero()[0]
+        self.visible = structure.is_visible.nonzero()[0]
         # Counted in visible tokens, so that no label or line break comes between block and unit.
         self.bounds = self.visible.searchsorted(edges)
 
@@ -52,7 +51,7 @@ class UnitLayout:
         return np.where(self.speaker_changes(), float(kind == "speakers"), 0.0)
 
     def words(self) -> Keys:
-        return self.doc.to_array(LOWER).view(np.uint64)[self.visible]
+        return self.structure.columns.lower.take(self.visible)
 
     def paragraphs(self) -> Bools:
         """Whether each unit opens a paragraph or a turn."""
@@ -66,11 +65,10 @@ class UnitLayout:
 
     def heading_depths(self) -> Ints | None:
         """At each edge. A heading under another has none, nor has one that ends the text."""
-        starts, ends = self.visible.searchsorted(self.structure.headings).T
-        is_first = np.append(True, starts[1:] > ends[:-1])[: len(starts)]
-        if not is_first.any():
+        if not len(self.structure.headings):
             return None
-        firsts = is_first.nonzero()[0]
+        starts, ends = self.visible.searchsorted(self.structure.headings).T
+        firsts = np.append(True, starts[1:] > ends[:-1]).nonzero()[0]
         has_text = np.maximum.reduceat(ends, firsts) < len(self.visible)
         # A sentencizer that knows no headings leaves one at the end of the sentence before.
         units = self.bounds.searchsorted(starts[firsts], side="right") - 1

@@ -1,11 +1,9 @@
 """The words of a Doc as terms: folded, stemmed and numbered."""
 
 import re
-import struct
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -16,6 +14,7 @@ from spacy.util import registry
 
 from ..checks import check_flag
 from ..core.arrays import Bools, Floats, Ids, Ints, Keys
+from ..core.text.forms import FormTable
 from ..core.text.numbering import number_keys
 from ..languages import LanguageCheck
 from ..structure.hyphens import HYPHENS
@@ -27,7 +26,6 @@ _WORD = re.compile(r"[^\W_]")
 _SNOWBALL_CODES = {"nb": "no", "nn": "no"}
 # Stands in for a stemmer: most inflection is at the end of a word.
 _PREFIX_LENGTH = 6
-MAX_CACHED_FORMS = 100_000
 _DOTLESS_I = ("tr", "az")
 # The end of a tag, a link's target or a closing tag, where the tokenizer left it on a word.
 _MARKUP = re.compile(r"""^[^<>]*["']>|^(?:[abipu]|em|strong|code|li|t[dh])>|\]\(.*|</[a-z].*""")
@@ -68,38 +66,7 @@ class Terms:
         )
 
 
-# What is known of a form. Packed, so that a Doc's forms become one array without a Python loop.
-_TRAITS = np.dtype([("term", np.uint64), ("keyword_prior", np.float32), ("flags", np.uint32)])
-_PACK = struct.Struct("=QfI").pack
 _UNSPACED, _STOP, _HYPHENATED, _LINE_END = (1 << bit for bit in range(4))
-
-
-class _Lexicon:
-    """The forms that have been met in one language."""
-
-    def __init__(self, stem: bool) -> None:
-        self.stem = stem
-        self.packed: dict[int, bytes] = {}  # the traits of each form
-        self.terms: dict[int, str] = {}  # by their hashes
-
-    def look_up(self, doc: Doc, keys: Keys) -> tuple[np.ndarray, Ints]:
-        """The traits of each distinct form, and the form of each token."""
-        first_tokens, form_of_token = number_keys(keys)
-        return self._unpack(doc, keys[first_tokens].tolist()), form_of_token
-
-    def names(self, hashes: Keys) -> list[str]:
-        return list(map(self.terms.__getitem__, hashes.tolist()))
-
-    def _unpack(self, doc: Doc, keys: list[int]) -> np.ndarray:
-        try:
-            return np.frombuffer(b"".join(map(self.packed.__getitem__, keys)), dtype=_TRAITS)
-        except KeyError:
-            stem = stemmer(doc.lang_) if self.stem else str
-        for key in filterfalse(self.packed.__contains__, keys):
-            term, prior, flags = _analyse(doc.vocab.strings[key], stem, doc)
-            self.terms[term_hash := get_string_id(term)] = term
-            self.packed[key] = _PACK(term_hash, prior, flags)
-        return self._unpack(doc, keys)
 
 
 class Words:
@@ -108,44 +75,36 @@ class Words:
     def __init__(self, stem: bool, stop_words: bool) -> None:
         self.stem = check_flag("stem", stem)
         self.stop_words = check_flag("stop_words", stop_words)
-        self._forms: dict[str, _Lexicon] = {}
+        self._forms: dict[str, FormTable] = {}  # by language
         self._check_language = LanguageCheck()
 
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_forms": {}}
-
     def __call__(self, doc: Doc, edges: Ints) -> Terms:
-        lexicon = self._lexicon(doc.lang_)
         keys: Any = doc.to_array(ORTH)
         if self.stem and doc.has_annotation("LEMMA"):
             lemmas = doc.to_array(LEMMA)
             keys = np.where(lemmas, lemmas, keys)
         stops = doc.to_array(IS_STOP).astype(bool)
-        traits, form_of_token = lexicon.look_up(doc, keys)
-        present = int(np.bitwise_or.reduce(traits["flags"]))
+        rows, forms = self._look_up(doc, keys)
+        present = int(np.bitwise_or.reduce(forms["flags"].take(rows)))
         widths = None
         if present & _HYPHENATED and present & _LINE_END:
-            widths = _join_divided(doc, keys, stops, traits["flags"][form_of_token])
-            if widths is not None:
-                traits, form_of_token = lexicon.look_up(doc, keys)
+            widths = _join_divided(doc, keys, stops, forms["flags"].take(rows))
+            rows, forms = self._look_up(doc, keys)
         if present & _STOP:
-            stops |= traits["flags"][form_of_token] & _STOP > 0
-        counts = np.bincount(form_of_token)
+            stops |= forms["flags"].take(rows) & _STOP > 0
         self._check_language(doc, stops)
 
-        words = traits["term"].nonzero()[0]
-        hashes = traits["term"][words]
-        first_words, term_of_word = number_keys(hashes)
-        names = lexicon.names(hashes[first_words])
-        term_of_form = np.full(len(traits), -1, dtype=np.int32)
-        term_of_form[words] = term_of_word
-        term_of_token = term_of_form[form_of_token]
-        positions = (term_of_token >= 0).nonzero()[0]
-        ids, stops = term_of_token[positions], stops[positions]
+        hashes = forms["hash"].take(rows)
+        positions = hashes.nonzero()[0]
+        rows, stops = rows.take(positions), stops.take(positions)
+        firsts, numbers = number_keys(hashes.take(positions))
+        names, ids = forms["term"].take(rows.take(firsts)).tolist(), numbers.astype(np.int32)
         # A stem can stand for both kinds of word ("us", "used"), so the majority decides.
-        is_stop = np.bincount(ids, weights=stops - 0.5, minlength=len(names)) > 0
+        is_stop = np.bincount(numbers, weights=stops - 0.5) > 0
         # The slight gain from its count lets a term's commonest spelling stand for it.
-        priors = (traits["keyword_prior"] * counts**0.001)[form_of_token[positions]] * ~stops
+        spellings = number_keys(keys.take(positions))[1]
+        priors = (np.bincount(spellings) ** 0.001).take(spellings)
+        priors *= forms["prior"].take(rows) * ~stops
         priors *= context_priors(doc, keys, edges, positions, ids)
         lengths = (priors > 0).astype(np.int64)
         if widths is not None:
@@ -170,12 +129,16 @@ class Words:
         offsets = positions.searchsorted(edges)
         return Terms(names, is_stop, ids, positions, lengths, priors, offsets, redundancy)
 
-    def _lexicon(self, lang: str) -> _Lexicon:
-        lexicon = self._forms.get(lang)
-        if lexicon is None or len(lexicon.packed) > MAX_CACHED_FORMS:
-            # Replaced, not cleared: another thread may be reading the old one.
-            lexicon = self._forms[lang] = _Lexicon(self.stem)
-        return lexicon
+    def _look_up(self, doc: Doc, keys: Keys) -> tuple[Ints, dict[str, np.ndarray]]:
+        def describe(i: int) -> tuple[str, int, float, int]:
+            stem = stemmer(doc.lang_) if self.stem else str
+            term, prior, flags = _analyse(doc.vocab.strings[keys.item(i)], stem, doc)
+            return term, get_string_id(term), prior, flags
+
+        if doc.lang_ not in self._forms:
+            table = FormTable(term=object, hash=np.uint64, prior=np.float32, flags=np.uint8)
+            self._forms[doc.lang_] = table
+        return self._forms[doc.lang_].look_up(keys, describe)
 
 
 def _analyse(text: str, stem: Callable[[str], str], doc: Doc) -> tuple[str, float, int]:

@@ -7,6 +7,7 @@ from collections import Counter
 from functools import cache
 from typing import Any
 
+import numpy as np
 from spacy.tokens import Doc
 from spacy.util import get_lang_class
 
@@ -54,7 +55,7 @@ class LanguageCheck:
 
     def __call__(self, doc: Doc, is_stop: Bools) -> None:
         """`is_stop`, of each token, clears nearly every Doc without a look at its text."""
-        if not self._tries_left or is_stop.sum() >= _FOREIGN_STOP_SHARE * len(is_stop):
+        if not self._tries_left or np.count_nonzero(is_stop) >= _FOREIGN_STOP_SHARE * len(is_stop):
             return
         self._tries_left -= 1
         if found := other_language(doc.text, doc.lang_):

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from spacy.attrs import IS_PUNCT, IS_SPACE, ORTH, SENT_START, SPACY
+from spacy.attrs import IS_PUNCT, IS_SPACE, SENT_START, SPACY
 from spacy.tokens import Doc
 
 from ..timing import get_cues
@@ -71,9 +71,8 @@ def set_sentence_starts(doc: Doc) -> Doc:
 
 def _sentence_starts(doc: Doc) -> np.ndarray:
     """For each token, whether it starts a sentence."""
-    text = _text(doc)
-    structure = indexed_structure(doc, text)
-    tokens = _Tokens(doc, text, structure)
+    structure = indexed_structure(doc)
+    tokens = _Tokens(structure)
     block_starts, free = _blocks(tokens, structure)
     after_stop = tokens.at(_after_stops(tokens)) & free
     starts = after_stop | (tokens.at(block_starts) & free)
@@ -92,24 +91,13 @@ def _sentence_starts(doc: Doc) -> np.ndarray:
     return starts
 
 
-def _text(doc: Doc) -> str:
-    """`doc.text` in half the time, by looking each distinct word up once."""
-    keys, words = np.unique(doc.to_array(ORTH), return_inverse=True)
-    strings = np.array([*map(doc.vocab.strings.__getitem__, keys.tolist()), "", " "], dtype=object)
-    spaces = len(keys) + doc.to_array(SPACY).view(np.int64)
-    return "".join(strings[np.column_stack([words, spaces]).ravel()].tolist())
-
-
 class _Tokens:
     """What sentence rules read of a Doc, with furniture as whitespace. Prose needs little of it."""
 
-    def __init__(self, doc: Doc, text: str, structure: Structure) -> None:
-        self.doc, self.is_content, self.offsets = doc, structure.is_content, structure.offsets
-        self.text = blank_ranges(unify_line_ends(text), structure.characters("furniture").tolist())
-
-    @cached_property
-    def is_visible(self) -> np.ndarray:
-        return (self.doc.to_array(IS_SPACE) == 0) & self.is_content
+    def __init__(self, structure: Structure) -> None:
+        self.doc, self.is_visible = structure.doc, structure.is_visible
+        self.offsets, furniture = structure.columns.starts, structure.characters("furniture")
+        self.text = blank_ranges(unify_line_ends(structure.columns.text), furniture.tolist())
 
     @cached_property
     def is_word(self) -> np.ndarray:
@@ -265,7 +253,7 @@ def _cut_into_runs(tokens: _Tokens, starts: np.ndarray, unpunctuated: np.ndarray
 def row_starts(structure: Structure) -> np.ndarray:
     """The tokens at which a table or code can be cut, if it is too long to stay one sentence."""
     ranges = np.vstack([structure.characters("table"), structure.characters("code")]).tolist()
-    text = structure.doc.text if ranges else ""
+    text = structure.columns.text if ranges else ""
     # The first row stays with the header or fence above it.
     rows = [row.end() for pair in sorted(ranges) for row in list(_ROW.finditer(text, *pair))[1:]]
-    return structure.offsets.searchsorted(rows)
+    return structure.columns.starts.searchsorted(rows)

@@ -5,7 +5,6 @@ item, or else the name: these are what survives all of spaCy's formats. The grou
 index of the same blocks, which is read as arrays, and is rebuilt from the spans where it was lost.
 """
 
-import re
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import groupby
@@ -14,15 +13,14 @@ from zlib import crc32
 
 import numpy as np
 import srsly
-from spacy.attrs import IDX, IS_ALPHA, ORTH, SPACY
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..core.arrays import Bools, Ints
 from ..timing import Cue, get_cues, get_start_time
 from .blocks import KINDS, Block
+from .columns import Columns
 from .docling import docling_blocks
 from .inference import find_blocks
-from .speech import find_asides
 
 STRUCTURE_KEY = "spacy_segment.structure"
 
@@ -31,7 +29,6 @@ _NESTED = ("heading", "list_item")
 # The columns of the index, whose rows are sorted by kind and then by start.
 _KIND, _TOKENS, _CHARS, _DEPTH = 0, slice(1, 3), slice(3, 5), 5
 _INDEX_TYPE: np.dtype = np.dtype(("<i8", 6))
-_MAY_BE_MARKUP = re.compile(r"[\n\r\f\x85\u2028\u2029\ufeff\[\]<{♪]|\d:\d\d|base64")
 # A span in `SpanGroup.to_bytes`. Only there do its characters outlast retokenizing.
 _STORED_SPAN = np.dtype([("strings", ">u8", 3), ("tokens", ">i4", 2), ("chars", ">i4", 2)])
 
@@ -39,9 +36,9 @@ _STORED_SPAN = np.dtype([("strings", ">u8", 3), ("tokens", ">i4", 2), ("chars", 
 class Structure:
     """The blocks of a Doc. Each kind is an array of (start, end) tokens, in the text's order."""
 
-    def __init__(self, doc: Doc) -> None:
-        index = doc.spans[STRUCTURE_KEY].attrs
-        self.doc = doc
+    def __init__(self, columns: Columns) -> None:
+        self.doc, self.columns = columns.doc, columns
+        index = self.doc.spans[STRUCTURE_KEY].attrs
         self._rows = rows = np.frombuffer(index["rows"], _INDEX_TYPE)
         self._names: list[str] = index["names"]
         edges = rows[:, _KIND].searchsorted(np.arange(len(KINDS) + 1)).tolist()
@@ -79,9 +76,9 @@ class Structure:
         return ~covered(self.furniture, len(self.doc))
 
     @cached_property
-    def offsets(self) -> Ints:
-        """Of each token: its first character."""
-        return _offsets(self.doc)
+    def is_visible(self) -> Bools:
+        """Of each token: whether it is content, and no whitespace."""
+        return self.is_content > self.columns.is_space
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -104,7 +101,8 @@ class Structure:
 
 def set_structure(doc: Doc, blocks: Iterable[Block]) -> None:
     """Give a Doc its structure, in place of any that it has or that would be inferred."""
-    blocks, length = list(blocks), _length(doc)
+    blocks, columns = list(blocks), Columns(doc)
+    length = columns.n_characters
     for block in blocks:
         if block.kind not in KINDS:
             raise ValueError(f"{block} is of no known kind. Choose from {', '.join(KINDS)}.")
@@ -113,42 +111,33 @@ def set_structure(doc: Doc, blocks: Iterable[Block]) -> None:
                 f"{block} lies outside the {length} characters of the text. Give offsets into "
                 "doc.text."
             )
-    _write_index(doc, blocks)
-    _write_spans(doc)
+    _write_index(columns, blocks)
+    _write_spans(Structure(columns))
 
 
 def get_structure(doc: Doc) -> Structure:
     """The structure of a Doc. If it has none, that is inferred from the text and stored."""
-    group = doc.spans.get(STRUCTURE_KEY)
-    if (
-        group is None
-        or not _is_indexed(doc)
-        or group.attrs["checksum"] != crc32(_offsets(doc).data)
-    ):
-        if group:
-            _write_index(doc, _read(doc, group))
-        elif _is_one_paragraph(doc):
-            row = _RANKS["paragraph"], 0, len(doc), 0, doc[-1].idx + len(doc[-1]), 0
-            _store(doc, np.array([row], "<i8"), [""], _offsets(doc))
-        else:
-            _write_index(doc, _infer(doc, doc.text))
+    columns = Columns(doc)
+    if not _is_indexed(doc) or doc.spans[STRUCTURE_KEY].attrs["checksum"] != _checksum(columns):
+        _index(columns)
+    structure = Structure(columns)
     if not doc.spans[STRUCTURE_KEY]:
-        _write_spans(doc)
-    return Structure(doc)
+        _write_spans(structure)
+    return structure
 
 
-def indexed_structure(doc: Doc, text: str | None = None) -> Structure:
+def indexed_structure(doc: Doc) -> Structure:
     """`get_structure` from the index alone, which takes constant time once there is one.
 
     It misses a retokenizing that keeps the number of tokens. An inferred structure gets no
-    spans yet, since a Doc that has spans cannot be saved after it is retokenized. `text` is
-    `doc.text`, if that is at hand.
+    spans yet, since a Doc that has spans cannot be saved after it is retokenized.
     """
+    columns = Columns(doc)
     if not _is_indexed(doc):
         if doc.spans.get(STRUCTURE_KEY):
             return get_structure(doc)
-        _write_index(doc, _infer(doc, doc.text if text is None else text))
-    return Structure(doc)
+        _index(columns)
+    return Structure(columns)
 
 
 def covered(ranges: Ints, length: int) -> Bools:
@@ -164,23 +153,34 @@ def _is_indexed(doc: Doc) -> bool:
     return group is not None and tuple(group.attrs.get("sizes", ())) == _sizes(doc)
 
 
+def _checksum(columns: Columns) -> int:
+    return crc32(columns.starts.data)
+
+
 def _sizes(doc: Doc) -> tuple[int, int, bool]:
     return len(doc), len(doc.spans[STRUCTURE_KEY]), get_start_time(doc[:0]) is not None
 
 
-def _is_one_paragraph(doc: Doc) -> bool:
-    """Whether it is plainly one line of prose. That shows in its marks, without the whole text."""
+def _index(columns: Columns) -> None:
+    """Make the index from the spans, or else from the text."""
+    doc = columns.doc
+    if group := doc.spans.get(STRUCTURE_KEY):
+        _write_index(columns, _read(doc, group))
+    elif _is_one_paragraph(columns):
+        row = _RANKS["paragraph"], 0, len(doc), 0, doc[-1].idx + len(doc[-1]), 0
+        _store(columns, np.array([row], "<i8"), [""])
+    else:
+        _write_index(columns, _infer(doc, columns.text))
+
+
+def _is_one_paragraph(columns: Columns) -> bool:
+    """Whether it is plainly one line of prose. That shows in its forms, without the whole text."""
+    doc = columns.doc
     if len(doc) < 2 or doc.spans or get_cues(doc):
         return False
     if not doc[0].is_alpha or doc[1].text == ")" or doc[-1].is_space:  # "a)" opens a list item.
         return False
-    (orths, is_word), strings = doc.to_array([ORTH, IS_ALPHA]).T, doc.vocab.strings
-    marks = " ".join(map(strings.__getitem__, set(orths[is_word == 0].tolist())))
-    # A sound tag such as "(laughs)" has its word among the last two in the brackets.
-    closing = np.flatnonzero(orths == strings[")"]).tolist()
-    words = {strings[key] for i in closing for key in orths[max(i - 2, 0) : i].tolist()}
-    asides = find_asides(marks + "".join(f"({word})" for word in words))
-    return not (asides or _MAY_BE_MARKUP.search(marks))
+    return not np.count_nonzero(columns.is_markup)
 
 
 def _infer(doc: Doc, text: str) -> list[Block]:
@@ -197,20 +197,11 @@ def _turns(cues: list[Cue]) -> list[Block]:
     return [Block("turn", r[0].start_char, r[-1].end_char, 0, r[0].speaker or "") for r in runs]
 
 
-def _length(doc: Doc) -> int:
-    return doc[-1].idx + len(doc[-1].text_with_ws) if len(doc) else 0
-
-
-def _offsets(doc: Doc) -> Ints:
-    return doc.to_array(IDX).view(np.int64)
-
-
-def _write_index(doc: Doc, blocks: list[Block]) -> None:
+def _write_index(columns: Columns, blocks: list[Block]) -> None:
     """Move blocks onto tokens, drop those that have none, and store a group without spans."""
     if not any(block.kind == "turn" for block in blocks):
-        blocks = blocks + _turns(get_cues(doc))
-    offsets = _offsets(doc)
-    ends = np.append(offsets[1:], _length(doc))[: len(doc)] - doc.to_array(SPACY).view(np.int64)
+        blocks = blocks + _turns(get_cues(columns.doc))
+    offsets, ends = columns.starts, columns.ends
     rows = np.zeros(len(blocks), _INDEX_TYPE)
     rows[:, _KIND] = [_RANKS[block.kind] for block in blocks]
     rows[:, _DEPTH] = [max(block.depth, 1) if block.kind in _NESTED else 0 for block in blocks]
@@ -225,18 +216,19 @@ def _write_index(doc: Doc, blocks: list[Block]) -> None:
     order = order[(tokens[:, 0] < tokens[:, 1])[order]]
     chars[order, 0], chars[order, 1] = offsets[tokens[order, 0]], ends[tokens[order, 1] - 1]
     names = ["" if block.kind in _NESTED else block.name for block in blocks]
-    _store(doc, rows[order], [names[i] for i in order.tolist()], offsets)
+    _store(columns, rows[order], [names[i] for i in order.tolist()])
 
 
-def _store(doc: Doc, rows: Ints, names: list[str], offsets: Ints) -> None:
-    index = {"rows": rows.tobytes(), "names": names, "checksum": crc32(offsets.data)}
+def _store(columns: Columns, rows: Ints, names: list[str]) -> None:
+    doc = columns.doc
+    index = {"rows": rows.tobytes(), "names": names, "checksum": _checksum(columns)}
     doc.spans[STRUCTURE_KEY] = group = SpanGroup(doc, name=STRUCTURE_KEY, attrs=index)
     group.attrs["sizes"] = _sizes(doc)
 
 
-def _write_spans(doc: Doc) -> None:
-    structure, group = Structure(doc), doc.spans[STRUCTURE_KEY]
-    order = structure._order
+def _write_spans(structure: Structure) -> None:
+    doc, order = structure.doc, structure._order
+    group = doc.spans[STRUCTURE_KEY]
     for i, (kind, start, end, _, _, depth) in zip(
         order.tolist(), structure._rows[order].tolist(), strict=True
     ):

@@ -1,0 +1,71 @@
+"""The tokens of a Doc as arrays. A pass over a Doc is slow, so most come from a table of forms."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+from spacy.attrs import IDX, ORTH
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
+
+from ..core.arrays import Bools, Ints, Keys
+from ..core.text.forms import FormTable
+from .speech import find_asides
+
+_MARKUP_SIGNS = re.compile(r"[\n\r\f\x85\u2028\u2029\ufeff\[\]<{♪]|\d:\d\d|base64")
+_FORMS = FormTable(
+    spellings=(object, 2), length=np.int32, lower=np.uint64, is_space=bool, is_markup=bool
+)
+
+
+class Columns:
+    """Each is read on first use."""
+
+    def __init__(self, doc: Doc) -> None:
+        self.doc = doc
+
+    @cached_property
+    def text(self) -> str:
+        """`doc.text`, in a quarter of the time."""
+        rows, forms = self._forms
+        is_spaced = np.append(self.starts[1:], self.n_characters)[: len(rows)] > self.ends
+        return "".join(forms["spellings"].take(2 * rows + is_spaced).tolist())
+
+    @property
+    def n_characters(self) -> int:
+        return self.doc[-1].idx + len(self.doc[-1].text_with_ws) if len(self.doc) else 0
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The first character of each token."""
+        return self.doc.to_array(IDX).view(np.int64)
+
+    @property
+    def ends(self) -> Ints:
+        return self.starts + self._column("length")
+
+    @property
+    def lower(self) -> Keys:
+        return self._column("lower")
+
+    @property
+    def is_space(self) -> Bools:
+        return self._column("is_space")
+
+    @property
+    def is_markup(self) -> Bools:
+        """Whether each token may be a line break, or part of markup, a time or a sound tag."""
+        return self._column("is_markup")
+
+    def _column(self, name: str) -> np.ndarray:
+        rows, forms = self._forms
+        return forms[name].take(rows)
+
+    @cached_property
+    def _forms(self) -> tuple[Ints, dict[str, np.ndarray]]:
+        return _FORMS.look_up(self.doc.to_array(ORTH), lambda i: _describe(self.doc[i].text))
+
+
+def _describe(form: str) -> tuple[tuple[str, str], int, int, bool, bool]:
+    is_markup = bool(_MARKUP_SIGNS.search(form) or find_asides(f"({form})"))
+    return (form, form + " "), len(form), get_string_id(form.lower()), form.isspace(), is_markup
