@@ -18,8 +18,8 @@ from .strings import printable
 # Publishers' chapters last about three to five minutes.
 CHAPTER_SECONDS = 240
 # YouTube ignores a list with a shorter chapter, or with fewer.
-SHORTEST_CHAPTER_SECONDS = 10
-FEWEST_CHAPTERS = 3
+SHORTEST_SECONDS = 10
+FEWEST = 3
 
 
 def chapter_settings(doc: Doc, segmenter: Any) -> dict[str, float]:
@@ -32,8 +32,8 @@ def chapter_settings(doc: Doc, segmenter: Any) -> dict[str, float]:
     if not cues or any(given):
         return {}
     duration = max(cue.end_time for cue in cues) - cues[0].start_time
-    seconds = min(CHAPTER_SECONDS, duration / FEWEST_CHAPTERS)
-    return {"target_seconds": max(seconds, SHORTEST_CHAPTER_SECONDS)}
+    seconds = min(CHAPTER_SECONDS, duration / FEWEST)
+    return {"target_seconds": max(seconds, SHORTEST_SECONDS)}
 
 
 def chapter_starts(doc: Doc, segmenter: Any) -> list[int]:
@@ -46,27 +46,28 @@ def chapter_starts(doc: Doc, segmenter: Any) -> list[int]:
 
 
 def to_chapters(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
-    """Lines of `0:00 Title`. A segment too short for a chapter joins its neighbour."""
+    """Lines of `0:00 Title`. A segment too short for a chapter joins its neighbour.
+
+    Where that would leave too few, the longest stay, and their starts move by some seconds.
+    """
     timed = _timed(doc, spans_key)
-    kept = [
-        (start, segment)
-        for start, end, segment in timed
-        if int(end) - int(start) >= SHORTEST_CHAPTER_SECONDS
-    ]
-    if len(kept) < FEWEST_CHAPTERS <= min(len(timed), timed[-1][1] / SHORTEST_CHAPTER_SECONDS):
-        kept = _stretched(timed)
-    elif len(kept) < FEWEST_CHAPTERS:
+    lengths, last = [int(end) - int(start) for start, end, _ in timed], timed[-1][1]
+    can_stretch = min(len(timed), last / SHORTEST_SECONDS) >= FEWEST
+    n = max(sum(length >= SHORTEST_SECONDS for length in lengths), FEWEST if can_stretch else 1)
+    if n < FEWEST:
         warnings.warn(
-            f"YouTube shows chapters only if there are {FEWEST_CHAPTERS} of at least "
-            f"{SHORTEST_CHAPTER_SECONDS} seconds. Ask for more with --segments.",
+            f"YouTube shows chapters only if there are {FEWEST} of at least {SHORTEST_SECONDS} "
+            "seconds. Ask for more with --segments.",
             stacklevel=2,
         )
-    # YouTube refuses a description with angle brackets.
-    lines = [
-        f"{format_time(start if i else 0)} {re.sub('[<>]', '', shown_title(segment))}"
-        for i, (start, segment) in enumerate(kept or [(0, timed[0][2])])
-    ]
-    return printable([str(doc.user_data["id"])] * titled + lines)
+    longest = sorted(range(len(timed)), key=lambda i: -lengths[i])[:n]
+    lines, time = [str(doc.user_data["id"])] * titled, 0.0
+    for i, (start, _, segment) in enumerate(timed[index] for index in sorted(longest)):
+        earliest, latest = time + SHORTEST_SECONDS, last - (n - i) * SHORTEST_SECONDS
+        time = min(max(int(start), earliest), latest) if i else 0
+        # YouTube refuses a description with angle brackets.
+        lines.append(f"{format_time(time)} {re.sub('[<>]', '', shown_title(segment))}")
+    return printable(lines)
 
 
 def to_podcast(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
@@ -78,17 +79,6 @@ def to_podcast(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
     # Not in the format's `fileName`, which players take for the name of the audio file.
     name = {"id": str(doc.user_data["id"])} if titled else {}
     return dump_line({"version": "1.2.0", **name, "chapters": chapters})
-
-
-def _stretched(timed: list[tuple[float, float, Span]]) -> list[tuple[float, Span]]:
-    """The longest segments, with their starts moved by the few seconds that make them chapters."""
-    longest = sorted(timed, key=lambda chapter: chapter[0] - chapter[1])[:FEWEST_CHAPTERS]
-    (_, _, first), *rest = sorted(longest, key=lambda chapter: chapter[0])
-    kept = [(0.0, first)]
-    for i, (start, _, segment) in enumerate(rest):
-        latest = timed[-1][1] - (len(rest) - i) * SHORTEST_CHAPTER_SECONDS
-        kept.append((min(max(start, kept[-1][0] + SHORTEST_CHAPTER_SECONDS), latest), segment))
-    return kept
 
 
 def _timed(doc: Doc, spans_key: str) -> list[tuple[float, float, Span]]:

@@ -35,7 +35,7 @@ function drawBand(segments) {
     make(
       `a.${colourOf(i)}`,
       { href: `#segment-${i + 1}`, tabindex: -1, title, style: `flex-grow: ${x(end) - x(start)}` },
-      make("span", {}, i + 1),
+      make("span", i + 1),
     );
   one(".ruler").replaceChildren(...segments.map(link));
 }

@@ -14,13 +14,13 @@ function drawLegend(docs) {
       { topic: topic.id },
       drawBadge(topic),
       make("b", { dir: "auto" }, topic.name),
-      make("span.note.share", {}, `${n}/${docs.length}`),
+      make("span.note.share", `${n}/${docs.length}`),
       topic.note && make("span.note.keywords", { dir: "auto" }, topic.note),
     );
     if (topic.id === (view.review ?? view.topic)) link.setAttribute("aria-current", "page");
-    return make("li", {}, link);
+    return make("li", link);
   };
-  one("nav ul").replaceChildren(...[...topics.values()].map(entry));
+  one("nav ul").replaceChildren(...allTopics.map(entry));
 }
 
 // What the address names and the page does not have, if anything.
@@ -44,7 +44,6 @@ function drawFilterNote(docs, doc) {
   if (docs.length === documents.length) return null;
   return make(
     "p.filtered.panel.note",
-    {},
     `The filter “${view.names}” leaves ${docs.length} of ${count(documents.length, "document")}. `,
     doc && [linkTo("a", {}, "List them"), " · "],
     linkTo("a", { ...view, names: "" }, "Remove the filter"),
@@ -64,15 +63,14 @@ function show(address, isReturn) {
     if (doc) return drawDocument(doc);
     return query ? drawSearch(docs, query) : drawOverview(docs);
   };
-  main.replaceChildren(make("div", {}, drawFilterNote(docs, isReading()), drawView()));
+  main.replaceChildren(make("div", drawFilterNote(docs, isReading()), drawView()));
   drawLegend(docs);
   document.body.classList.toggle("overview", isOverview);
   const place = isOverview ? "" : one("h2", main).textContent;
   for (const element of all(".place")) element.textContent = element.title = place;
-  document.title = [place, one("h1").textContent].filter(Boolean).join(" · ");
+  document.title = listed(place, one("h1").textContent);
   one("#all").href = `#${addressOf({})}`;
-  if (isOverview) one("#all").setAttribute("aria-current", "page");
-  else one("#all").removeAttribute("aria-current");
+  one("#all").ariaCurrent = isOverview ? "page" : null;
   for (const [name, field] of Object.entries(fields)) field.value = view[name] ?? "";
   const pointed = view.at
     ? all(`[data-start="${Number(view.at)}"]:not(.exemplar, .sentence)`, main)
@@ -87,11 +85,11 @@ function showTarget(isOverview) {
   const [target, field] = [one(".target", main), isTyping() && document.activeElement];
   if (target) jumpTo(target, target.matches("mark") ? innerHeight / 5 : 0);
   else scrollTo(0, 0);
-  if (field) field.focus({ preventScroll: true });
-  else if (!target && !isOverview) one("h2", main).focus({ preventScroll: true });
+  if (field) focusOn(field);
+  else if (!target && !isOverview) focusOn(one("h2", main));
 }
 
-const isOpen = (fold) => fold.getAttribute("aria-expanded") === "true" || fold.parentNode.open;
+const isOpen = (fold) => fold.ariaExpanded === "true" || fold.parentNode.open === true;
 const scrollers = () => [document.scrollingElement, ...all("nav, .matrix")];
 const controls = () => all("a, button, summary, [tabindex]", one(".columns"));
 
@@ -103,11 +101,9 @@ const places = {
     focus: controls().indexOf(document.activeElement),
   }),
   restore({ open, scrolls, focus }) {
-    all(FOLDS, main).forEach(
-      (fold, i) => Boolean(isOpen(fold)) === open.includes(i) || fold.click(),
-    );
+    all(FOLDS, main).forEach((fold, i) => isOpen(fold) === open.includes(i) || fold.click());
     scrollers().forEach((scroller, i) => scroller.scrollTo(...(scrolls[i] ?? [0, 0])));
-    controls()[focus]?.focus({ preventScroll: true });
+    focusOn(controls()[focus]);
   },
 };
 
@@ -133,15 +129,14 @@ onTyping(fields.search, (search, options) =>
   go(addressOf(isReading() ? { ...view, at: null, search } : { search }), options),
 );
 onTyping(fields.names, (names, options) => {
-  const place = isReading() && one("h2", main).getBoundingClientRect().top;
+  const place = isReading() && topOf(one("h2", main));
   go(addressOf({ ...view, names }), options);
-  if (isReading()) scrollBy(0, one("h2", main).getBoundingClientRect().top - place);
+  if (isReading()) scrollBy(0, topOf(one("h2", main)) - place);
 });
 fields.search.onkeydown = (event) => {
   if (event.isComposing || !isReading()) return;
   if (event.key === "Enter") stepToHit(event.shiftKey ? -1 : 1);
-  else if (event.key === "Escape")
-    (one(".target", main) ?? one("h2", main)).focus({ preventScroll: true });
+  else if (event.key === "Escape") focusOn(one(".target", main) ?? one("h2", main));
   else return;
   event.preventDefault();
 };

@@ -1,23 +1,22 @@
 // Two versions side by side. Each change has a panel, and what lies between two is folded.
 
 const versions = data.versions.map((version) => new Source(version));
-const changes = [];
 let current = -1;
 
 function drawSides({ sides, edits }) {
   const drawSide = (bounds, i) => {
     const classes = ["removed", "added"][i];
     const marks = edits[i].map(([start, end]) => ({ start, end, classes }));
-    const name = make("p.note", {}, ["Old", "New"][i]);
-    return make("div.side", {}, bounds && [name, versions[i].draw(...bounds, { marks })]);
+    const name = make("p.note", ["Old", "New"][i]);
+    return make("div.side", bounds && [name, versions[i].draw(...bounds, { marks })]);
   };
-  return make("div.sides", {}, sides.map(drawSide));
+  return make("div.sides", sides.map(drawSide));
 }
 
 // The text is drawn when it is first unfolded, since most of it never is.
 function drawUnchanged(pairs) {
   const ontoggle = () => one(".sides", fold) || fold.append(...pairs.map(drawSides));
-  const summary = make("summary.note", {}, count(pairs.length, "unchanged part"));
+  const summary = make("summary.note", count(pairs.length, "unchanged part"));
   const fold = make("details.same", { ontoggle }, summary);
   return fold;
 }
@@ -27,7 +26,7 @@ function drawChange(pair) {
   return make(
     `section.panel.segment.${pair.status}${pair.moved ? ".moved" : ""}`,
     { tabindex: -1 },
-    make("header", {}, make("span.badge", {}, pair.label), title),
+    make("header", make("span.badge", pair.label), title),
     drawSides(pair),
   );
 }
@@ -44,19 +43,16 @@ function runsOf(items, keyFor) {
 
 const isUnchanged = (pair) => pair.status === "same" && !pair.moved;
 for (const run of runsOf(data.pairs, isUnchanged)) {
-  if (isUnchanged(run[0])) one("main").append(drawUnchanged(run));
-  else {
-    for (const pair of run) {
-      changes.push({ number: changes.length + 1, title: pair.title, panel: drawChange(pair) });
-      one("main").append(changes.at(-1).panel);
-    }
-  }
+  const panels = isUnchanged(run[0]) ? [drawUnchanged(run)] : run.map(drawChange);
+  for (const panel of panels) one("main").append(panel);
 }
-for (const run of runsOf(changes, (change) => change.title)) {
-  const entry = make("span.entry", { dir: "auto" }, run[0].title || "Untitled");
-  const link = make("a", { href: `#${run[0].number}` }, entry, make("span.note", {}, run.length));
+const titleOf = ({ panel }) => one("h2", panel).textContent;
+const changes = all("main section").map((panel, i) => ({ number: i + 1, panel }));
+for (const run of runsOf(changes, titleOf)) {
+  const entry = make("span.entry", { dir: "auto" }, titleOf(run[0]) || "Untitled");
+  const link = make("a", { href: `#${run[0].number}` }, entry, make("span.note", run.length));
   for (const change of run) change.link = link;
-  one("nav ul").append(make("li", {}, link));
+  one("nav ul").append(make("li", link));
 }
 
 const go = followAddress((address) => {
@@ -72,10 +68,9 @@ const go = followAddress((address) => {
 
 // From the current change while that is in view, and otherwise from where the reader has scrolled.
 function step(by) {
-  const boxOf = (change) => change.panel.getBoundingClientRect();
-  const box = current >= 0 && boxOf(changes[current]);
+  const box = changes[current]?.panel.getBoundingClientRect();
   const isInView = box && box.bottom > viewTop() && box.top < innerHeight;
-  const below = bisect(changes, (change) => boxOf(change).top >= viewTop() - 1);
+  const below = bisect(changes, ({ panel }) => topOf(panel) >= viewTop() - 1);
   const target = changes[isInView ? current + by : below - (by < 0)];
   if (target) go(String(target.number), { replace: true });
 }

@@ -4,7 +4,6 @@
 const SCROLL_ZONE = 48;
 
 const menu = one("#menu");
-const startOf = (element) => Number(element.dataset.start);
 const chosenSentence = () => one(".sentence.chosen");
 
 // `element` may be null. A sentence that spans several blocks has an element in each.
@@ -29,7 +28,7 @@ function offerCuts(element) {
     ...(number > 1 ? [action(`Start ${number} here`, () => moveCut(segment.start, start))] : []),
     ...(next ? [action(`Start ${number + 1} here`, () => moveCut(next.start, start))] : []),
   );
-  if (data.times) menu.append(make("span", {}, formatTime(data.times[sentenceAt(start)][0])));
+  if (data.times) menu.append(make("span", formatTime(data.times[sentenceAt(start)][0])));
   menu.hidden = false;
   const line = chosenSentence().getClientRects()[0];
   const edge = element.closest("[dir]").dir === "rtl" ? line.right - menu.offsetWidth : line.left;
@@ -39,11 +38,9 @@ function offerCuts(element) {
 
 function stepSentence(body, step) {
   const sentences = all(".sentence", body);
-  const from = body.contains(chosenSentence()) ? startOf(chosenSentence()) : null;
-  const next =
-    from === null
-      ? sentences.find((s) => s.getBoundingClientRect().top >= viewTop())
-      : sentences[step > 0 ? "find" : "findLast"]((s) => step * (startOf(s) - from) > 0);
+  const next = body.contains(chosenSentence())
+    ? sentenceBeside(sentences, startOf(chosenSentence()), step)
+    : sentences.find((s) => topOf(s) >= viewTop());
   if (!next) return;
   offerCuts(next);
   const { top, bottom } = chosenSentence().getClientRects()[0];
@@ -69,7 +66,7 @@ function dragCut(event, start) {
   let pointer = null;
   event.preventDefault();
   endTyping();
-  grip.closest("section").focus({ preventScroll: true });
+  focusOn(grip.closest("section"));
   grip.setPointerCapture(event.pointerId);
   chooseSentence(null);
 

@@ -24,21 +24,20 @@ function refresh() {
 
 // Make an edit. The sentence at the top of the window stays there, and the keyboard stays near.
 function edit(change) {
-  const top = (element) => element.getBoundingClientRect().top;
   const sentences = scrollY > one("#segments").offsetTop ? all(".sentence") : [];
-  const anchor = sentences[bisect(sentences, (sentence) => top(sentence) >= viewTop())];
-  const before = anchor && top(anchor);
+  const anchor = sentences[bisect(sentences, (sentence) => topOf(sentence) >= viewTop())];
+  const before = anchor && topOf(anchor);
   const focused = document.activeElement.closest("[data-start]");
   endTyping();
   change();
   refresh();
   const after = anchor && one(`.sentence[data-start="${startOf(anchor)}"]`);
-  if (after) scrollBy(0, top(after) - before);
+  if (after) scrollBy(0, topOf(after) - before);
   if (!focused || document.activeElement !== document.body) return;
   const heir = focused.matches("nav a")
     ? all("nav > ol > li > a")[indexAt(startOf(focused))]
     : sectionAt(startOf(focused));
-  heir.focus({ preventScroll: true });
+  focusOn(heir);
 }
 
 function addCut(start) {
@@ -48,7 +47,7 @@ function addCut(start) {
 
 function moveCut(start, to) {
   edit(() => edits.move(segmentAt(start), to));
-  sectionAt(to).focus({ preventScroll: true });
+  focusOn(sectionAt(to));
 }
 
 // Whether the cut at `start` can go to a sentence, and leave one on either side.
@@ -63,13 +62,13 @@ function nudgeCut(start, step, button) {
   const before = top(start);
   moveCut(start, to);
   scrollBy(0, top(to) - before);
-  one(button, sectionAt(to)).focus({ preventScroll: true });
+  focusOn(one(button, sectionAt(to)));
 }
 
 function removeCut(start) {
   const segment = segmentAt(start);
   edit(() => edits.remove(segment));
-  one(".body", sectionAt(start)).focus({ preventScroll: true });
+  focusOn(one(".body", sectionAt(start)));
   say(`Joined “${segment.title}” with the segment before.`);
 }
 

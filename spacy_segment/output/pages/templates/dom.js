@@ -4,11 +4,13 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const one = (selector, root = document) => root.querySelector(selector);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const ascending = (a, b) => a - b;
 const isGiven = (value) => value !== undefined && value !== null && value !== false;
 
-// make("p.note", {title}, "words", child). Strings become text nodes, and nothing on the page is
-// ever parsed as HTML: that is what keeps users' text as text.
-function make(selector, attributes = {}, ...children) {
+// make("p.note", {title}, "words", child), where the attributes may be left out. Strings become text
+// nodes, and nothing on the page is ever parsed as HTML: that is what keeps users' text as text.
+function make(selector, ...children) {
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   if (classes.length) element.className = classes.join(" ");
@@ -27,9 +29,8 @@ const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 function directionOf(text) {
   if (!RIGHT_TO_LEFT.test(text)) return "ltr";
   const words = text.match(/\p{L}[\p{L}\p{M}]*/gu) ?? [];
-  return 3 * words.filter((word) => RIGHT_TO_LEFT.test(word)).length >= words.length
-    ? "rtl"
-    : "ltr";
+  const nRightToLeft = words.filter((word) => RIGHT_TO_LEFT.test(word)).length;
+  return 3 * nRightToLeft >= words.length ? "rtl" : "ltr";
 }
 
 // The key in lower case. In a layout without Latin letters, it is the letter in the same place.
@@ -52,6 +53,8 @@ const colourOf = (index) => (isGiven(index) ? `c${index % 12}` : "c-none");
 const count = (n, noun, plural = `${noun}s`) =>
   `${n.toLocaleString("en")} ${n === 1 ? noun : plural}`;
 
+const listed = (...items) => items.filter(Boolean).join(" · ");
+
 function formatTime(seconds) {
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
   const pad = (n) => String(n).padStart(2, "0");
@@ -69,11 +72,19 @@ function bisect(items, isPast) {
   return low;
 }
 
+const topOf = (element) => element.getBoundingClientRect().top;
+const startOf = (element) => Number(element.dataset.start);
+const focusOn = (element) => element?.focus({ preventScroll: true });
+
+// Of these sentences' elements, the first that starts after an offset, or with step -1 before it.
+const sentenceBeside = (sentences, offset, step) =>
+  sentences[step > 0 ? "find" : "findLast"]((s) => step * (startOf(s) - offset) > 0);
+
 // Where the part of the window begins that no bar covers.
 const viewTop = () => parseFloat(getComputedStyle(one("main")).scrollMarginTop);
 
 // Unlike scrollIntoView, this leaves the notebook around a frame where it is.
 function jumpTo(element, margin = 0) {
-  scrollBy(0, element.getBoundingClientRect().top - viewTop() - margin);
-  element.focus({ preventScroll: true });
+  scrollBy(0, topOf(element) - viewTop() - margin);
+  focusOn(element);
 }

@@ -1,6 +1,5 @@
 // The reader's edits: a layer over the chosen solution, so that they outlast a change of solution.
 
-const ascending = (a, b) => a - b;
 // The number of the sentence that holds an offset.
 const sentenceAt = (offset) => bisect(data.sentences, (start) => start > offset) - 1;
 

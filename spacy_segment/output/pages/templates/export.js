@@ -17,32 +17,28 @@ function download(source, segments) {
   return name;
 }
 
-// As output/chapters.py: the first starts at 0:00, and one too short joins its neighbour.
+// As `to_chapters` in output/chapters.py.
 function toChapters(segments) {
   const { shortest, fewest } = data.chapters;
   const last = data.times.reduce((latest, [, end]) => Math.max(latest, end), 0);
-  const timed = [{ start: 0, end: last, title: segments[0].title }];
-  for (const {
-    times: [start],
-    title,
-  } of segments.slice(1)) {
-    if (start <= timed.at(-1).start || start >= last) continue;
-    timed.at(-1).end = start;
-    timed.push({ start, end: last, title });
-  }
-  let kept = timed.filter(({ start, end }) => Math.floor(end) - Math.floor(start) >= shortest);
-  // Where that leaves too few, the longest move by the few seconds that make them chapters.
-  if (kept.length < fewest && fewest <= Math.min(timed.length, last / shortest)) {
-    const longest = timed.toSorted((a, b) => b.end - b.start - (a.end - a.start)).slice(0, fewest);
-    kept = timed.filter((chapter) => longest.includes(chapter));
-    kept.forEach((chapter, i) => {
-      const latest = last - (fewest - i) * shortest;
-      chapter.start = i && Math.min(Math.max(chapter.start, kept[i - 1].start + shortest), latest);
-    });
-  }
-  return (kept.length ? kept : timed.slice(0, 1)).map(
-    ({ start, title }, i) => `${formatTime(i && start)} ${title.replace(/[<>]/g, "")}\n`,
+  const timed = [{ start: 0, title: segments[0].title }];
+  for (const { times, title } of segments.slice(1))
+    if (timed.at(-1).start < times[0] && times[0] < last) timed.push({ start: times[0], title });
+  const lengths = timed.map(
+    ({ start }, i) => Math.floor(timed[i + 1]?.start ?? last) - Math.floor(start),
   );
+  const canStretch = fewest <= Math.min(timed.length, last / shortest);
+  const n = Math.max(
+    lengths.filter((length) => length >= shortest).length,
+    canStretch ? fewest : 1,
+  );
+  const longest = [...lengths.keys()].sort((a, b) => lengths[b] - lengths[a]).slice(0, n);
+  let time = 0;
+  return longest.sort(ascending).map((index, i) => {
+    const { start, title } = timed[index];
+    time = i && Math.min(Math.max(Math.floor(start), time + shortest), last - (n - i) * shortest);
+    return `${formatTime(time)} ${title.replace(/[<>]/g, "")}\n`;
+  });
 }
 
 // The dialog shows what was copied, and serves where the browser refuses the clipboard.

@@ -9,8 +9,9 @@ const logOdds = (score) => Math.log((score + 1e-4) / (1 - score + 1e-4));
 
 // An answer has its `verdict`, the `passages` that stand, and all `candidates` with the best first.
 function answerOf(doc, topic, decided) {
-  const proposed = doc.candidates.filter((candidate) => candidate.topic === topic.id);
-  const own = decided.map((decision) => ({
+  const isOnTopic = (passage) => passage.topic === topic.id;
+  const proposed = doc.candidates.filter(isOnTopic);
+  const own = decided.filter(isOnTopic).map((decision) => ({
     ...proposed.find(({ start, end }) => start === decision.start && end === decision.end),
     ...decision,
     verdict: decision.right ? "found" : "absent",
@@ -29,13 +30,10 @@ function answerOf(doc, topic, decided) {
     )
     .sort((a, b) => b.score - a.score);
   const candidates = [...own.filter((d) => d.right), ...rest, ...own.filter((d) => !d.right)];
-  const [score, verdict] = [
-    Math.max(0, ...proposed.map((c) => c.score)),
-    candidates[0]?.verdict ?? "absent",
-  ];
+  const verdict = candidates[0]?.verdict ?? "absent";
   return {
     verdict,
-    score,
+    score: Math.max(0, ...proposed.map((c) => c.score)),
     candidates,
     passages: candidates.filter((candidate) => candidate.verdict !== "absent"),
     isChecked: isConfirmed || (verdict === "absent" && own.length > 0),
@@ -46,13 +44,7 @@ function applyDecisions() {
   const decided = documents.map(() => []);
   for (const decision of decisions.state.list) decided[decision.document].push(decision);
   documents.forEach((doc, i) => {
-    const answer = (topic) =>
-      answerOf(
-        doc,
-        topic,
-        decided[i].filter((d) => d.topic === topic.id),
-      );
-    doc.answers = new Map([...topics.values()].map((topic) => [topic, answer(topic)]));
+    doc.answers = new Map(allTopics.map((topic) => [topic, answerOf(doc, topic, decided[i])]));
     doc.passages = [...doc.answers.values()]
       .flatMap(({ passages }) => passages)
       .sort((a, b) => a.start - b.start);
@@ -71,10 +63,10 @@ function decide(doc, topic, { start, end }, right) {
   applyDecisions();
 }
 
-// Every document and label, from the score that is nearest to the threshold to the furthest.
-function casesOf(docs, labels) {
+// Every document with `only` or with every label, from the score nearest to the threshold outwards.
+function casesOf(docs, only = null) {
   const distance = ({ answer }) => Math.abs(logOdds(answer.score) - logOdds(data.threshold));
-  return labels
+  return (only ? [only] : allTopics)
     .flatMap((topic) => docs.map((doc) => ({ doc, topic, answer: doc.answers.get(topic) })))
     .sort((a, b) => distance(a) - distance(b));
 }
@@ -88,26 +80,20 @@ function downloadTable() {
     const matches = candidates.filter(({ isMatch }) => isMatch).sort((a, b) => a.start - b.start);
     const candidate = !matches.length && candidates.find(({ right }) => right === undefined);
     const text = matches.map((match) => textOf(doc, match)).join("\n\n");
-    return [
-      text,
-      verdict,
-      score,
-      candidate ? textOf(doc, candidate) : "",
-      isChecked ? "yes" : "no",
-    ];
+    const candidateText = candidate ? textOf(doc, candidate) : "";
+    return [text, verdict, score, candidateText, isChecked ? "yes" : "no"];
   };
   const heads = ({ id }) => [
     id === "id" ? "id (label)" : id,
     ...["verdict", "score", "candidate", "checked"].map((part) => `${id}: ${part}`),
   ];
-  const labels = [...topics.values()];
   const rows = [
-    ["id", ...labels.flatMap(heads)],
-    ...documents.map((doc) => [doc.id, ...labels.flatMap((topic) => columns(doc, topic))]),
+    ["id", ...allTopics.flatMap(heads)],
+    ...documents.map((doc) => [doc.id, ...allTopics.flatMap((topic) => columns(doc, topic))]),
   ];
   // The mark tells Excel that this is UTF-8.
   saveFile("found.csv", `\ufeff${rows.map((row) => `${row.map(csvCell)}\n`).join("")}`, "text/csv");
-  const nOpen = casesOf(documents, labels).filter(isDoubtful).length;
+  const nOpen = casesOf(documents).filter(isDoubtful).length;
   say(`Downloading found.csv${nOpen ? `, with ${count(nOpen, "case")} still doubtful` : ""}.`);
 }
 

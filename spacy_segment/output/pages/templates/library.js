@@ -6,7 +6,8 @@ const documents = data.documents.map((doc) => ({
   ...doc,
   source: new Source({ ...doc, sentences: [] }),
 }));
-const topics = new Map(data.topics.map((topic, i) => [topic.id, describeTopic(topic, i)]));
+const allTopics = data.topics.map(describeTopic);
+const topics = new Map(allTopics.map((topic) => [topic.id, topic]));
 const documentNamed = (name) => documents.find((doc) => doc.name === name);
 
 // `at` is an offset in the document, and `review` the label that is being checked in it.
@@ -68,9 +69,9 @@ function addressOf(parts) {
 const linkTo = (selector, parts, ...children) =>
   make(selector, { href: `#${addressOf(parts)}` }, children);
 const nameLink = (doc, parts = {}) =>
-  linkTo("a.name", { document: doc.name, ...parts }, make("bdi", {}, doc.name));
+  linkTo("a.name", { document: doc.name, ...parts }, make("bdi", doc.name));
 const passagesOf = (doc, topic) => doc.passages.filter((passage) => passage.topic === topic.id);
-const drawBadge = (topic) => make(`span.badge.${topic.colour}`, {}, topic.badge ?? "\u00a0");
+const drawBadge = (topic) => make(`span.badge.${topic.colour}`, topic.badge ?? "\u00a0");
 const isFound = (doc, topic) =>
   passagesOf(doc, topic).some((passage) => passage.verdict !== "doubtful");
 
@@ -87,9 +88,8 @@ function filteredDocuments() {
 function drawHeader(title, ...notes) {
   return make(
     "header.view",
-    {},
     make("h2", { dir: "auto", tabindex: -1 }, title),
-    make("p.note", { dir: "auto" }, notes.filter(Boolean).join(" · ")),
+    make("p.note", { dir: "auto" }, listed(...notes)),
   );
 }
 

@@ -1,26 +1,23 @@
 // The overview of found passages: a table of documents by labels, whose cells lead to their cases.
 
 function drawMatrix(docs, title) {
-  const labels = [...topics.values()];
   const column = (topic) =>
     make("th", { scope: "col" }, linkTo("a", { topic: topic.id }, topic.name));
   const row = (doc) =>
     make(
       "tr",
-      {},
       make("th", { scope: "row" }, nameLink(doc)),
-      labels.map((topic) => drawCell(doc, topic)),
+      allTopics.map((topic) => drawCell(doc, topic)),
     );
   const table = make(
     "table",
-    {},
-    make("thead", {}, make("tr", {}, make("th", { scope: "col" }, "Document"), labels.map(column))),
-    make("tbody", {}, docs.map(row)),
+    make("thead", make("tr", make("th", { scope: "col" }, "Document"), allTopics.map(column))),
+    make("tbody", docs.map(row)),
   );
   return [
     drawHeader(title, `Threshold ${data.threshold}`, "✓ found", "? doubtful", "– absent"),
     drawReviewLink(docs),
-    make("div.matrix.panel", {}, table),
+    make("div.matrix.panel", table),
   ];
 }
 
@@ -33,5 +30,5 @@ function drawCell(doc, topic) {
     [VERDICT_SIGNS[verdict], detail].filter(Boolean).join(" "),
   );
   cell.title = `${verdict}; the best passage scored ${score.toFixed(2)}`;
-  return make("td", {}, cell);
+  return make("td", cell);
 }

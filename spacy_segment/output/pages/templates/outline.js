@@ -6,19 +6,17 @@ function drawOutline(segments) {
   const entries = (items, prefix) =>
     make(
       "ol",
-      {},
       items.map((segment, i) => {
         const number = `${prefix}${i + 1}`;
         const link = make(
           "a",
           { href: `#segment-${number}`, "data-start": segment.start },
-          make("span.badge", {}, number),
+          make("span.badge", number),
           make("span.entry", { dir: "auto" }, segment.title),
-          segment.times && make("span.note", {}, formatTime(segment.times[0])),
+          segment.times && make("span.note", formatTime(segment.times[0])),
         );
         return make(
           prefix ? "li" : `li.${colourOf(i)}`,
-          {},
           link,
           segment.children && entries(segment.children, `${number}.`),
         );
@@ -31,8 +29,7 @@ function drawOutline(segments) {
 function markCurrent() {
   const shown = all("main section");
   const line = viewTop() + 8;
-  const current =
-    shown[Math.max(bisect(shown, (s) => s.getBoundingClientRect().top > line) - 1, 0)];
+  const current = shown[Math.max(bisect(shown, (s) => topOf(s) > line) - 1, 0)];
   const link = current && one(`[href="#${current.id}"]`, outline);
   if (!link || link.hasAttribute("aria-current")) return;
   one("[aria-current]", outline)?.removeAttribute("aria-current");
@@ -58,13 +55,13 @@ function setDrawer(isOpen) {
 function enterOutline() {
   markCurrent();
   setDrawer(true);
-  one("[aria-current]", outline)?.focus({ preventScroll: true });
+  focusOn(one("[aria-current]", outline));
 }
 
 function leaveOutline() {
   const current = outline.contains(document.activeElement) && one("[aria-current]", outline);
   setDrawer(false);
-  if (current) one(current.getAttribute("href")).focus({ preventScroll: true });
+  if (current) focusOn(one(current.getAttribute("href")));
 }
 
 function stepInOutline(event) {
@@ -79,7 +76,7 @@ function showSegment(address, isReturn) {
   const section = address.startsWith("segment-") && document.getElementById(address);
   if (address && !section) say(`This page has no “#${address}”. The outline lists what it has.`);
   if (section && !isReturn) jumpTo(section);
-  else if (isReturn) (section || one("main section"))?.focus({ preventScroll: true });
+  else if (isReturn) focusOn(section || one("main section"));
   markCurrent();
 }
 

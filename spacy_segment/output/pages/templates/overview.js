@@ -11,11 +11,10 @@ function drawOverview(docs) {
   const hint = topics.size
     ? "Choose a topic to compare its passages, or a name to read the document"
     : "Not aligned · choose a name to read the document";
-  const rows = docs.map((doc) => make("li", {}, nameLink(doc), drawStrip(doc)));
+  const rows = docs.map((doc) => make("li", nameLink(doc), drawStrip(doc)));
   // A rare long name wraps, and leaves the room to the strips.
-  const width = docs.map(({ name }) => name.length).sort((a, b) => a - b)[
-    Math.floor(0.9 * docs.length)
-  ];
+  const lengths = docs.map(({ name }) => name.length).sort(ascending);
+  const width = lengths[Math.floor(0.9 * docs.length)];
   return [
     drawHeader(title, hint),
     make("ul.strips.panel", { style: `--name: ${width + 1}ch` }, rows),

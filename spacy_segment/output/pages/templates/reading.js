@@ -2,13 +2,10 @@
 
 function drawDocument(doc) {
   const hits = hitsIn(doc);
-  const lacks = [...topics.values()].filter(
-    (topic) => !topic.isRest && !passagesOf(doc, topic).length,
-  );
+  const lacks = allTopics.filter((topic) => !topic.isRest && !passagesOf(doc, topic).length);
   const total = count(doc.passages.length, isFind ? "passage" : "segment");
   return make(
     "div.reading",
-    {},
     drawHeader(
       doc.name,
       total,
@@ -27,7 +24,6 @@ function drawHitCount(doc, hits) {
   if (!view.search?.trim()) return null;
   return make(
     "p.hits.panel.note",
-    {},
     `${quoted(view.search.trim())}: ${countHits(hits)} in this document · `,
     hits.length > 1 && [
       make("button", { title: "Enter, in the search field", onclick: () => stepToHit(1) }, "Next"),
@@ -45,13 +41,9 @@ function stepToHit(step) {
 
 function drawSegment(doc, segment, i, marks) {
   const topic = topics.get(segment.topic);
-  const header = make(
-    "header",
-    {},
-    make("span.badge", {}, topic?.badge ?? i + 1),
-    make("div.titles", {}, make("h3", { dir: "auto" }, segment.title), drawFacts(segment)),
-    topic && linkTo("a.note.compare", { topic: topic.id, document: doc.name }, `${topic.name} ›`),
-  );
+  const link =
+    topic && linkTo("a.note.compare", { topic: topic.id, document: doc.name }, `${topic.name} ›`);
+  const header = drawHeading(segment, topic?.badge ?? i + 1, link);
   const body = drawBody(doc.source, segment, { marks });
   return make(
     `section.segment.panel.${passageColour(doc, segment)}`,
@@ -74,10 +66,9 @@ function drawMatches(doc, hits) {
       `${match.topic}: ${describeStanding(match)}`,
     );
   return [
-    make("p.matches", {}, doc.passages.map(entry)),
+    make("p.matches", doc.passages.map(entry)),
     make(
       "div.panel",
-      {},
       doc.source.draw(0, doc.source.length, { marks: [...doc.passages.map(mark), ...hits] }),
     ),
   ];

@@ -13,17 +13,13 @@ const caseAddress = ({ doc, topic }, only = null) => ({
   topic: only,
 });
 const openCase = (next) => go(addressOf(caseAddress(next, view.topic)), { replace: true });
-const casesInView = () =>
-  casesOf(
-    filteredDocuments(),
-    topics.has(view.topic) ? [topics.get(view.topic)] : [...topics.values()],
-  );
+const casesInView = () => casesOf(filteredDocuments(), topics.get(view.topic));
 
 function drawReviewLink(docs, topic = null) {
-  const doubtful = casesOf(docs, topic ? [topic] : [...topics.values()]).filter(isDoubtful);
-  if (!doubtful.length) return make("p.note.start", {}, "No case is doubtful.");
+  const doubtful = casesOf(docs, topic).filter(isDoubtful);
+  if (!doubtful.length) return make("p.note.start", "No case is doubtful.");
   const words = `Review ${count(doubtful.length, "doubtful case")}`;
-  return make("p.start", {}, linkTo("a.tool.primary", caseAddress(doubtful[0], topic?.id), words));
+  return make("p.start", linkTo("a.tool.primary", caseAddress(doubtful[0], topic?.id), words));
 }
 
 function describeStanding({ verdict, score, right }) {
@@ -51,31 +47,27 @@ function drawReview(doc, topic) {
     make(
       "button.tool",
       { id, onclick, "aria-keyshortcuts": key },
-      make("span", {}, words),
-      make("kbd", {}, key),
+      make("span", words),
+      make("kbd", key),
     );
   const nDoubtful = casesInView().filter(isDoubtful).length;
   const verdict = make(
     `div.verdict.panel.${topic.colour}`,
-    {},
     make(
       "p",
-      {},
       make("b", { dir: "auto" }, topic.name),
       make("span.note.query", { dir: "auto" }, topic.note),
-      make("bdi.note", {}, doc.name),
+      make("bdi.note", doc.name),
     ),
     make(
       "p.choices",
-      {},
       candidates.map(choice),
-      make("span.note.left", {}, `threshold ${data.threshold} · ${nDoubtful} doubtful left`),
+      make("span.note.left", `threshold ${data.threshold} · ${nDoubtful} doubtful left`),
     ),
     make(
       "p.actions",
-      {},
-      button("confirm", "Y", "Confirm", confirmPassage),
-      button("reject", "N", "Reject", rejectPassage),
+      button("confirm", "Y", "Confirm", () => settle(true)),
+      button("reject", "N", "Reject", () => settle(false)),
       button("mark", "M", "Mark another", toggleMarking),
       button("previous", "K", "Previous", () => stepCase(-1)),
       button("next", "J", "Next", () => stepCase(1)),
@@ -86,7 +78,6 @@ function drawReview(doc, topic) {
   });
   return make(
     "div.reading.review",
-    {},
     drawHeader(doc.name, "Click or select sentences to mark them"),
     drawHitCount(doc, hits),
     make("div.panel", { onclick: markByPointer }, text),
@@ -104,8 +95,10 @@ function stepCase(step) {
 }
 
 // Decide, and go on to the next doubtful case, which may be another candidate of this one.
-function settle(passage, right) {
+function settle(right) {
   const { doc, topic } = review;
+  const passage = markedPassage() ?? review.candidate;
+  if (!passage) return;
   const wasDoubtful = doc.answers.get(topic).verdict === "doubtful";
   decide(doc, topic, passage, right);
   const cases = casesInView();
@@ -115,16 +108,6 @@ function settle(passage, right) {
   say(wasDoubtful && !next ? `${done} No doubtful case is left.` : done);
 }
 
-function confirmPassage() {
-  const passage = markedPassage() ?? review.candidate;
-  if (passage) settle(passage, true);
-}
-
-function rejectPassage() {
-  const passage = markedPassage() ?? review.candidate;
-  if (passage) settle(passage, false);
-}
-
 function markedPassage() {
   const { doc, anchor, head } = review;
   if (anchor === undefined) return null;
@@ -132,19 +115,15 @@ function markedPassage() {
   return { start: doc.sentences[Math.min(anchor, head)], end };
 }
 
-const numberOf = (sentence) =>
-  bisect(review.doc.sentences, (s) => s > Number(sentence.dataset.start)) - 1;
+const numberOf = (sentence) => bisect(review.doc.sentences, (s) => s > startOf(sentence)) - 1;
 
 // Without arguments, this ends the marking.
 function markSentences(anchor, head = anchor) {
   Object.assign(review, { anchor, head });
   const passage = markedPassage();
   for (const sentence of all(".sentence", main)) {
-    const start = Number(sentence.dataset.start);
-    sentence.classList.toggle(
-      "chosen",
-      Boolean(passage) && passage.start <= start && start < passage.end,
-    );
+    const start = startOf(sentence);
+    sentence.classList.toggle("chosen", passage?.start <= start && start < passage.end);
   }
   one("#confirm span").textContent = passage ? "Confirm marked" : "Confirm";
   one("#reject span").textContent = passage ? "Reject marked" : "Reject";
@@ -154,10 +133,9 @@ function markSentences(anchor, head = anchor) {
 // Marking starts at the candidate or the search's hit if that is in sight, or else at the top.
 function toggleMarking() {
   if (markedPassage()) return markSentences();
-  const isBelowTop = (element) => element.getBoundingClientRect().top >= viewTop();
+  const isBelowTop = (element) => topOf(element) >= viewTop();
   const target = one("mark.target", main);
-  const isInSight =
-    target && isBelowTop(target) && target.getBoundingClientRect().top < innerHeight;
+  const isInSight = target && isBelowTop(target) && topOf(target) < innerHeight;
   const first = isInSight ? target.closest(".sentence") : all(".sentence", main).find(isBelowTop);
   if (!first) return;
   markSentences(numberOf(first));
@@ -172,11 +150,8 @@ function markByPointer({ target, shiftKey }) {
     const selected = all(".sentence", main).filter((s) => selection.containsNode(s, true));
     if (selected.length) markSentences(numberOf(selected[0]), numberOf(selected.at(-1)));
   } else if (sentence) {
-    const [number, first, last] = [
-      numberOf(sentence),
-      Math.min(anchor, head),
-      Math.max(anchor, head),
-    ];
+    const number = numberOf(sentence);
+    const [first, last] = [Math.min(anchor, head), Math.max(anchor, head)];
     // A phone has no Shift key.
     if (number === first - 1) markSentences(last, number);
     else if (number === last + 1) markSentences(first, number);
@@ -186,26 +161,16 @@ function markByPointer({ target, shiftKey }) {
 }
 
 function moveMarking(step, extend) {
-  const sentences = all(".sentence", main);
-  const next = sentences[step > 0 ? "find" : "findLast"](
-    (s) => step * (numberOf(s) - review.head) > 0,
-  );
+  const next = sentenceBeside(all(".sentence", main), review.doc.sentences[review.head], step);
   if (!next) return;
   markSentences(extend ? review.anchor : numberOf(next), numberOf(next));
   const { top, bottom } = next.getBoundingClientRect();
-  if (top < viewTop() || bottom > one(".verdict").getBoundingClientRect().top)
-    scrollBy(0, top - innerHeight / 3);
+  if (top < viewTop() || bottom > topOf(one(".verdict"))) scrollBy(0, top - innerHeight / 3);
   say(next.textContent, { isVisible: false });
 }
 
-const pressing = (id) => () => one(`.verdict #${id}`)?.click();
-onKeys({
-  y: pressing("confirm"),
-  n: pressing("reject"),
-  m: pressing("mark"),
-  k: pressing("previous"),
-  j: pressing("next"),
-});
+for (const key of "ynmkj")
+  onKeys({ [key]: () => one(`.verdict [aria-keyshortcuts="${key}" i]`)?.click() });
 addEventListener("keydown", (event) => {
   if (!one(".verdict") || !markedPassage() || isTyping()) return;
   const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];

@@ -76,7 +76,6 @@ function drawSearch(docs, query) {
       linkTo("a.tool", { search: `${query}*` }, "Search for longer words too"),
     make(
       "div.results",
-      {},
       shown.map(({ doc, hits }, i) => drawResult(doc, hits, query, i < DOCUMENTS_WITH_SNIPPETS)),
     ),
   ];
@@ -105,10 +104,5 @@ function drawResult(doc, hits, query, hasSnippets) {
     shownTo = end;
   }
   const name = nameLink(doc, { at: hits[0].start, search: query });
-  return make(
-    "article.panel",
-    {},
-    make("h3", {}, name, " ", make("span.note", {}, countHits(hits))),
-    snippets,
-  );
+  return make("article.panel", make("h3", name, " ", make("span.note", countHits(hits))), snippets);
 }

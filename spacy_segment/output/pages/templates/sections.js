@@ -25,9 +25,8 @@ function drawSection(start) {
   const title = make("button.title", { title: "Rename", onclick: () => editTitle(start) });
   const header = make(
     "header",
-    {},
     make("span.badge"),
-    make("div.titles", {}, make("h2", {}, title), make("p.facts")),
+    make("div.titles", make("h2", title), make("p.facts")),
     make("span.origin"),
     start > 0 && drawCutControls(start),
   );
@@ -52,9 +51,7 @@ function fillSection(section, segment, number) {
   title.classList.toggle("untitled", Boolean(segment.isUntitled));
   one("h2", section).dir = directionOf(segment.title);
   one(".facts", section).replaceWith(drawFacts(segment));
-  const origin = segment.isEdited
-    ? make("span.note.strength", {}, "your cut")
-    : drawStrength(segment);
+  const origin = segment.isEdited ? make("span.note.strength", "your cut") : drawStrength(segment);
   one(".origin", section).replaceChildren(origin ?? "");
   one(".body", section).replaceChildren(...[drawBody(source, segment, { number })].flat());
 }
@@ -62,14 +59,10 @@ function fillSection(section, segment, number) {
 function drawCutControls(start) {
   const button = (name, sign, title, onclick) =>
     make(`button.${name}`, { title, "aria-label": title, onclick }, sign);
+  const onpointerdown = (event) => dragCut(event, start);
   return make(
     "span.controls",
-    {},
-    make(
-      "span.grip",
-      { title: "Drag the cut onto a sentence", onpointerdown: (event) => dragCut(event, start) },
-      "⠿",
-    ),
+    make("span.grip", { title: "Drag the cut onto a sentence", onpointerdown }, "⠿"),
     button("earlier", "↑", "Start one sentence earlier", () => nudgeCut(start, -1, ".earlier")),
     button("later", "↓", "Start one sentence later", () => nudgeCut(start, 1, ".later")),
     button("join", "✕", "Remove the cut: join with the segment before", () => removeCut(start)),
@@ -104,7 +97,7 @@ function editTitle(start) {
     event.preventDefault();
     if (event.key === "Escape") rename(segment.title);
     endTyping();
-    button.focus({ preventScroll: true });
+    focusOn(button);
   };
   button.after(input);
   button.hidden = true;

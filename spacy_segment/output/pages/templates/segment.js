@@ -7,10 +7,8 @@ const formatPages = ({ pages }) =>
 // The small print under a title.
 function drawFacts(segment) {
   const label = segment.label !== segment.title && segment.label;
-  const facts = [formatTimes(segment), formatPages(segment), label, segment.keywords].filter(
-    Boolean,
-  );
-  return make("p.note.facts", { dir: "auto" }, facts.join(" · "));
+  const facts = listed(formatTimes(segment), formatPages(segment), label, segment.keywords);
+  return make("p.note.facts", { dir: "auto" }, facts);
 }
 
 function drawStrength({ strength }) {
@@ -28,6 +26,11 @@ function exemplarMarks({ exemplar }) {
   return exemplar ? [{ start: exemplar[0], end: exemplar[1], classes: "exemplar" }] : [];
 }
 
+function drawHeading(segment, badge, aside) {
+  const titles = make("div.titles", make("h3", { dir: "auto" }, segment.title), drawFacts(segment));
+  return make("header", isGiven(badge) && make("span.badge", badge), titles, aside);
+}
+
 // `number` is the segment's place in the outline, such as "2.1", if the page has one.
 function drawBody(source, segment, { number, marks = [] } = {}) {
   const { start, end, title, children } = segment;
@@ -35,13 +38,7 @@ function drawBody(source, segment, { number, marks = [] } = {}) {
     return source.draw(start, end, { title, marks: [...exemplarMarks(segment), ...marks] });
   return children.map((child, i) => {
     const inner = number && `${number}.${i + 1}`;
-    const header = make(
-      "header",
-      {},
-      inner && make("span.badge", {}, inner),
-      make("div.titles", {}, make("h3", { dir: "auto" }, child.title), drawFacts(child)),
-      drawStrength(child),
-    );
+    const header = drawHeading(child, inner, drawStrength(child));
     const body = drawBody(source, child, { number: inner, marks });
     return make("section.part", { id: inner && `segment-${inner}`, tabindex: -1 }, header, body);
   });

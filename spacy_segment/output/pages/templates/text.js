@@ -37,10 +37,8 @@ class Source {
 
   blocksIn(start, end) {
     const first = bisect(this.blocks, (block) => block.end > start);
-    return this.blocks.slice(
-      first,
-      bisect(this.blocks, (block) => block.start >= end),
-    );
+    const last = bisect(this.blocks, (block) => block.start >= end);
+    return this.blocks.slice(first, last);
   }
 
   // The words of a stretch as they are shown, on one line.
@@ -78,7 +76,7 @@ class Source {
       speaker = block.speaker;
       if (block.kind !== "list_item") drawn.append(element);
       else if (drawn.lastChild?.matches("ul")) drawn.lastChild.append(element);
-      else drawn.append(make("ul", {}, element));
+      else drawn.append(make("ul", element));
     }
     return drawn;
   }
@@ -102,27 +100,23 @@ class Source {
   #pieces(allRuns, start, end, allMarks, begun) {
     const runs = allRuns.filter(([from, to]) => from < end && to > start);
     const marks = allMarks.filter((mark) => mark.start < end && mark.end > start);
-    const inner = [
-      ...runs.flatMap(([from, to]) => [from, to]),
-      ...marks.flatMap((m) => [m.start, m.end]),
-    ];
-    const edges = [...new Set([start, ...inner.filter((edge) => start < edge && edge < end)])];
-    return edges
-      .sort((a, b) => a - b)
-      .flatMap((edge, i) => {
-        const styles = runs.filter(([from, to]) => from <= edge && edge < to).map((run) => run[2]);
-        if (edge >= end || styles.includes("hidden")) return [];
-        let piece = this.slice(edge, edges[i + 1] ?? end).replace(/\r\n?|[\f\v\x85]/g, "\n");
-        for (const style of styles) piece = make(RUN_TAGS[style], {}, piece);
-        for (const mark of marks.filter((m) => m.start <= edge && edge < m.end).reverse()) {
-          const first = begun.has(mark)
-            ? {}
-            : { "data-start": mark.start, "data-label": mark.label, tabindex: -1 };
-          piece = make(`mark.${mark.classes}`, first, piece);
-          begun.add(mark);
-        }
-        return [piece];
-      });
+    const inner = [...runs.map((run) => run.slice(0, 2)), ...marks.map((m) => [m.start, m.end])];
+    const inside = inner.flat().filter((edge) => start < edge && edge < end);
+    const edges = [...new Set([start, ...inside])].sort(ascending);
+    return edges.flatMap((edge, i) => {
+      const styles = runs.filter(([from, to]) => from <= edge && edge < to).map((run) => run[2]);
+      if (edge >= end || styles.includes("hidden")) return [];
+      let piece = this.slice(edge, edges[i + 1] ?? end).replace(/\r\n?|[\f\v\x85]/g, "\n");
+      for (const style of styles) piece = make(RUN_TAGS[style], piece);
+      for (const mark of marks.filter((m) => m.start <= edge && edge < m.end).reverse()) {
+        const first = begun.has(mark)
+          ? {}
+          : { "data-start": mark.start, "data-label": mark.label, tabindex: -1 };
+        piece = make(`mark.${mark.classes}`, first, piece);
+        begun.add(mark);
+      }
+      return [piece];
+    });
   }
 }
 
@@ -133,12 +127,9 @@ function drawBlock({ kind, start, end, depth, marker }, inline) {
 }
 
 function drawTable({ rows }, start, end, inline) {
-  const drawRow = (row) =>
-    make(
-      "tr",
-      {},
-      row.map((cell) => make(row === rows[0] ? "th" : "td", { dir: "auto" }, inline(...cell))),
-    );
+  const drawCells = (row) =>
+    row.map((cell) => make(row === rows[0] ? "th" : "td", { dir: "auto" }, inline(...cell)));
   const inside = rows.filter((row) => row[0]?.[0] < end && row.at(-1)[1] > start);
-  return make("div.table", { dir: "auto" }, make("table", {}, inside.map(drawRow)));
+  const drawn = inside.map((row) => make("tr", drawCells(row)));
+  return make("div.table", { dir: "auto" }, make("table", drawn));
 }

@@ -23,7 +23,6 @@ function drawTopic(docs, topic) {
     !topic.isRest && lacking.length > 0 && drawLacking(lacking, topic),
     make(
       `div.cards.${topic.colour}`,
-      {},
       having.map((doc) => drawCard(doc, topic)),
     ),
   ];
@@ -37,11 +36,10 @@ function drawLacking(docs, topic) {
   return make(
     "details.lacking.panel",
     { open: docs.length <= LONGEST_OPEN_LIST && "" },
-    make("summary", {}, `${count(docs.length, "document lacks", "documents lack")} it`),
+    make("summary", `${count(docs.length, "document lacks", "documents lack")} it`),
     make(
       "ul",
-      {},
-      docs.map((doc) => make("li", {}, linkUnder(topic, doc))),
+      docs.map((doc) => make("li", linkUnder(topic, doc))),
     ),
   );
 }
@@ -53,24 +51,23 @@ function drawCard(doc, topic) {
   return make(
     `article.panel${classes}`,
     { tabindex: -1 },
-    make("h3", {}, linkUnder(topic, doc, passages[0].start)),
+    make("h3", linkUnder(topic, doc, passages[0].start)),
     drawStrip(doc, topic),
     passages.map((passage) => drawPassage(doc, passage)),
   );
 }
 
 function drawPassage({ source }, passage) {
-  const facts = [passage.title, formatTimes(passage), formatPages(passage)].filter(Boolean);
+  const facts = listed(passage.title, formatTimes(passage), formatPages(passage));
   const header = make(
     "p.note",
     { dir: "auto" },
-    isFind && [make(`span.chip.${passage.verdict}`, {}, describeStanding(passage)), " "],
-    facts.join(" · "),
+    isFind && [make(`span.chip.${passage.verdict}`, describeStanding(passage)), " "],
+    facts,
   );
   const whole = () => drawBody(source, passage);
   const [start, end] = excerptOf(source, passage);
-  if (start === passage.start && end === passage.end)
-    return make("div.passage", {}, header, whole());
+  if (start === passage.start && end === passage.end) return make("div.passage", header, whole());
 
   const parts = passage.children?.map(({ title }) => title).join(" · ");
   const excerpt = [
@@ -78,17 +75,16 @@ function drawPassage({ source }, passage) {
     parts &&
       make("p.note.parts", { dir: "auto" }, `${count(passage.children.length, "part")}: ${parts}`),
   ];
-  const [body, more] = [make("div", {}, excerpt), "Show the whole passage"];
+  const [body, more] = [make("div", excerpt), "Show the whole passage"];
   const onclick = () => {
     const isOpen = button.getAttribute("aria-expanded") === "false";
-    body.replaceChildren(make("div", {}, isOpen ? whole() : excerpt));
+    body.replaceChildren(make("div", isOpen ? whole() : excerpt));
     button.setAttribute("aria-expanded", isOpen);
     button.textContent = isOpen ? "Show less" : more;
-    if (!isOpen && button.getBoundingClientRect().top < viewTop())
-      jumpTo(button.closest("article"));
+    if (!isOpen && topOf(button) < viewTop()) jumpTo(button.closest("article"));
   };
   const button = make("button.expand", { "aria-expanded": "false", onclick }, more);
-  return make("div.passage", {}, header, body, button);
+  return make("div.passage", header, body, button);
 }
 
 function drawExcerpt(source, start, end, whole, marks) {
