@@ -1,6 +1,5 @@
 """The comparison of two versions, as text, Markdown, JSON and CSV."""
 
-import json
 import re
 import textwrap
 from collections import Counter
@@ -16,22 +15,17 @@ from ..features.verbatim import without_furniture
 from ..structure import get_structure
 from ..structure.hyphens import join_divided
 from .markup import escape, heading
+from .records import dump_line
 from .segments import characters
 from .spreadsheet import to_csv as rows_to_csv
 from .strings import WIDTH, printable, shorten
 
 # Of the text that stayed, this many characters are shown on each side of an edit.
 _CONTEXT = 60
-_COLUMNS = [
-    "status",
-    "moved",
-    "similarity",
-    "title",
-    "old_page",
-    "new_page",
-    "old_text",
-    "new_text",
-]
+_COLUMNS = (
+    *("status", "moved", "similarity", "title"),
+    *("old_page", "new_page", "old_text", "new_text"),
+)
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 
@@ -39,11 +33,6 @@ class _Style(NamedTuple):
     plain: Callable[[str], str]  # escapes a document's text
     removed: str  # with {} for the words
     added: str
-
-
-class _Entry(NamedTuple):
-    label: str
-    paragraphs: list[str]
 
 
 class Comparison(NamedTuple):
@@ -130,18 +119,18 @@ def to_json(comparison: Comparison) -> str:
         for pair in comparison.pairs
     ]
     old, new = comparison.names
-    return json.dumps({"old": old, "new": new, "pairs": pairs}, ensure_ascii=False) + "\n"
+    return dump_line({"old": old, "new": new, "pairs": pairs})
 
 
 def to_csv(comparison: Comparison) -> str:
-    texts = _texts(comparison)
-    rows: list[list[Any]] = [_COLUMNS]
-    for pair in comparison.pairs:
-        row: list[Any] = [pair.status, pair.moved, _rounded(pair), title_of(pair)]
-        row += [span and page_at(span) for span in (pair.old, pair.new)]
-        row += [span and _words(text, span) for text, span in zip(texts, pair[3:5], strict=True)]
-        rows.append(row)
-    return rows_to_csv(rows)
+    old, new = _texts(comparison)
+
+    def row(pair: Pair) -> list[Any]:
+        pages = [span and page_at(span) for span in (pair.old, pair.new)]
+        texts = [" ".join(_paragraphs(old, pair.old)), " ".join(_paragraphs(new, pair.new))]
+        return [pair.status, pair.moved, _rounded(pair), title_of(pair), *pages, *texts]
+
+    return rows_to_csv([_COLUMNS, *map(row, comparison.pairs)])
 
 
 def _rounded(pair: Pair) -> float:
@@ -153,34 +142,27 @@ def _texts(comparison: Comparison) -> list[str]:
     return [without_furniture(get_structure(doc)) for doc in comparison[:2]]
 
 
-def _words(text: str, span: Span) -> str:
-    return join_divided(text[span.start_char : span.end_char])
+def _paragraphs(text: str, span: Span | None) -> list[str]:
+    own = "" if span is None else text[span.start_char : span.end_char]
+    return list(filter(None, map(join_divided, _BLANK_LINE.split(own))))
 
 
-def _changes(comparison: Comparison, style: _Style) -> Iterator[tuple[str, list[_Entry]]]:
-    """Each title that has changes, with an entry for each."""
+def _changes(comparison: Comparison, style: _Style) -> Iterator[tuple[str, list[tuple[str, Any]]]]:
+    """Each title that has changes, with the label and the paragraphs of each."""
     old, new = _texts(comparison)
 
-    def entry(pair: Pair) -> _Entry:
+    def shown(pair: Pair) -> list[str]:
         if pair.status == "changed":
-            return _Entry(label_of(pair), [_marked(pair, old, new, style)])
-        text, span = (old, pair.old) if pair.new is None else (new, pair.new)
-        paragraphs = _paragraphs(text, span, title_of(pair))
+            return [_marked(pair, old, new, style)]
+        paragraphs = _paragraphs(new, pair.new) or _paragraphs(old, pair.old) or [""]
+        if len(paragraphs) > 1 and paragraphs[0].strip("#=- ") == title_of(pair):
+            del paragraphs[0]  # a heading that would repeat the title
         paragraphs = [shorten(" ".join(paragraphs), 2 * _CONTEXT)] if pair.moved else paragraphs
-        return _Entry(label_of(pair), list(map(style.plain, paragraphs)))
+        return list(map(style.plain, paragraphs))
 
     changes = [p for p in with_moves_joined(comparison.pairs) if p.moved or p.status != "same"]
     for title, pairs in groupby(changes, title_of):
-        yield title, list(map(entry, pairs))
-
-
-def _paragraphs(text: str, span: Any, title: str) -> list[str]:
-    """Without a heading that would only repeat the title."""
-    found = filter(
-        None, map(join_divided, _BLANK_LINE.split(text[span.start_char : span.end_char]))
-    )
-    first, *others = list(found) or [""]
-    return others if others and first.strip("#=- ") == title else [first, *others]
+        yield title, [(label_of(pair), shown(pair)) for pair in pairs]
 
 
 def _marked(pair: Any, old: str, new: str, style: _Style) -> str:
@@ -193,6 +175,8 @@ def _marked(pair: Any, old: str, new: str, style: _Style) -> str:
             line += style.removed.format(style.plain(removed))
         if added := join_divided(new[new_start:new_end]):
             line += style.added.format(style.plain(added))
+        elif old[old_end : old_end + 1].isspace() and not new[new_end : new_end + 1].isspace():
+            line += " "
         position = new_end
     return (line + _excerpt(new[position : pair.new.end_char], style, True, False)).strip()
 
@@ -204,6 +188,5 @@ def _excerpt(text: str, style: _Style, follows_edit: bool, precedes_edit: bool) 
         head = re.sub(r"\s\S{0,20}$", "", words[:_CONTEXT]) + " " if follows_edit else ""
         tail = " " + re.sub(r"^\S{0,20}\s", "", words[-_CONTEXT:]) if precedes_edit else ""
         words = f"{head}...{tail}"
-    return (
-        " " * text[:1].isspace() + style.plain(words) + " " * (bool(words) and text[-1].isspace())
-    )
+    before, after = text[:1].isspace(), bool(words) and text[-1].isspace()
+    return " " * before + style.plain(words) + " " * after

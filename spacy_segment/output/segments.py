@@ -46,16 +46,6 @@ def characters(span: Span) -> tuple[int, int]:
     return span.start_char, span.end_char + len(span[-1].whitespace_)
 
 
-def pages_and_times(span: Span) -> dict[str, Any]:
-    """Those that its file has."""
-    return without_none(
-        page=page_at(span),
-        end_page=end_page_at(span),
-        start_time=get_start_time(span),
-        end_time=get_end_time(span),
-    )
-
-
 def segment_fields(segment: Span, text: str) -> dict[str, Any]:
     """`text` is its Doc's, which is slow to get."""
     start, end = characters(segment)
@@ -69,9 +59,13 @@ def segment_fields(segment: Span, text: str) -> dict[str, Any]:
         "keywords": get_keywords(segment),
         "alignment_id": get_alignment_id(segment),
         "boundary_strength": get_boundary_strength(segment),
-        **without_none(label=segment.label_ or None),
-        **pages_and_times(segment),
-    }
+    } | without_none(
+        label=segment.label_ or None,
+        page=page_at(segment),
+        end_page=end_page_at(segment),
+        start_time=get_start_time(segment),
+        end_time=get_end_time(segment),
+    )
 
 
 def without_none(**fields: Any) -> dict[str, Any]:

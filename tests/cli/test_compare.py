@@ -26,6 +26,12 @@ def test_text_counts_and_lists_the_changes():
     assert "Hoses may {+not+} be used" in sections[2]
 
 
+def test_words_removed_at_the_start_stand_apart_from_those_that_stay():
+    Path("b.txt").write_text(f"Note this well {BREAD[0]}")
+    Path("c.txt").write_text(BREAD[0])
+    assert "changed: [-Note this well-] Bread dough" in run("compare", "b.txt", "c.txt").stdout
+
+
 def test_json_tiles_both_files():
     found = json.loads(run("compare", *RULES, "--format", "json").stdout)
     assert [found["old"], found["new"]] == list(map(str, RULES))

@@ -53,7 +53,7 @@ def _describe_topic(topic: int, spans: list[Span], fitted: Any) -> dict[str, Any
         keywords = [word for word, _ in counts.most_common(N_KEYWORDS)]
         title = spans[0].label_ or topic_title(spans[:: ceil(len(spans) / N_TITLING_SEGMENTS)])
     else:
-        keywords, title = fitted.keywords[:N_KEYWORDS], fitted.title
+        keywords, title = fitted.keywords, fitted.title
     name = title or f"Topic {topic}"
     return {"id": str(topic), "name": name, "keywords": keywords, "badge": str(topic)}
 
