@@ -4,9 +4,9 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_segment import metrics
-from spacy_segment.scoring import score_segments
 
 VOCAB = spacy.blank("en").vocab
+score_segments = spacy.registry.scorers.get("spacy_segment.segment_scorer.v1")()
 
 
 def make_doc(starts, sentence=("Go", "on", "."), *, sentences=True, labels=None, ids=None):

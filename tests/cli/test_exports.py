@@ -11,7 +11,7 @@ from commands import BREAD, EXAMPLES, LEAFLETS, STARS, TEXT, records, run
 from spacy.language import Language
 from spacy.tokens import DocBin
 
-from spacy_segment.output.rows import segment_rows, topic_rows
+from spacy_segment import segment_rows, topic_rows
 
 TALK = EXAMPLES / "texts" / "talk.vtt"
 

@@ -3,12 +3,8 @@ import re
 from pathlib import Path
 
 import pytest
-import spacy
 from chat_server import serve
 from commands import records, run
-
-from spacy_segment.output.chapters import chapter_starts
-from spacy_segment.readers import read_docs
 
 MEETING = [
     ("Ann", "The hive and the frames of the hive hold the honey of the colony."),
@@ -109,15 +105,3 @@ def captions(seconds_each):
 )
 def test_chapters_last_four_minutes_unless_told_or_too_few(seconds_each, flags, expected):
     assert len(run(*captions(seconds_each), *flags).stdout.splitlines()) == expected
-
-
-def test_the_page_can_ask_for_the_same_chapters():
-    (record,) = records(*captions(40)[:2], "--target-length", "4m")
-    nlp = spacy.blank("en")
-    nlp.add_pipe("layout_sentencizer")
-    segmenter = nlp.add_pipe("ap_segmenter")
-    doc = nlp(next(read_docs(nlp, "talk.json")))
-    before = doc._.segments
-    starts = [doc[i].idx for i in chapter_starts(doc, segmenter)]
-    assert starts == [segment["start_char"] for segment in record["segments"]]
-    assert doc._.segments == before

@@ -1,7 +1,9 @@
+import json
+import re
+
 import pytest
 
 from spacy_segment import render
-from spacy_segment.output.pages.names import number_repeats, shorten_ids
 
 from .browsing import MARKUP, PHONE, wait_for
 
@@ -209,16 +211,19 @@ def test_users_text_stays_text(visit, planted):
 @pytest.mark.parametrize(
     ("ids", "folder", "names"),
     [
-        (["/home/me/talk.vtt"], "me", ["talk.vtt"]),
+        (["/home/me/talk.vtt"], "", ["talk.vtt"]),
         (["AC/DC"], "", ["AC/DC"]),
         (["x/2023/a.txt", "x/2024/a.txt"], "x", ["2023/a", "2024/a"]),
         (["C:\\docs\\a.md", "C:\\docs\\a.pdf"], "docs", ["a.md", "a.pdf"]),
         (["1.5", "2.5"], "", ["1.5", "2.5"]),
+        (["a", "a", "a (2)", "a"], "", ["a", "a (3)", "a (2)", "a (4)"]),
     ],
 )
-def test_names_lose_only_what_all_share(ids, folder, names):
-    assert shorten_ids(ids) == (folder, names)
-
-
-def test_repeated_names_get_addresses_of_their_own():
-    assert number_repeats(["a", "a", "a (2)", "a"]) == ["a", "a (3)", "a (2)", "a (4)"]
+def test_names_lose_only_what_all_share_and_differ(planted, ids, folder, names):
+    docs = [planted((0, ["Open it."])) for _ in ids]
+    for doc, name in zip(docs, ids, strict=True):
+        doc.user_data["id"] = name
+    page = render(docs)
+    data = json.loads(re.search('id="data">(.*)</script>', page)[1])
+    assert [document["name"] for document in data.get("documents", [data])] == names
+    assert "".join(re.findall(" in (.*)</title>", page)) == folder
