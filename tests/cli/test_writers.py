@@ -24,7 +24,7 @@ def save(name, content):
 
 
 def write(format, path, titles=FIRST, inner=None):
-    """`titles` has the title of the segment that opens with each string, and `inner` of each part."""
+    """`titles` maps the opening of each segment to its title, and `inner` those of the parts."""
     text = "".join(texts(path))
 
     def segments(titles, end):
