@@ -8,7 +8,7 @@ import typer
 from spacy.tokens import Doc
 
 from ..core.calibration import Report
-from ..features.units import unit_edges
+from ..features.units import find_edges
 from ..output.strings import columns, count_of, printable
 from .console import Problems, progress, waiting
 from .gold import Gold, read_groups
@@ -45,7 +45,7 @@ def calibrate(
 def _within_limits(docs: Iterable[Doc], segmenter: Any, problems: Problems) -> Iterator[Doc]:
     for doc in docs:
         try:
-            unit_edges(segmenter.units, doc)
+            find_edges(segmenter.units, doc)
         except ValueError as error:
             problems.fail(f"{doc.user_data['id']}: {error}")
         else:

@@ -1,5 +1,7 @@
 """Names for the array types. Kernels are compiled for exactly these, C-contiguous and writable."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,11 @@ Ints = NDArray[np.int64]
 Keys = NDArray[np.uint64]
 Floats = NDArray[np.float64]
 Matrix = NDArray[np.float32]
+
+
+def log_mean_exp(log_odds: Floats) -> float:
+    """Less this, the odds have a mean of 1: they say where to cut, but not how often."""
+    return float(np.logaddexp.reduce(log_odds)) - math.log(len(log_odds)) if len(log_odds) else 0.0
 
 
 def best_of_each(scores: Floats, edges: Ints) -> Ints:

@@ -1,7 +1,6 @@
 """From cuts to a described level: the exemplar and the keywords of each segment."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from spacy.tokens import Doc
@@ -50,9 +49,7 @@ def describe_segments(
 ) -> tuple[Bounds, Bounds]:
     """The exemplars and the keywords of the segments between these token edges."""
     structure = indexed_structure(doc)
-    return _describe(
-        structure, _only(terms, structure.is_content[terms.positions]), sentences, edges
-    )
+    return _describe(structure, terms.only(structure.is_content), sentences, edges)
 
 
 def _describe(
@@ -86,8 +83,3 @@ def _describe(
 
 def _shares(is_marked: Bools, edges: Ints) -> Floats:
     return np.add.reduceat(is_marked, edges[:-1], dtype=np.int64) / np.diff(edges)
-
-
-def _only(terms: Terms, is_kept: Bools) -> Terms:
-    columns = ("ids", "positions", "keyword_lengths", "keyword_priors")
-    return replace(terms, **{name: getattr(terms, name)[is_kept] for name in columns})

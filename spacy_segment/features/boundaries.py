@@ -15,7 +15,7 @@ from spacy.tokens import Doc
 from spacy.util import registry
 
 from ..checks import check_number
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats, Ints, log_mean_exp
 from ..structure import get_structure
 from ..timing import get_cues
 from .signals import UnitLayout
@@ -36,7 +36,7 @@ class BuiltIn:
     def __call__(self, doc: Doc, edges: Ints, layout: UnitLayout | None = None) -> Floats:
         layout = layout or UnitLayout(doc, edges, get_structure(doc))
         scores = self.weight * layout.scores(self.kind)
-        return scores if self.kind == "headings" else without_bias(scores)
+        return scores if self.kind == "headings" else scores - log_mean_exp(scores)
 
     @property
     def is_default(self) -> bool:
@@ -86,12 +86,8 @@ def pause_scores(doc: Doc, edges: Ints, *, weight: float) -> Floats | None:
     firsts, lasts = np.array([(a.end_char, b.start_char) for a, b in pairwise(cues)]).T
     pauses = np.minimum(np.searchsorted(lasts, starts), len(gaps) - 1)
     is_inside = (firsts[pauses] <= starts) & (starts <= lasts[pauses])
-    return without_bias(weight * np.log1p(np.maximum(gaps[pauses], 0)) * is_inside)
-
-
-def without_bias(scores: Floats) -> Floats:
-    """Shift log odds so that they say where to cut, but not how often."""
-    return scores - np.logaddexp.reduce(scores) + np.log(len(scores))
+    scores = weight * np.log1p(np.maximum(gaps[pauses], 0)) * is_inside
+    return scores - log_mean_exp(scores)
 
 
 def marked_scores(doc: Doc, edges: Ints, *, force: str, forbid: str) -> Floats | None:

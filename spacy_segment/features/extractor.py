@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..core.arrays import Bools, Floats, Ints, Matrix
+from ..core.arrays import Floats, Ints, Matrix
 from ..core.boundary.context import context_slots
 from ..core.boundary.model import BoundaryModel, Evidence
 from ..core.boundary.network import Network, word_scores
@@ -22,7 +22,7 @@ from .boundaries import Boundary, BuiltIn, combined_scores
 from .embeddings import Embedder, Passages
 from .signals import UnitLayout
 from .sizes import CountTokens, target_offsets, tokens_before
-from .units import Units, sentence_edges, unit_edges, without_blanks
+from .units import Units, find_edges, without_blanks
 from .words import Terms
 
 Preference = float | Sequence[float] | Callable[[list[Span]], Sequence[float]]
@@ -114,26 +114,34 @@ class Extractor:
 
     def encode(self, docs: Sequence[Doc], request: Request) -> list[Encoded]:
         """Of Docs that are not empty."""
-        structures = list(map(get_structure, docs))
         most = request.max_tokens or request.target_tokens
-        batch = [
-            read_passages(doc, partial(self._unit_starts, structure, most), self.words, structure)
-            for doc, structure in zip(docs, structures, strict=True)
-        ]
+        structures = list(map(get_structure, docs))
+        read = [self._read(structure, most) for structure in structures]
+        batch = [passages for passages, _ in read]
         vectors = self.embeddings(batch) if self.embeddings and batch else [None] * len(batch)
         return [
-            self._encode(*parts, request) for parts in zip(batch, structures, vectors, strict=True)
+            self._encode(*found, structure, rows, request)
+            for found, structure, rows in zip(read, structures, vectors, strict=True)
         ]
 
-    def _unit_starts(
-        self, structure: Structure, most: int | None, doc: Doc
-    ) -> Sequence[int] | Ints:
-        """A table or listing that is longer than a segment may be is divided into its rows."""
-        if not most or not len(rows := row_starts(structure)):
-            return self.units(doc)
-        edges = unit_edges(self.units, doc)
-        is_long = np.diff(tokens_before(self.count_tokens, doc, edges)) > most
-        return np.union1d(edges, rows[is_long[edges.searchsorted(rows, "right") - 1]])
+    def _read(self, structure: Structure, most_tokens: int | None) -> tuple[Passages, Ints]:
+        """The units with the terms of their content, and the edges of the sentences."""
+        doc = structure.doc
+        edges, sentences = find_edges(self.units, doc)
+        if most_tokens and len(rows := row_starts(structure)):
+            # A table or listing that is longer than a segment may be is divided into its rows.
+            is_long = np.diff(tokens_before(self.count_tokens, doc, edges)) > most_tokens
+            rows = rows[is_long[edges.searchsorted(rows, "right") - 1]]
+            edges = without_blanks(doc, np.union1d(edges, rows))
+            sentences = np.union1d(sentences, edges)
+        if not isinstance(terms := self.words(doc, edges), Terms):
+            raise ValueError(
+                f"`words` must return Terms, but returned a {type(terms).__name__}. Make them with "
+                "spacy_segment.Terms.from_tokens."
+            )
+        if len(structure.furniture):
+            terms = terms.only(structure.is_content)
+        return Passages(doc, edges, terms), sentences
 
     def _cut_scores(
         self, doc: Doc, edges: Ints, layout: UnitLayout, is_published: bool
@@ -151,13 +159,15 @@ class Extractor:
         return scores + layout.block_scores(kinds), left
 
     def _encode(
-        self, passages: Passages, structure: Structure, vectors: Matrix | None, request: Request
+        self,
+        passages: Passages,
+        sentences: Ints,
+        structure: Structure,
+        vectors: Matrix | None,
+        request: Request,
     ) -> Encoded:
         doc, edges, terms = passages
-        layout, sentences = (
-            UnitLayout(doc, edges, structure),
-            sentence_edges(self.units, doc, edges),
-        )
+        layout = UnitLayout(doc, edges, structure)
         is_published = request.preference is not None or not self.smoothing
         scores, left = self._cut_scores(doc, edges, layout, is_published)
         is_forced = scores == np.inf
@@ -173,11 +183,11 @@ class Extractor:
             max_tokens=request.max_tokens,
             forced=is_forced,
         )
-        is_content = ~terms.is_stop[terms.ids]
+        content = (~terms.is_stop).take(terms.ids).nonzero()[0]
         rows = None if vectors is None else unit_rows(vectors)
         problem = Problem(
-            offsets=terms.positions[is_content].searchsorted(edges),
-            ids=terms.ids[is_content],
+            offsets=content.searchsorted(terms.positions.searchsorted(edges)),
+            ids=terms.ids.take(content),
             n_terms=len(terms.names),
             cut_scores=np.maximum(np.minimum(scores, LAST_RESORT), -VIOLATION),
             limits=limits,
@@ -193,35 +203,8 @@ class Extractor:
                 doc, edges, sizes, request.target_tokens, request.target_seconds
             ),
         )
+        structure.columns.clear()
         return Encoded(doc, structure, edges, sentences, terms, problem)
-
-
-def read_passages(
-    doc: Doc, units: Units, words: Callable[[Doc, Ints], Terms], structure: Structure
-) -> Passages:
-    """The units, and the terms of their content."""
-    edges = unit_edges(units, doc)
-    if not isinstance(terms := words(doc, edges), Terms):
-        raise ValueError(
-            f"`words` must return Terms, but returned a {type(terms).__name__}. Make them with "
-            "spacy_segment.Terms.from_tokens."
-        )
-    if len(structure.furniture):
-        terms = _content_terms(terms, structure.is_content, edges)
-    return Passages(doc, edges, terms)
-
-
-def _content_terms(terms: Terms, is_content: Bools, edges: Ints) -> Terms:
-    """Without the occurrences in labels, running heads, markup and the like."""
-    kept = is_content[terms.positions]
-    return replace(
-        terms,
-        ids=terms.ids[kept],
-        positions=terms.positions[kept],
-        keyword_lengths=terms.keyword_lengths[kept],
-        keyword_priors=terms.keyword_priors[kept],
-        offsets=terms.positions[kept].searchsorted(edges),
-    )
 
 
 def _preferences(preference: Preference | None, doc: Doc, edges: Ints) -> Floats | None:

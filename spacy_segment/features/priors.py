@@ -30,30 +30,14 @@ _LONGEST_NAME = 6  # tokens
 _LEAST_TURNS = 3
 _VERB_OR_ADVERB = re.compile(r"[a-z]{3,}(?:(?<![fip])ly|(?<!e)ed)")
 _FILLERS = {  # that spaCy's stop lists lack
-    "en": {
-        "uh",
-        "um",
-        "er",
-        "erm",
-        "eh",
-        "ah",
-        "oh",
-        "mm",
-        "hm",
-        "hmm",
-        "mhm",
-        "huh",
-        "yeah",
-        "yep",
-    }
-    | {"okay", "ok", "kay", "alright", "kinda", "sorta", "gonna", "wanna", "hello", "hi", "hey"}
-    | {"thanks", "bye", "mr", "mrs", "et", "al", "etc", "e.g", "i.e", "fig", "figs"},
-    "de": {"beispiel", "ding", "dinge", "halt", "okay", "sache", "sachen", "äh", "ähm"},
-    "es": {"cosa", "cosas", "eh", "ejemplo", "vale"},
-    "fr": {"ben", "chose", "choses", "euh", "exemple", "truc", "trucs"},
-    "it": {"cose", "ehm", "esempio"},
-    "nl": {"eh", "uh"},
-    "pt": {"coisa", "coisas", "exemplo", "né"},
+    "en": "uh um er erm eh ah oh mm hm hmm mhm huh yeah yep okay ok kay alright kinda sorta gonna "
+    "wanna hello hi hey thanks bye mr mrs et al etc e.g i.e fig figs",
+    "de": "beispiel ding dinge halt okay sache sachen äh ähm",
+    "es": "cosa cosas eh ejemplo vale",
+    "fr": "ben chose choses euh exemple truc trucs",
+    "it": "cose ehm esempio",
+    "nl": "eh uh",
+    "pt": "coisa coisas exemplo né",
 }
 
 
@@ -63,7 +47,7 @@ def is_word(text: str) -> bool:
 
 
 def is_filler(lower: str, lang: str) -> bool:
-    return lower.rstrip(".") in _FILLERS.get(lang, ())
+    return lower.rstrip(".") in _FILLERS.get(lang, "").split()
 
 
 def form_prior(text: str, term: str, lang: str) -> float:

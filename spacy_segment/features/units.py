@@ -21,9 +21,19 @@ _LINE_END = re.compile("\r\n|[\r\n\x85\u2028]")
 _DELIBERATE_SHARE = 0.6
 
 
-def unit_edges(units: Units, doc: Doc) -> Ints:
-    """The start of each unit, in order and from 0, then the length of the Doc."""
-    starts = units(doc)
+def find_edges(units: Units, doc: Doc) -> tuple[Ints, Ints]:
+    """The edges of the units, and those of the sentences, which are parted where units part them.
+
+    Edges are the first token of each, in order and from 0, then the length of the Doc.
+    """
+    if units is sentence_starts:
+        sentences = _checked_edges(units(doc), doc)
+        return without_blanks(doc, sentences), sentences
+    edges = without_blanks(doc, _checked_edges(units(doc), doc))
+    return edges, np.union1d(edges, sentence_starts(doc)) if has_sentences(doc) else edges
+
+
+def _checked_edges(starts: Sequence[int] | Ints, doc: Doc) -> Ints:
     if not isinstance(starts, np.ndarray | Sequence) or not all(
         isinstance(start, int | np.integer) and not isinstance(start, bool) for start in starts[:1]
     ):
@@ -41,7 +51,7 @@ def unit_edges(units: Units, doc: Doc) -> Ints:
             f"The document has {len(edges) - 1:,} units, and the limit is {MAX_UNITS:,}. Use "
             "paragraphs as units, or split the document."
         )
-    return without_blanks(doc, edges)
+    return edges
 
 
 def without_blanks(doc: Doc, edges: Ints) -> Ints:
@@ -52,15 +62,6 @@ def without_blanks(doc: Doc, edges: Ints) -> Ints:
         return edges
     kept = np.delete(edges, blanks)
     return np.append(0, kept[1:] if len(kept) > 1 else kept)
-
-
-def sentence_edges(units: Units, doc: Doc, edges: Ints) -> Ints:
-    """The edges of the sentences, and of the units if they part one."""
-    if not has_sentences(doc):
-        return edges
-    starts = sentence_starts(doc)
-    is_same = units is sentence_starts and len(starts) == len(edges) - 1
-    return edges if is_same else np.union1d(edges, starts)
 
 
 def has_sentences(doc: Doc) -> bool:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,18 @@ class Terms:
     keyword_priors: Floats  # how good a keyword each occurrence makes, whatever its segment
     offsets: Ints  # unit i has the occurrences offsets[i]:offsets[i + 1]
     redundancy: float = 1.0  # how many terms repeat the evidence of one word
+
+    def only(self, is_kept: Bools) -> "Terms":
+        """The occurrences that start at the tokens that are kept."""
+        kept = is_kept[self.positions].nonzero()[0]
+        return replace(
+            self,
+            ids=self.ids[kept],
+            positions=self.positions[kept],
+            keyword_lengths=self.keyword_lengths[kept],
+            keyword_priors=self.keyword_priors[kept],
+            offsets=kept.searchsorted(self.offsets),
+        )
 
     @classmethod
     def from_tokens(cls, terms: Sequence[str | None], edges: Ints) -> "Terms":

@@ -24,6 +24,10 @@ class Columns:
     def __init__(self, doc: Doc) -> None:
         self.doc = doc
 
+    def clear(self) -> None:
+        """Free what was read, which is large for a long Doc."""
+        self.__dict__ = {"doc": self.doc}
+
     @cached_property
     def text(self) -> str:
         """`doc.text`, in a quarter of the time."""

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Matrix
 from ..jit import kernel
 from ..partition.problem import SIGNALS, Problem
-from ..text.bags import Bags, make_bags
+from ..text.bags import Bags, bags_of
 from ..text.information import smoothed_band
 from ..text.similarity import add_agreement, centred, embedding_band, tf_idf
 from .context import context_slots
@@ -41,17 +41,23 @@ class Observations(NamedTuple):
 
 def observe(problem: Problem, width: int) -> Observations:
     """`width` is the longest segment to score, and at least 128 or the number of units."""
-    bags = make_bags(problem.offsets, problem.ids, problem.n_terms)
-    vectors = tf_idf(bags, problem.term_weights)
-    size = max(len(bags.terms) / problem.redundancy, 1)
-    share = min(_FULL_SIZE / size, 1.0)
-    band = _segment_band(problem, bags, width, share * size, share * problem.n_units)
+    bags = bags_of(problem)
+    vectors, band = tf_idf(bags, problem.term_weights), lexical_band(problem, bags, width)
+    size, share = _size(problem, bags)
     values = _unit_inputs(problem, vectors, band, share, size)
     return Observations(Inputs(values, context_slots(problem.signals)), band, share, vectors)
 
 
-def _segment_band(problem: Problem, bags: Bags, width: int, size: float, n_units: float) -> Matrix:
+def _size(problem: Problem, bags: Bags) -> tuple[float, float]:
+    """The document's size in terms, and the share of it that a full-sized part makes."""
+    size = max(len(bags.terms) / problem.redundancy, 1)
+    return size, min(_FULL_SIZE / size, 1.0)
+
+
+def lexical_band(problem: Problem, bags: Bags, width: int) -> Matrix:
     """The smoothed mutual information of terms, mixed with the agreement of any embeddings."""
+    size, share = _size(problem, bags)
+    size, n_units = share * size, share * problem.n_units
     band, mixed = smoothed_band(bags, width, problem.smoothing), problem.embedding_weight
     band *= (1 - mixed) * (size / 1000) ** -_TEMPERATURE_POWER / _TEMPERATURE / problem.redundancy
     if problem.embeddings is not None:

@@ -13,15 +13,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Matrix
+from ..arrays import Floats, Ints, Matrix, log_mean_exp
 from ..jit import kernel
 from ..partition.limits import Limits
 from ..partition.problem import SIGNALS, Problem
-from ..text.bags import Bags
+from ..text.bags import Bags, bags_of
 from ..text.similarity import centred
 from .cohesion import cohesion_scores
 from .forward_backward import Marginals, marginals
-from .inputs import Observations, observe
+from .inputs import Observations, lexical_band, observe
 from .network import SETTINGS, USUAL, Network, Weights, get_weights
 
 # The longest segment that is considered, in units, unless the count or limits need more.
@@ -104,10 +104,9 @@ class BoundaryModel:
         expected = observations.share * marginals(band, scores - penalty).n_segments
         penalty += _PRIOR_WEIGHT * (math.log(expected) - max(log_count, 0)) + self.penalty_shift
         # Other scores are log odds against an ordinary place, so these are brought to that scale.
-        if problem.n_units > 1:
-            usual = float(np.logaddexp.reduce(scores[1:-1])) - math.log(problem.n_units - 1)
-            scores[1:-1] -= usual
-            penalty -= usual
+        usual = log_mean_exp(scores[1:-1])
+        scores[1:-1] -= usual
+        penalty -= usual
         if len(strays):
             strays = strays[strays < problem.n_units - 1]  # a closing line goes with its text
             scores[strays] = np.maximum(scores[strays], 0) + _STRAY_BREAK
@@ -160,7 +159,7 @@ def _add_by_length(band: Matrix, bounds: Ints, length_scores: Floats) -> None:
 
 
 def _wider_band(problem: Problem, settings: Matrix, width: int) -> Matrix:
-    band = observe(problem, min(width, problem.n_units)).band
+    band = lexical_band(problem, bags_of(problem), min(width, problem.n_units))
     return add_length_prior(band, problem.signals.bounds, *settings[1:3].tolist())
 
 

@@ -4,7 +4,6 @@ For each level, the usual and the top, it scores a cut before each unit, and say
 document's segments have and how many to expect.
 """
 
-import math
 from collections.abc import Callable
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -12,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from thinc.api import Model, NumpyOps
 
-from ..arrays import Ids, Matrix
+from ..arrays import Floats, Ids, Matrix, log_mean_exp
+from ..jit import kernel
 from .context import SLOT_BITS
 
 USUAL, TOP = LEVELS = 0, 1
@@ -87,17 +87,20 @@ def set_weights(network: Network, weights: Weights) -> None:
         network.set_param(name, array)
 
 
-def word_scores(network: Network, slots: Ids) -> Matrix:
-    """What the words around each unit's start add to the log odds of a cut there.
-
-    The odds have a mean of 1, so that words say where to cut, and not how often.
-    """
+def word_scores(network: Network, slots: Ids) -> Floats:
+    """What the words around each unit's start add to the log odds of a cut there."""
     table: Any = network.get_param("words")
-    scores = WORD_GAIN * table.take(slots).sum(axis=1)
-    if len(scores) > 1:
-        scores -= np.logaddexp.reduce(scores[1:]) - math.log(len(scores) - 1)
-    scores[0] = 0
+    scores = np.zeros(len(slots))
+    _sum_slots(table, slots, scores)
+    scores[1:] -= log_mean_exp(scores[1:])
     return scores
+
+
+@kernel
+def _sum_slots(table: Matrix, slots: Ids, sums: Floats) -> None:
+    for unit in range(1, len(slots)):
+        for slot in slots[unit]:
+            sums[unit] += WORD_GAIN * np.float64(table[slot])
 
 
 def _initialize(network: Network, X: Any = None, Y: Any = None) -> None:

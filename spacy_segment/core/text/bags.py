@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ids, Ints
 from ..jit import kernel
+from ..partition.problem import Problem
 
 
 class Bags(NamedTuple):
@@ -16,6 +17,10 @@ class Bags(NamedTuple):
     terms: Ints
     counts: Floats
     following: Ints  # the term's next entry, or -1
+
+
+def bags_of(problem: Problem) -> Bags:
+    return make_bags(problem.offsets, problem.ids, problem.n_terms)
 
 
 def make_bags(offsets: Ints, ids: Ids, n_terms: int, amounts: Floats | None = None) -> Bags:

@@ -6,7 +6,7 @@ from thinc.api import NumpyOps
 from ..arrays import Floats, Ints, Matrix
 from ..jit import kernel, summing_kernel
 from ..partition.problem import Problem
-from .bags import Bags, make_bags
+from .bags import Bags, bags_of, make_bags
 
 # The weights of a unit and the two after it in the smoothing of Kazantseva and Szpakowicz.
 _SMOOTHING = np.exp(-1.45 * np.arange(3))
@@ -21,7 +21,7 @@ def similarity_band(problem: Problem, width: int, vectors: Bags) -> Matrix:
 
 def smoothed_cosine_band(problem: Problem, width: int) -> Matrix:
     """The paper's measure: each unit's counts take in a share of the next two units' counts."""
-    bags = make_bags(problem.offsets, problem.ids, problem.n_terms)
+    bags = bags_of(problem)
     bags = bags._replace(counts=bags.counts * _idf(bags, problem.term_weights))
     receivers = (bags.units - np.arange(len(_SMOOTHING))[:, None]).ravel()
     order = np.argsort(receivers, kind="stable")[np.count_nonzero(receivers < 0) :]
