@@ -18,7 +18,7 @@ from ..core.arrays import Ints, Matrix
 from ..core.boundary.network import Network
 from ..core.cutting import Cuts, Cutter, Method
 from ..core.partition.problem import SMOOTHING
-from ..core.text.similarity import similarity_band
+from ..core.text.similarity import fill_similarities
 from ..describe.levels import describe_level
 from ..describe.titles import Titler, apply_titler
 from ..features.boundaries import Boundary, check_boundaries
@@ -139,7 +139,8 @@ class Segmenter(TrainableSegmenter):
         if features is None:
             return [], np.zeros((0, width), dtype=np.float32)
         units = [doc[start:end] for start, end in pairwise(features.edges.tolist())]
-        band = similarity_band(features.problem, width, features.evidence.vectors)
+        band = np.zeros((len(units), width), dtype=np.float32)
+        fill_similarities(band, features.problem, features.evidence.vectors)
         return units, np.clip(band, 0, 1)
 
     def alternatives(self, doc: Doc) -> list[list[int]]:

@@ -82,15 +82,17 @@ def test_entropy_weights():
 def test_cosines_of_tf_idf(units):
     counts, idf = counts_and_idf(units)
     rows = np.where(counts > 0, 1 + np.log(np.maximum(counts, 1)), 0) * idf
-    found = similarity.cosine_band(similarity.tf_idf(bags_of(units), None), 4)
-    np.testing.assert_allclose(found, naive.upper_band(naive.cosines(rows), 4), atol=1e-6)
+    found = np.zeros((N, 4), dtype=np.float32)
+    similarity.fill_similarities(found, problem_of(units), similarity.tf_idf(bags_of(units), None))
+    np.testing.assert_allclose(found**2, naive.upper_band(naive.cosines(rows), 4), atol=1e-6)
 
 
 def test_the_published_cosine_smooths_over_two_units(units):
     counts, idf = counts_and_idf(units)
     padded = np.vstack([counts * idf, np.zeros((2, N_TERMS))])
     rows = sum(np.exp(-1.45 * d) * padded[d : d + N] for d in range(3))
-    found = similarity.smoothed_cosine_band(problem_of(units), 4)
+    found = np.zeros((N, 4), dtype=np.float32)
+    similarity.fill_smoothed_cosines(found, problem_of(units))
     np.testing.assert_allclose(found, naive.upper_band(naive.cosines(rows), 4), atol=1e-6)
 
 
@@ -111,8 +113,9 @@ def symmetric():
 
 
 def test_affinities(symmetric):
-    band = naive.upper_band(symmetric, N - 1).astype(np.float32)
-    affinities, deviation = plain_affinities(band)
+    affinities = np.pad(naive.upper_band(symmetric, N - 1), [(0, 0), (N, 0)]).astype(np.float32)
+    found = affinities.copy()
+    deviation = plain_affinities(affinities)
     np.testing.assert_allclose(affinities, naive.banded(symmetric, N - 1), atol=1e-6)
     assert deviation == pytest.approx(symmetric[np.triu_indices(N, 1)].std(), rel=1e-4)
 
@@ -122,7 +125,7 @@ def test_affinities(symmetric):
     forwards = np.triu((1 - decay) * decay ** abs(distances))
     expected = naive.banded(centred @ forwards @ forwards.T, N - 1)
     is_read = naive.banded(np.ones((N, N)), N - 1) == 1
-    found = neighbourhood_affinities(band, 2.0)[0]
+    neighbourhood_affinities(found, 2.0)
     np.testing.assert_allclose(found[is_read], expected[is_read], atol=1e-6)
 
 

@@ -1,4 +1,8 @@
-"""From a band of similarities to the affinities of units for exemplars, as in `exemplars`."""
+"""From similarities to the affinities of units for exemplars, laid out as in `exact`.
+
+The right half of a row comes with the unit's similarities to those after it. Each function makes
+the affinities in their place, and returns the similarities' standard deviation.
+"""
 
 import numpy as np
 
@@ -6,34 +10,35 @@ from ..arrays import Matrix
 from ..jit import kernel, summing_kernel
 
 
-def plain_affinities(band: Matrix) -> tuple[Matrix, float]:
-    """The similarities themselves, and their standard deviation."""
-    means, deviation = _statistics(band)
-    return _mirror(band, np.zeros_like(means)), deviation
+def plain_affinities(affinities: Matrix) -> float:
+    """The similarities themselves."""
+    means, deviation = _statistics(affinities)
+    _mirror(affinities, np.zeros_like(means))
+    return deviation
 
 
-def neighbourhood_affinities(band: Matrix, spread: float) -> tuple[Matrix, float]:
-    """Each unit's mean similarity to the units around the exemplar, and the standard deviation.
+def neighbourhood_affinities(affinities: Matrix, spread: float) -> float:
+    """Each unit's mean similarity to the units around the exemplar.
 
     One sentence shares too few words with another to stand for a segment alone. A neighbour at
     `spread` units counts 1/e. Similarities are centred, so that a unit which is like everything
     attracts nothing, and no unit is compared with itself.
     """
-    means, deviation = _statistics(band)
-    affinities = _mirror(band, means - np.float32(means.sum() / len(means) / 2))
+    means, deviation = _statistics(affinities)
+    _mirror(affinities, means - np.float32(means.sum() / len(means) / 2))
     _blur(affinities, np.float32(np.exp(-1 / spread)))
-    return affinities, deviation
+    return deviation
 
 
 @summing_kernel
-def _statistics(band: Matrix) -> tuple[Matrix, float]:
+def _statistics(affinities: Matrix) -> tuple[Matrix, float]:
     """Each unit's mean similarity within the window, and the standard deviation of them all."""
-    n_units, window = band.shape
+    n_units, window = len(affinities), affinities.shape[1] // 2
     sums, squares = np.zeros(window, dtype=np.float64), np.zeros(window, dtype=np.float64)
     means = np.zeros(n_units, dtype=np.float32)
     n_pairs = 0
     for unit in range(n_units):
-        row, later = band[unit], means[unit + 1 : unit + 1 + window]
+        row, later = affinities[unit, window + 1 :], means[unit + 1 : unit + 1 + window]
         own = np.float32(0)
         for d in range(len(later)):
             later[d] += row[d]
@@ -49,14 +54,12 @@ def _statistics(band: Matrix) -> tuple[Matrix, float]:
 
 
 @kernel
-def _mirror(band: Matrix, baselines: Matrix) -> Matrix:
-    n_units, window = band.shape
-    affinities = np.zeros((n_units, 2 * window + 1), dtype=np.float32)
+def _mirror(affinities: Matrix, baselines: Matrix) -> None:
+    n_units, window = len(affinities), affinities.shape[1] // 2
     for unit in range(n_units):
         for d in range(1, min(window, n_units - 1 - unit) + 1):
-            value = band[unit, d - 1] - baselines[unit] - baselines[unit + d]
+            value = affinities[unit, window + d] - baselines[unit] - baselines[unit + d]
             affinities[unit, window + d] = affinities[unit + d, window - d] = value
-    return affinities
 
 
 @kernel

@@ -10,7 +10,7 @@ from ..boundary.posterior import Posterior
 from ..partition.limits import DECISIVE, VIOLATION
 from ..partition.problem import MAX_CELLS
 from ..partition.solver import best_partition, search_penalty
-from ..text.similarity import similarity_band, smoothed_cosine_band
+from ..text.similarity import fill_similarities, fill_smoothed_cosines
 from .affinities import neighbourhood_affinities, plain_affinities
 from .exact import best_exemplars, exemplar_step
 from .messages import pass_messages
@@ -91,12 +91,13 @@ class AffinityPropagation:
         """In nats, like the cut scores; and the nats for a similarity of 1."""
         problem, evidence = posterior.problem, posterior.evidence
         window = self._window(posterior, n_segments)
+        affinities = np.zeros((problem.n_units, 2 * window + 1), dtype=np.float32)
         if self.similarity == "cosine":
-            affinities, deviation = plain_affinities(smoothed_cosine_band(problem, window))
+            fill_smoothed_cosines(affinities[:, window + 1 :], problem)
+            deviation = plain_affinities(affinities)
         else:
-            band = similarity_band(problem, window, evidence.vectors)
-            spread = _SPREAD * np.sqrt(evidence.n_units)
-            affinities, deviation = neighbourhood_affinities(band, spread)
+            fill_similarities(affinities[:, window + 1 :], problem, evidence.vectors)
+            deviation = neighbourhood_affinities(affinities, _SPREAD * np.sqrt(evidence.n_units))
         scale = _SIMILARITY_WEIGHT / max(deviation, _LEAST_DEVIATION)
         affinities *= scale
         return affinities, scale

@@ -137,11 +137,8 @@ class _Batch:
     def means(self, values: Matrix) -> Matrix:
         return np.array([s @ values[own] for s, own in zip(self.shares, self.own, strict=True)])
 
-    def spread(self, means: Matrix) -> Matrix:
-        return means.repeat(self.sizes, axis=0)
-
     def d_means(self, gradient: Matrix) -> Matrix:
-        return self.spread(gradient * np.array([shares[:1] for shares in self.shares]))
+        return (gradient * np.array([shares[:1] for shares in self.shares])).repeat(self.sizes, 0)
 
 
 def _forward(
@@ -170,7 +167,8 @@ def _forward(
         here[step:] += before[:-step]
         here[:-step] += after[step:]
         if layer == _GLOBAL_LAYER:
-            here += rows.spread(rows.means(state) @ w["document"])
+            for own, shared in zip(rows.own, rows.means(state) @ w["document"], strict=True):
+                here[own] += shared
         states += [state] * is_train
         state = state + rectify(here)
         del here, before, after  # a long document's take much memory

@@ -13,13 +13,13 @@ _SMOOTHING = np.exp(-1.45 * np.arange(3))
 _BLOCK = 64  # units whose embeddings are compared in one product
 
 
-def similarity_band(problem: Problem, width: int, vectors: Bags) -> Matrix:
-    """The square root of the tf-idf cosine, mixed with the cosine of the embeddings."""
-    band = cosine_band(vectors, width)
-    return mix_in_embeddings(np.sqrt(band, out=band), problem)
+def fill_similarities(band: Matrix, problem: Problem, vectors: Bags) -> None:
+    """Into zeros: the square root of the tf-idf cosine, mixed with the cosine of the embeddings."""
+    _add_cosines(band, vectors.units, vectors.counts, vectors.following)
+    _mix_in_embeddings(np.sqrt(band, out=band), problem)
 
 
-def smoothed_cosine_band(problem: Problem, width: int) -> Matrix:
+def fill_smoothed_cosines(band: Matrix, problem: Problem) -> None:
     """The paper's measure: each unit's counts take in a share of the next two units' counts."""
     bags = bags_of(problem)
     bags = bags._replace(counts=bags.counts * _idf(bags, problem.term_weights))
@@ -31,7 +31,9 @@ def smoothed_cosine_band(problem: Problem, width: int) -> Matrix:
         problem.n_terms,
         np.outer(_SMOOTHING, bags.counts).ravel()[order],
     )
-    return mix_in_embeddings(cosine_band(_normalised(smoothed, smoothed.counts), width), problem)
+    vectors = _normalised(smoothed, smoothed.counts)
+    _add_cosines(band, vectors.units, vectors.counts, vectors.following)
+    _mix_in_embeddings(band, problem)
 
 
 def tf_idf(bags: Bags, term_weights: Floats | None) -> Bags:
@@ -49,12 +51,6 @@ def _normalised(bags: Bags, values: Floats) -> Bags:
     return bags._replace(counts=values / np.sqrt(np.bincount(bags.units, values**2))[bags.units])
 
 
-def cosine_band(vectors: Bags, width: int) -> Matrix:
-    band = np.zeros((len(vectors.offsets) - 1, width), dtype=np.float32)
-    _sparse_products(vectors.units, vectors.counts, vectors.following, band)
-    return band
-
-
 def centred(embeddings: Matrix) -> Matrix:
     """Rows of length 1 without what the whole document shares. Zero rows stay zero."""
     is_known = embeddings.any(axis=1, keepdims=True)
@@ -63,7 +59,7 @@ def centred(embeddings: Matrix) -> Matrix:
     return rows / np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-2)[:, None]
 
 
-def mix_in_embeddings(band: Matrix, problem: Problem) -> Matrix:
+def _mix_in_embeddings(band: Matrix, problem: Problem) -> None:
     if problem.embeddings is not None:
         # Dense cosines vary far more than sparse ones, and would outweigh a share of their own.
         share = problem.embedding_weight**2
@@ -71,11 +67,10 @@ def mix_in_embeddings(band: Matrix, problem: Problem) -> Matrix:
         others *= share
         band *= 1 - share
         band += others
-    return band
 
 
 @kernel
-def _sparse_products(units: Ints, values: Floats, following: Ints, band: Matrix) -> None:
+def _add_cosines(band: Matrix, units: Ints, values: Floats, following: Ints) -> None:
     """One step for each pair of units within the band and each term that they share."""
     width = band.shape[1]
     for entry in range(len(units)):
