@@ -19,7 +19,7 @@ from ..core.text.numbering import number_keys
 from ..languages import LanguageCheck
 from ..structure.hyphens import HYPHENS
 from .divided import divided_words
-from .ngrams import UNSPACED, character_ngrams, syllable_pairs
+from .ngrams import UNSPACED, Ngrams, character_ngrams, syllable_pairs
 from .priors import context_priors, form_prior
 
 _WORD = re.compile(r"[^\W_]")
@@ -123,23 +123,12 @@ class Words:
             lengths *= widths[positions]
             priors *= lengths > 0
 
-        redundancy = 1.0
+        offsets = positions.searchsorted(edges)
+        terms = Terms(names, is_stop, ids, positions, lengths, priors, offsets)
         if present & _UNSPACED or doc.lang_ == "vi":
             ngrams = syllable_pairs(doc) if doc.lang_ == "vi" else character_ngrams(doc)
-            paired = ngrams.positions[ngrams.keyword_lengths == 2]
-            priors[np.isin(positions, [paired, paired + 1])] = 0  # half a word is no keyword
-            redundancy += len(ngrams.ids) / (len(ngrams.ids) + len(ids))
-            positions = np.concatenate([positions, ngrams.positions])
-            order = np.argsort(positions, kind="stable")
-            positions = positions[order]
-            ids = np.concatenate([ids, ngrams.ids + len(names)]).astype(np.int32)[order]
-            lengths = np.concatenate([lengths, ngrams.keyword_lengths])[order]
-            priors = np.concatenate([priors, ngrams.keyword_priors])[order]
-            is_stop = np.concatenate([is_stop, ngrams.is_stop])
-            names += ngrams.names
-        is_stop &= self.stop_words
-        offsets = positions.searchsorted(edges)
-        return Terms(names, is_stop, ids, positions, lengths, priors, offsets, redundancy)
+            terms = _with_ngrams(terms, ngrams, edges)
+        return terms if self.stop_words else replace(terms, is_stop=np.zeros_like(terms.is_stop))
 
     def _look_up(self, doc: Doc, keys: Keys) -> tuple[Ints, dict[str, np.ndarray]]:
         def describe(i: int) -> tuple[str, int, float, int]:
@@ -151,6 +140,23 @@ class Words:
             table = FormTable(term=object, hash=np.uint64, prior=np.float32, flags=np.uint8)
             self._forms[doc.lang_] = table
         return self._forms[doc.lang_].look_up(keys, describe)
+
+
+def _with_ngrams(words: Terms, ngrams: Ngrams, edges: Ints) -> Terms:
+    paired = ngrams.positions[ngrams.keyword_lengths == 2]
+    is_half = np.isin(words.positions, [paired, paired + 1])  # half a word is no keyword
+    positions = np.concatenate([words.positions, ngrams.positions])
+    order = np.argsort(positions, kind="stable")
+    return Terms(
+        words.names + ngrams.names,
+        np.concatenate([words.is_stop, ngrams.is_stop]),
+        np.concatenate([words.ids, ngrams.ids + len(words.names)]).astype(np.int32)[order],
+        positions[order],
+        np.concatenate([words.keyword_lengths, ngrams.keyword_lengths])[order],
+        np.concatenate([words.keyword_priors * ~is_half, ngrams.keyword_priors])[order],
+        positions[order].searchsorted(edges),
+        redundancy=1 + len(ngrams.ids) / max(len(positions), 1),
+    )
 
 
 def _analyse(text: str, stem: Callable[[str], str], doc: Doc) -> tuple[str, float, int]:

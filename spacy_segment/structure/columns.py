@@ -56,10 +56,11 @@ class Columns:
     def is_space(self) -> Bools:
         return self._column("is_space")
 
-    @property
-    def is_markup(self) -> Bools:
-        """Whether each token may be a line break, or part of markup, a time or a sound tag."""
-        return self._column("is_markup")
+    def may_have_markup(self) -> bool:
+        """Whether a token may be a line break, or part of markup, a time or a sound tag."""
+        # The name of a sound is a tag only shortly before a closing bracket.
+        texts = (self.doc[i : i + 4].text for i in self._column("is_markup").nonzero()[0])
+        return any(")" in text or _MARKUP_SIGNS.search(text) for text in texts)
 
     def _column(self, name: str) -> np.ndarray:
         rows, forms = self._forms

@@ -180,7 +180,7 @@ def _is_one_paragraph(columns: Columns) -> bool:
         return False
     if not doc[0].is_alpha or doc[1].text == ")" or doc[-1].is_space:  # "a)" opens a list item.
         return False
-    return not np.count_nonzero(columns.is_markup)
+    return not columns.may_have_markup()
 
 
 def _infer(doc: Doc, text: str) -> list[Block]:
