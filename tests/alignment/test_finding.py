@@ -86,14 +86,26 @@ def test_examples_do_as_well_as_words():
     assert found(find_passages(read(texts_of(documents)), examples=examples)) == wanted(documents)
 
 
-def test_a_match_stays_inside_its_passage_in_a_text_without_paragraphs():
+def test_a_match_is_its_passage_in_a_text_without_paragraphs():
     documents = plant(36)
     docs = read(texts_of(documents, " "))
     matches = found(find_passages(docs, {"first": ", ".join(words_of(0)[:6])}))
-    assert sum(map(bool, matches)) >= 20  # of 24
-    for doc, own, paragraphs in zip(docs, matches, documents, strict=True):
-        assert all(match in paragraphs.get(0, "") for match in own)
-        assert 0 not in paragraphs or get_findings(doc)["first"].best.text in paragraphs[0]
+    assert list(map(len, matches)) == list(map(len, wanted(documents)))
+    assert sum(own != right for own, right in zip(matches, wanted(documents), strict=True)) <= 4
+
+
+@pytest.mark.parametrize("between", ["\n\n", " "], ids=["half have paragraphs", "none has"])
+def test_only_the_leaflet_without_the_passage_is_said_to_lack_it(leaflets, between):
+    docs = read(text.replace("\n\n", between) for text in leaflets)
+    rows = find_passages(docs, LEAFLET_QUERIES)
+    given = zip(docs, verdicts(docs, "storage"), strict=True)
+    (lacking,) = (doc for doc, verdict in given if verdict == "absent")
+    assert "Glimmerin" in lacking.text
+    (match,) = rows[3]["storage"]
+    assert match.text.startswith("Store the bottle upright")
+    assert "discard it eight weeks later" in match.text
+    find_passages(lacking, {"storage": "store, expiry date, children"})
+    assert verdicts([lacking], "storage") == ["absent"]
 
 
 def test_a_passage_can_come_twice_or_have_two_labels():

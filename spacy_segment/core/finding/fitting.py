@@ -9,34 +9,29 @@ from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 from scipy.special import expit
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Matrix
 from ..text.collection import DocumentArrays
 from ..text.whitening import whitening
-from .model import QUERY_MIDPOINT, QUERY_SLOPE, Finder, compete, floor
-from .passages import PassageTable, adjacent_pairs, words_and_units
+from .model import MIDPOINT, SLOPE, Finder, compete, floor
+from .passages import PLACES, PassageTable, adjacent_pairs, words_and_units
 
 FIT_SIZE = 500_000  # tokens; of a larger collection, a random sample is enough
 
 # In a query, beside 1 for other words and pairs: a stop word, and a pair that has one.
-_STOP_WEIGHT, _STOP_PAIR_WEIGHT = 0.1, 0.5
-# A feature weighs log(1 + passages / (those that have it + smoothing)) ** exponent.
-_IDF_SMOOTHING, _IDF_EXPONENT = 5, 1.3
+_STOP_WEIGHT, _STOP_PAIR_WEIGHT = 0.1, 0.6
+_IDF_EXPONENT = 1.3
 # Similarity to the examples is 0 for a usual passage, and 1 for the best passage of the document
 # at this quantile. It speaks for the label from the midpoint up.
 _QUANTILE, _EXAMPLE_MIDPOINT = 0.75, 0.3
 # Few documents may all lack the label, so 1 is at least this share of the examples' own similarity,
 # over the root of the number of documents.
 _LEAST_SIMILARITY = 0.25
-_COPIED = 0.8  # a passage is a copy if the examples have this share of its features
-_REJECTION = 100.0  # log odds against learning from boilerplate that the user has rejected
 _ROUNDS = 3
 _SHARPNESS = 3  # times the log odds, so that many faint passages do not outweigh the clear ones
-# A classifier's score is 0 for the other passages and 1 for the label's. These give its log odds.
-_SLOPE, _MIDPOINT = 4.0, 0.5
-_PRIOR_SHARE = 0.25  # what the prior keeps beside the classifier, so that a label does not drift
+_PRIOR_SHARE = 0.3  # what the prior keeps beside the classifier, so that a label does not drift
 _SUPPORT = 2  # with so many documents to learn from, the classifier gets half of its weight
 # How far the examples may move the log odds: the prior variances for all passages, and for a copy.
 _COMMON_VARIANCE, _OWN_VARIANCE = 3.0, 30.0
@@ -58,86 +53,80 @@ class Seed(NamedTuple):
 
 
 def fit_finder(documents: Sequence[DocumentArrays], seeds: Sequence[Seed]) -> Finder:
-    everything = [*documents, *(seed.document for seed in seeds)]
-    terms = list(dict.fromkeys(name for document in everything for name in document.names))
-    columns = {term: column for column, term in enumerate(terms)}
-    pairs = np.unique(adjacent_pairs(*words_and_units(everything, columns))[1])
-    training = _Training(PassageTable(documents, columns, pairs), columns, pairs)
-
+    training = _Training(documents, [seed.document for seed in seeds])
     labels = list(dict.fromkeys(seed.label for seed in seeds))
-    # Sparse until the pairs that no label uses, which are most, have been dropped.
-    fitted = [
-        [csr_array(np.atleast_2d(part), dtype=np.float32) for part in training.fit(own)]
-        for own in ([seed for seed in seeds if seed.label == label] for label in labels)
-    ]
-    queries, query_weights, *classifiers = (
-        vstack(rows).T.tocsr() for rows in zip(*fitted, strict=True)
-    )
-    is_kept = np.ones(classifiers[0].shape[0], dtype=bool)
-    uses = sum(
-        np.diff(part.indptr)[len(terms) : queries.shape[0]] for part in (queries, *classifiers)
-    )
-    is_kept[len(terms) : queries.shape[0]] = uses > 0
-    return Finder(
-        labels,
-        terms,
-        pairs[uses > 0],
-        queries[is_kept[: queries.shape[0]]].toarray(),
-        query_weights.toarray()[0],
-        *(part[is_kept].toarray() for part in classifiers),
-    )
+    fitted = [training.fit([seed for seed in seeds if seed.label == label]) for label in labels]
+    arrays = (np.stack(parts, axis=-1) for parts in zip(*fitted, strict=True))
+    return Finder(labels, list(training.columns), training.pairs, *arrays)
 
 
 class _Training:
-    """What the labels share: the collection's passages, and what is usual in them."""
+    """What the labels share: the features, the collection's passages, and what is usual in them."""
 
-    def __init__(self, table: PassageTable, columns: dict[str, int], pairs: Ints) -> None:
-        self.table, self.columns, self.pairs = table, columns, pairs
-        self.n_features = len(columns) + len(pairs)
-        self.shares = table.originality / table.originality.sum()
-        self.usual = self.shares @ table.features
-        spread = table.originality @ (table.counts > 0) + _IDF_SMOOTHING
-        self.idf = np.log1p(table.originality.sum() / spread) ** _IDF_EXPONENT
+    def __init__(self, documents: Sequence[DocumentArrays], seeds: list[DocumentArrays]) -> None:
+        names = [name for document in [*documents, *seeds] for name in document.names]
+        self.columns = {term: column for column, term in enumerate(dict.fromkeys(PLACES + names))}
+        # A pair that the collection has only once could get no weight, unless a seed has it.
+        _, keys = adjacent_pairs(*words_and_units([*documents, *seeds, *seeds], self.columns))
+        keys, uses = np.unique(keys, return_counts=True)
+        self.pairs = keys[uses > 1]
+        self.n_features = len(self.columns) + len(self.pairs)
+        self.table = table = self.table_of(documents)
+        self.weights = table.originality()
+        self.usual = self.weights @ table.features / self.weights.sum()
+        frequencies = self.weights @ (table.counts > 0) + 1
+        self.idf = np.log1p(self.weights.sum() / frequencies) ** _IDF_EXPONENT
+
+        self.vector_share = max(document.embedding_weight for document in documents)
         vectors = table.vectors
         self.usual_vector, projection = whitening(
             len(vectors), vectors.sum(axis=0), vectors.T @ vectors
         )
         self.precision = projection @ projection.T
 
-    def fit(self, seeds: Sequence[Seed]) -> tuple[Floats, float, Floats, Floats]:
+    def table_of(self, documents: Sequence[DocumentArrays]) -> PassageTable:
+        return PassageTable(documents, self.columns, self.pairs)
+
+    def fit(self, seeds: Sequence[Seed]) -> list[Matrix]:
         """One label's query, the weight of the overlap with it, its classifier and correction."""
-        table, weights = self.table, self.table.originality
+        table, weights = self.table, self.weights
         queries, names, examples, wrong = (
             [seed.document for seed in seeds if seed.kind == kind]
             for kind in ("query", "name", "example", "counterexample")
         )
         query = self.query(queries or names)
-        overlap = table.overlap(query)
+        overlap = table.counts @ query
         first = self.likeness(queries or examples, by_words=not queries)
-        first[-1] -= QUERY_MIDPOINT
-        prior = log_odds = QUERY_SLOPE * (overlap + table.scores(first))
-        rejection = -_REJECTION * (self.copies_of(wrong) & (weights < 0.5))
+        first[-1] -= MIDPOINT
+        prior = log_odds = SLOPE * (overlap + table.scores(first))
+        # Rejected boilerplate must not be learned from, however well it fits the query.
+        is_rejected = self.copies_of(wrong) & (weights < 0.5)
         for _ in range(_ROUNDS):
-            posteriors = expit(_SHARPNESS * compete(table, log_odds + rejection))
+            posteriors = expit(_SHARPNESS * compete(table, np.where(is_rejected, -SLOPE, log_odds)))
             inside, outside = weights * posteriors * expit(prior), weights * (1 - posteriors)
             presence = table.best(weights * posteriors)
             support = presence.sum() - presence.max()
             reliance = support / (support + _SUPPORT)
-            query_weight = QUERY_SLOPE * (1 - reliance * (1 - _PRIOR_SHARE))
-            classifier = query_weight * first
-            for share, direction in self.directions(self.shared_mean(inside)):
+            query_weight = SLOPE * (1 - reliance * (1 - _PRIOR_SHARE))
+            classifier, mean = query_weight * first, self.shared_mean(inside)
+            if queries:
+                # Its words chose these passages. If they counted again, none could do without them.
+                mean[query.nonzero()] = 0
+            for share, direction in self.directions(mean):
                 scores = table.scores(direction)
                 low, high = (w @ scores / (w.sum() + _TINY) for w in (outside, inside))
-                classifier += reliance * _SLOPE * share * _scaled(direction, low, high, _MIDPOINT)
+                classifier += reliance * SLOPE * share * _scaled(direction, low, high, MIDPOINT)
             log_odds = query_weight * overlap + table.scores(classifier)
+
         correction = 0 * classifier
         if decided := [seed for seed in seeds if "example" in seed.kind][-_MOST_CORRECTIONS:]:
-            given = PassageTable([seed.document for seed in decided], self.columns, self.pairs)
-            overlap = given.overlap(query)
+            given = self.table_of([seed.document for seed in decided])
+            overlap = given.counts @ query
             log_odds = np.maximum(query_weight * overlap + given.scores(classifier), floor(overlap))
             is_right = np.array([seed.kind == "example" for seed in decided])
             correction = self.correction(given, log_odds, is_right)
-        return query, query_weight, classifier, correction
+        parts = query, query_weight, classifier, correction
+        return [np.asarray(part, dtype=np.float32) for part in parts]
 
     def query(self, documents: Sequence[DocumentArrays]) -> Floats:
         """A vector of length 1. Stop words count little alone, and much in their phrase."""
@@ -152,27 +141,25 @@ class _Training:
 
     def likeness(self, seeds: Sequence[DocumentArrays], *, by_words: bool) -> Floats:
         """The classifier of similarity to the `seeds`."""
-        table, given = self.table, PassageTable(seeds, self.columns, self.pairs)
+        table, given = self.table, self.table_of(seeds)
         vector = given.vectors.mean(axis=0) if given.vectors.size else 0 * self.usual_vector
         mean = np.append(by_words * given.features.mean(axis=0), vector[: len(self.usual_vector)])
-        is_copy = self.copies_of(seeds)
         classifier = np.zeros(len(mean) + 1)
         for share, direction in self.directions(mean):
             scores = table.scores(direction)
+            bests, low = table.best(scores), np.average(scores, weights=self.weights)
             # A document that an example was taken from would set too high a standard.
-            bests, low = table.best(scores), self.shares @ scores
-            bests = np.append(bests[table.best(np.where(is_copy, scores, -np.inf)) < bests], low)
+            is_source = table.best(np.where(self.copies_of(seeds), scores, -np.inf)) == bests
+            bests = np.append(bests[~is_source], low)
             least = _LEAST_SIMILARITY / np.sqrt(len(bests)) * (mean @ direction[:-1] - low)
             high = max(np.quantile(bests, _QUANTILE), low + least)
             classifier += share * _scaled(direction, low, high, _EXAMPLE_MIDPOINT)
         return classifier
 
     def copies_of(self, examples: Sequence[DocumentArrays]) -> Bools:
-        """For each passage, whether it is nearly all made of their words and pairs."""
-        is_used, counts = np.zeros(self.n_features), self.table.counts
-        if examples:
-            is_used[PassageTable(examples, self.columns, self.pairs).counts.indices] = 1
-        return counts @ is_used > _COPIED * counts.sum(axis=1)
+        """For each passage, whether most of its runs of words are in the examples."""
+        shingles = self.table_of(examples).shingles if examples else ()
+        return self.table.mean(np.isin(self.table.shingles, shingles)) > 0.5
 
     def correction(self, given: PassageTable, log_odds: Floats, is_right: Bools) -> Floats:
         """Kernel logistic regression on what the classifier gets wrong of the `given` passages.
@@ -197,8 +184,8 @@ class _Training:
 
         So no document is found by words that only it has supplied, and new ones score alike.
         """
-        weights = weights @ self.table.context / (weights.sum() + _TINY)
-        table, rows = self.table, np.flatnonzero(weights > 1e-3 * weights.max())
+        weights = weights / (weights.sum() + _TINY)
+        table, rows = self.table, np.flatnonzero(weights > 1e-3 * weights.max())  # for speed
         shape = len(table.offsets) - 1, len(weights)
         by_document = csr_array((weights[rows], (table.documents[rows], rows)), shape=shape)
         sums, most = by_document @ table.features, np.zeros(self.n_features)
@@ -208,7 +195,7 @@ class _Training:
     def directions(self, mean: Floats) -> Iterator[tuple[float, Floats]]:
         """Towards a `mean` passage by words and by vectors, each with its share of the evidence."""
         words, vector = np.split(mean, [self.n_features])
-        share = self.table.vector_share if vector.any() else 0.0
+        share = self.vector_share if vector.any() else 0.0
         if words.any():
             weights = self.idf * np.maximum(words - self.usual, 0)
             yield 1 - share, np.concatenate([weights, 0 * vector, [0]])

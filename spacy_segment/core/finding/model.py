@@ -11,12 +11,12 @@ from ..arrays import Floats, Ints, Matrix
 from ..text.collection import DocumentArrays
 from .passages import PassageTable
 
-# The query's own log odds for a passage are slope x (overlap - midpoint).
-QUERY_SLOPE, QUERY_MIDPOINT = 5.0, 0.5
+# A score of 0 is usual, and one of 1 is the label's. Its log odds are slope x (score - midpoint).
+SLOPE, MIDPOINT = 5.0, 0.5
 SURE = np.log(3)  # the log odds from which a passage is found, and not doubtful
 # A passage loses its distance from its document's best, times the first number over the sum of the
 # second and the document's passages. So a long document can have more matches.
-_COMPETITION = 20, 5
+_COMPETITION = 20, 3
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Finder:
     def log_odds(self, documents: Sequence[DocumentArrays]) -> tuple[PassageTable, Floats]:
         """The passages, and each one's log odds for each label. Other documents do not matter."""
         table = PassageTable(documents, self.columns, self.pairs)
-        overlap, corrections = table.overlap(self.queries), table.scores(self.corrections)
+        overlap, corrections = table.counts @ self.queries, table.scores(self.corrections)
         learned = self.query_weights * overlap + table.scores(self.weights)
         plain = floor(overlap) + np.minimum(corrections, 0)
         log_odds = np.maximum(compete(table, learned + corrections), compete(table, plain))
@@ -51,7 +51,7 @@ class Finder:
 
 def floor(overlap: Floats) -> Floats:
     """The least log odds of a passage: what the query surely finds stays a match."""
-    return QUERY_SLOPE * (overlap - QUERY_MIDPOINT) - SURE
+    return SLOPE * (overlap - MIDPOINT) - SURE
 
 
 def compete(table: PassageTable, log_odds: Floats) -> Floats:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import csr_array, diags_array
-from scipy.sparse.linalg import matrix_power
 
 from ..arrays import Bools, Floats, Ints, Matrix
 from ..text.collection import DocumentArrays, indicator, stack_embeddings
@@ -14,19 +14,23 @@ from ..text.collection import DocumentArrays, indicator, stack_embeddings
 _LEAD_GAIN, _LEAD_WORDS = 3.0, 15
 _HEADING_WEIGHT = 4.0  # of a heading's words, in every passage under it
 # A heading over this share of a document is its title. A paragraph of that size says nothing of
-# where a passage ends, so each of its units is one.
+# where a passage ends, so it is divided into its units.
 _WHOLE_SHARE = 0.7
+# Such a unit is read together with its neighbours, which have these weights.
+_WINDOW = np.array([1, 2, 4, 8, 4, 2, 1]) / 8
+_WINDOW_GAIN = 3.0  # in place of the gain of a paragraph's first words, which a window lacks
 _SATURATION = 0.17  # the count that earns half of a feature's weight, over the root of the length
 _PADDING = 20  # words added to each passage's length, so that a short one is not too sure
 _LENGTH_EXPONENT = 0.4  # a classifier's features are divided by this power of the length
-# Such a unit is averaged with so many on either side, and scaled up to a paragraph's evidence.
-_CONTEXT_UNITS, _UNIT_GAIN = 3, 2.2
+# A passage's place in its document is a feature too, shared between the nearest two of these terms.
+PLACES = [f"<place {number}>" for number in range(6)]
+_PLACE_WEIGHT = 1.25
 _SHINGLE = 5  # words in a row by which copies are recognized
 _PAIR_BASE = 1 << 32
 
 
 class PassageTable:
-    """The passages of some documents, which are their paragraphs, each with any heading above it.
+    """The passages of some documents: their paragraphs, or else a window around each unit.
 
     The columns are `terms`, then `pairs`, which are keys in order.
     """
@@ -34,76 +38,75 @@ class PassageTable:
     def __init__(
         self, documents: Sequence[DocumentArrays], terms: Mapping[str, int], pairs: Ints
     ) -> None:
+        self._documents = documents
         unit_offsets = np.cumsum([0, *(document.n_units for document in documents)])
         sizes = np.concatenate([np.diff(document.offsets) for document in documents])
         depths = np.concatenate([document.heading_depths for document in documents])
         is_start = np.concatenate([document.starts_paragraph for document in documents])
-        is_start, is_divided = _passage_starts(is_start, depths, sizes, unit_offsets)
+        is_start, paragraphs = _passage_starts(is_start, depths, sizes, unit_offsets)
         self.starts = np.flatnonzero(is_start)  # in units, through all the documents
         self.offsets = self.starts.searchsorted(unit_offsets)  # of each document's passages
         self.documents = np.repeat(np.arange(len(documents)), np.diff(self.offsets))
         self.unit_passages = np.cumsum(is_start) - 1
-        self.is_divided = is_divided[self.starts]
-        self._gains = np.where(self.is_divided, _UNIT_GAIN, 1)
-        self.lengths = np.add.reduceat(sizes, self.starts)
-        self._documents = documents
-        self.vector_share = max(document.embedding_weight for document in documents)
+        self._windows = _windows(paragraphs[self.starts])
+        self.is_divided = np.diff(self._windows.indptr) > 1
+        self._n_words = np.add.reduceat(sizes, self.starts)
+        lengths = self._windows @ self._n_words + _PADDING
+        self._scales = lengths**-_LENGTH_EXPONENT
 
         self._words, units = words_and_units(documents, terms)
         places, columns = _occurrences(self._words, units, len(terms), pairs)
         units, n_columns = units[places], len(terms) + len(pairs)
         rows = self.unit_passages[units]
-        distances = places - (np.cumsum(self.lengths) - self.lengths)[rows]
-        amounts = 1 + _LEAD_GAIN * np.exp(-distances / _LEAD_WORDS) * ~is_divided[units]
+        distances = places - (np.cumsum(self._n_words) - self._n_words)[rows]
+        amounts = 1 + _LEAD_GAIN * np.exp(-distances / _LEAD_WORDS)
+        amounts[self.is_divided[rows]] = _WINDOW_GAIN
         # A heading counts alike in every passage of its section, so that the section comes whole.
         sections = self._sections(depths, unit_offsets)
         in_heading = sections.sum(axis=0)[units] > 0
         amounts[in_heading] = 0
         counts = csr_array((amounts, (rows, columns)), shape=(len(self.starts), n_columns))
-        if in_heading.any():
-            cells = np.ones(in_heading.sum()), (units[in_heading], columns[in_heading])
-            headings = csr_array(cells, shape=(len(sizes), n_columns))
-            counts += _HEADING_WEIGHT * sections @ headings
+        cells = np.ones(in_heading.sum()), (units[in_heading], columns[in_heading])
+        headings = csr_array(cells, shape=(len(sizes), n_columns))
+        counts = self._windows @ counts + _HEADING_WEIGHT * sections @ headings
         # As in BM25, each further use adds less, and a use says less in a longer passage.
-        halves = _SATURATION * np.sqrt(self.lengths + _PADDING)
+        halves = _SATURATION * np.sqrt(lengths)
         counts.data /= counts.data + np.repeat(halves, np.diff(counts.indptr))
-        self.counts = counts
+        self.counts = counts + self._places(terms, n_columns)
 
     @cached_property
     def features(self) -> csr_array:
         """The counts, on one scale for short and long passages."""
-        return (
-            diags_array(self._gains / (self.lengths + _PADDING) ** _LENGTH_EXPONENT) @ self.counts
-        )
+        return diags_array(self._scales) @ self.counts
 
     @cached_property
     def vectors(self) -> Floats:
         """The mean of each passage's vectors. It has no columns if the documents have none."""
         vectors = stack_embeddings(self._documents)
-        members = indicator(self.unit_passages, len(self.starts))
+        members = self._windows @ indicator(self.unit_passages, len(self.starts))
         return members @ vectors / np.maximum(members @ vectors.any(axis=1), 1)[:, None]
 
     @cached_property
+    def shingles(self) -> Ints:
+        """A hash of the run of words that starts at each word."""
+        hashes = self._words
+        for shift in range(1, _SHINGLE):
+            hashes = hashes * 1_000_003 + np.roll(self._words, -shift)
+        return hashes
+
     def originality(self) -> Floats:
         """About 1 / n for a passage of which there are n near-copies."""
-        shingles = np.zeros(len(self._words), dtype=np.uint64)
-        for shift in range(_SHINGLE):
-            shingles = shingles * np.uint64(1_000_003) + np.roll(self._words, -shift).view(
-                np.uint64
-            )
-        _, inverse, copies = np.unique(shingles, return_inverse=True, return_counts=True)
-        passages = np.repeat(np.arange(len(self.lengths)), self.lengths)
-        logs = np.bincount(passages, np.log(copies[inverse]), len(self.lengths))
-        return np.exp(-logs / np.maximum(self.lengths, 1))
+        _, inverse, copies = np.unique(self.shingles, return_inverse=True, return_counts=True)
+        return np.exp(-self.mean(np.log(copies[inverse])))
+
+    def mean(self, values: Floats | Bools) -> Floats:
+        """For each passage, from a value for each word."""
+        passages = np.repeat(np.arange(len(self.starts)), self._n_words)
+        return np.bincount(passages, values, len(self.starts)) / np.maximum(self._n_words, 1)
 
     def best(self, values: Floats) -> Floats:
         """The highest of each document's values."""
         return np.maximum.reduceat(values, self.offsets[:-1])
-
-    def overlap(self, queries: Floats | Matrix) -> Floats:
-        """How much of a query each passage has, by itself or with its neighbours."""
-        own = self.counts @ queries
-        return np.maximum(own, diags_array(self._gains) @ self.context @ own)
 
     def scores(self, classifiers: Floats | Matrix) -> Floats:
         """A classifier has a weight for each feature and each number of a vector, then a bias."""
@@ -117,15 +120,16 @@ class PassageTable:
                     f"`embeddings` now gives {width}. Use the same vectors, or fit again."
                 )
             scores += self.vectors @ vector_weights
-        return self.context @ scores
+        return scores
 
-    @cached_property
-    def context(self) -> csr_array:
-        """Averages each unit of a divided paragraph with its neighbours: one says too little."""
-        is_linked = self.is_divided[1:] & self.is_divided[:-1] & (np.diff(self.documents) == 0)
-        diagonals = [1.0 * is_linked, np.ones(len(self.starts)), 1.0 * is_linked]
-        step = diags_array(diagonals, offsets=(-1, 0, 1), shape=(len(self.starts),) * 2)
-        return matrix_power(csr_array(diags_array(1 / step.sum(axis=1)) @ step), _CONTEXT_UNITS)
+    def _places(self, terms: Mapping[str, int], n_columns: int) -> csr_array:
+        """Passages by features. An only passage, such as an example, has no place."""
+        totals = np.diff(self.offsets)[self.documents]
+        progress = (np.arange(len(totals)) - self.offsets[self.documents] + 0.5) / totals
+        distances = abs(progress[:, None] * (len(PLACES) - 1) - np.arange(len(PLACES)))
+        shares = _PLACE_WEIGHT * np.maximum(1 - distances, 0) * (totals > 1)[:, None]
+        columns = np.array([terms.get(place, -1) for place in PLACES])
+        return csr_array(shares) @ indicator(columns, n_columns).T
 
     def _sections(self, depths: Ints, unit_offsets: Ints) -> csr_array:
         """Passages by units: 1 where the unit is the heading of a section around the passage."""
@@ -170,8 +174,8 @@ def _occurrences(words: Ints, units: Ints, n_terms: int, pairs: Ints) -> tuple[I
 
 def _passage_starts(
     starts_paragraph: Bools, depths: Ints, sizes: Ints, offsets: Ints
-) -> tuple[Bools, Bools]:
-    """For each unit, whether it starts a passage, and whether its paragraph is divided."""
+) -> tuple[Bools, Ints]:
+    """For each unit, whether it starts a passage, and the number of its paragraph."""
     is_headed = np.roll(depths > 0, 1)
     is_headed[offsets[:-1]] = False
     is_start = (starts_paragraph | (depths > 0)) & ~is_headed
@@ -179,5 +183,12 @@ def _passage_starts(
     paragraphs = np.cumsum(is_start) - 1
     whole = np.repeat(np.add.reduceat(sizes, offsets[:-1]), np.diff(offsets))
     is_divided = np.bincount(paragraphs, sizes)[paragraphs] > _WHOLE_SHARE * whole
-    is_divided &= np.bincount(paragraphs)[paragraphs] > 1
-    return is_start | is_divided & ~is_headed, is_divided
+    return is_start | is_divided & ~is_headed, paragraphs
+
+
+def _windows(paragraphs: Ints) -> csr_array:
+    """Passages by passages: the weights of each one's neighbours within its paragraph."""
+    reach = len(_WINDOW) // 2
+    around = sliding_window_view(np.pad(paragraphs, reach, constant_values=-1), len(_WINDOW))
+    rows, steps = np.nonzero(around == paragraphs[:, None])
+    return csr_array((_WINDOW[steps], (rows, rows + steps - reach)))
