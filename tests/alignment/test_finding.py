@@ -102,9 +102,10 @@ def test_only_the_leaflet_without_the_passage_is_said_to_lack_it(leaflets, betwe
     (lacking,) = (doc for doc, verdict in given if verdict == "absent")
     assert "Glimmerin" in lacking.text
     (match,) = rows[3]["storage"]
-    assert match.text.startswith("Store the bottle upright")
-    assert "discard it eight weeks later" in match.text
-    find_passages(lacking, {"storage": "store, expiry date, children"})
+    assert match.start_char >= match.doc.text.index("Store the bottle upright")
+    assert "out of reach of children and pets. Write the date" in match.text
+    with pytest.warns(UserWarning, match="any of the words"):
+        find_passages(lacking, LEAFLET_QUERIES)
     assert verdicts([lacking], "storage") == ["absent"]
 
 

@@ -31,6 +31,8 @@ _QUANTILE, _EXAMPLE_MIDPOINT = 0.75, 0.3
 _LEAST_SIMILARITY = 0.25
 _ROUNDS = 3
 _SHARPNESS = 3  # times the log odds, so that many faint passages do not outweigh the clear ones
+# Standard deviations between a classifier's 0 and 1, or chance would be blown up into matches.
+_LEAST_GAP = 2
 _PRIOR_SHARE = 0.3  # what the prior keeps beside the classifier, so that a label does not drift
 _SUPPORT = 2  # with so many documents to learn from, the classifier gets half of its weight
 # How far the examples may move the log odds: the prior variances for all passages, and for a copy.
@@ -115,6 +117,7 @@ class _Training:
             for share, direction in self.directions(mean):
                 scores = table.scores(direction)
                 low, high = (w @ scores / (w.sum() + _TINY) for w in (outside, inside))
+                high = max(high, low + _LEAST_GAP * scores.std())
                 classifier += reliance * SLOPE * share * _scaled(direction, low, high, MIDPOINT)
             log_odds = query_weight * overlap + table.scores(classifier)
 
