@@ -64,8 +64,7 @@ class ExcerptReader:
 
         opens = wording.opens_sentence[words] | (places == 0)
         sentences = np.cumsum(opens) - 1
-        is_telling = (wording.is_content & ~wording.flag("vague"))[words]
-        is_read = _is_read(salience[terms] * is_telling, sentences, passages, sizes)
+        is_read = _is_read(salience[terms] * wording.is_content[words], sentences, passages, sizes)
         n_sentences = sentences - sentences[np.arange(len(words)) - places]
         words, passages, places, terms = (a[is_read] for a in (words, passages, places, terms))
         pairs, start, end = self.pairs[words], starts[passages], ends[passages]

@@ -1,4 +1,4 @@
-"""The title model: a convolutional network that reads excerpts, and a ranker of their phrases.
+"""The title model: a convolutional network that reads excerpts.
 
 `spacy_segment.training.titles` makes the weights.
 """
@@ -15,7 +15,7 @@ from ..core.arrays import Ints, Matrix
 from .excerpts import N_STATISTICS, Excerpts
 
 WEIGHTS = Path(__file__).with_name("titles.npz")
-EMBEDDING_WIDTH, _WIDTH, _RANKER_WIDTH = 32, 48, 32
+EMBEDDING_WIDTH, _WIDTH = 32, 48
 _WINDOWS = 2, 1, 1  # words on each side, for each convolution
 EMBEDDING_STEP = 1 / 16  # embeddings are stored as whole multiples of this
 
@@ -31,17 +31,16 @@ class TitleModel(NamedTuple):
     keys: np.ndarray  # of the embeddings, sorted
     embeddings: np.ndarray  # with a last row of zeros, for unknown keys
     reader: Model
-    ranker: Model
 
     def rows(self, keys: np.ndarray) -> Ints:
         rows = self.keys.searchsorted(keys) % len(self.keys)
         return np.where(self.keys[rows] == keys, rows, len(self.keys))
 
-    def read(self, excerpts: Excerpts) -> Matrix:
-        """The `OUTPUTS` for each word."""
+    def predict(self, excerpts: Excerpts) -> Matrix:
+        """The probabilities of the `OUTPUTS`, with a column for each word."""
         vectors = self.embeddings[self.rows(excerpts.keys.T)].sum(axis=0, dtype=np.float32)
         inputs = np.hstack([(vectors * EMBEDDING_STEP)[excerpts.form_ids], excerpts.statistics])
-        return self.reader.predict((inputs, excerpts.terms))
+        return OPS.sigmoid(self.reader.predict((inputs, excerpts.terms)).T)
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {"keys": self.keys, "embeddings": self.embeddings}
@@ -50,15 +49,14 @@ class TitleModel(NamedTuple):
 
     def parameters(self) -> Iterator[tuple[str, Model, str]]:
         """The name under which each array is stored, its layer, and its name there."""
-        for part, network in (("reader", self.reader), ("ranker", self.ranker)):
-            for i, layer in enumerate(n for n in network.walk() if n.param_names):
-                yield from ((f"{part}_{i}_{name}", layer, name) for name in layer.param_names)
+        for i, layer in enumerate(node for node in self.reader.walk() if node.param_names):
+            yield from ((f"reader_{i}_{name}", layer, name) for name in layer.param_names)
 
 
 @cache
 def load_model(path: Path = WEIGHTS) -> TitleModel:
     with np.load(path) as arrays:
-        model = TitleModel(arrays["keys"], arrays["embeddings"], build_reader(), build_ranker())
+        model = TitleModel(arrays["keys"], arrays["embeddings"], build_reader())
         for key, layer, name in model.parameters():
             layer.set_param(name, arrays[key])
     return model
@@ -74,10 +72,6 @@ def build_reader() -> Model:
         Linear(len(OUTPUTS) - 1, _WIDTH),
     ]
     return _on_cpu(Model("title_reader", _read, layers=layers))
-
-
-def build_ranker() -> Model:
-    return _on_cpu(chain(Relu(_RANKER_WIDTH), Linear(1, _RANKER_WIDTH)))
 
 
 def _read(model: Model, batch: tuple[Matrix, Ints], is_train: bool) -> tuple[Matrix, Callable]:

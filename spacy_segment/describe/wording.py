@@ -30,7 +30,7 @@ _NOMINAL = [0, NOUN, PROPN, ADJ, NUM, X]  # 0 is untagged
 _SHOUTING = 0.8  # the share of words in capitals at which capitals mean nothing
 
 N_KEYS = 5
-_FLAGS = "blank word content filler vague capital upper joiner broken bracket unspaced".split()  # noqa: SIM905
+_FLAGS = "blank word content vague capital upper joiner broken bracket unspaced".split()  # noqa: SIM905
 _FORM = np.dtype([("stem", np.int64), ("keys", np.uint32, N_KEYS)] + [(f, bool) for f in _FLAGS])
 _PACK = struct.Struct(f"=q{N_KEYS}I{len(_FLAGS)}?").pack  # far quicker than making an array
 
@@ -54,9 +54,9 @@ class Wording(NamedTuple):
     def flag(self, name: str) -> Bools:
         return self.forms[name][self.form_ids]
 
-    def content_stems(self, first: int, last: int) -> frozenset[int]:
-        """The checksums of the stems of these words and those between, as in any other Doc."""
-        words = slice(first, last + 1)
+    def content_stems(self, start: int, end: int) -> frozenset[int]:
+        """The checksums of the stems of these words, which are the same in any Doc."""
+        words = slice(start, end)
         return frozenset(self.forms["stem"][self.form_ids[words][self.is_content[words]]].tolist())
 
 
@@ -135,7 +135,7 @@ def _describe_form(text: str, language: str) -> bytes:
     lower, is_unspaced = plain.lower(), bool(UNSPACED.search(plain))
     is_upper = plain.isupper() and len(plain) > 1
     singular = lower[:-1] if _PLURAL_ACRONYM.fullmatch(plain) else lower
-    word = is_word(plain) or bool(_SHORT_WORD.fullmatch(plain))
+    word = bool(is_word(plain) or _SHORT_WORD.fullmatch(plain)) and not is_filler(lower, language)
     size = 1 if is_unspaced else 2
     pieces = lower, f"<{lower[: 2 * size]}", f"{lower[-size:]}>", f"{lower[-size - 1 :]}>>"
     shape = (plain[0].isupper(), is_upper, plain.isalpha(), plain[0].isdigit(), min(len(plain), 9))
@@ -145,7 +145,6 @@ def _describe_form(text: str, language: str) -> bytes:
         not plain.strip().strip('"“”„‘«»*`'),
         word,
         word and lower not in _stop_words(language),
-        is_filler(lower, language),
         (is_word(plain) or plain.islower())
         and not (is_unspaced or form_prior(plain, lower, language)),
         plain[0].isupper(),

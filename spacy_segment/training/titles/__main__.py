@@ -48,7 +48,7 @@ def main(
     if not any(r["lang"] == "en" and _n_headings(r) for rs in sets.values() for r in rs):
         raise typer.BadParameter(f"{folder} needs a NAME.jsonl.gz with English, titled sections.")
     output.mkdir(parents=True, exist_ok=True)
-    parser = spacy.load(teacher, exclude=["ner", "lemmatizer"])
+    parser = spacy.load(teacher, exclude=["lemmatizer"])
     fix_random_seed(seed)
     random = np.random.default_rng(seed)
 

@@ -25,6 +25,7 @@ _LARGEST_SHIFT = 50  # tokens
 NOUNS = ("NOUN", "PROPN")
 _MODIFIERS = ("compound", "amod", "nmod", "nummod", "poss")
 _PARTIAL = 0.3  # the label of "control" in "remote control", and of "cost" in "cost of living"
+_ASIDE = 0.1  # the label of a person, a time or "a bit", which is seldom a passage's subject
 
 
 class Example(NamedTuple):
@@ -119,6 +120,8 @@ def _phrase_labels(doc: Doc) -> Matrix:
             labels[token.i, BEGINS] = (1 if token.i == first else inner) * (1 - 0.8 * is_count)
         needs_more = any(child.lower_ == "of" for child in noun.rights)
         labels[last, ENDS] = _PARTIAL if needs_more else 1
+        if noun.ent_type_ in ("PERSON", "DATE", "TIME") or noun.dep_ in ("npadvmod", "intj"):
+            labels[last, ENDS] = _ASIDE
         labels[first + 1 : last + 1, CONTINUES] = 1
         if (governor := _governor(noun)) is not None:
             between = doc[governor.i + 1 : first]

@@ -1,14 +1,15 @@
-"""Fitting the title model to examples: first the reader, then the ranker on what that proposes."""
+"""Fitting the title model to examples."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.random import Generator
+from spacy.util import minibatch
 from spacy.vocab import Vocab
-from thinc.api import Adam, Model
+from thinc.api import Adam
 
 from ...core.arrays import Floats, Matrix
-from ...describe.candidates import HEADING_SIZE, find_candidates
+from ...describe.candidates import HEADING_SIZE
 from ...describe.excerpts import N_STATISTICS
 from ...describe.network import (
     EMBEDDING_STEP,
@@ -16,7 +17,6 @@ from ...describe.network import (
     IN_HEADING,
     OPS,
     TitleModel,
-    build_ranker,
     build_reader,
 )
 from ...describe.wording import word_key
@@ -28,33 +28,18 @@ _EMBEDDING_DAMPING = 0.5  # keeps a rare word's embedding from memorizing its fe
 _LOSS_WEIGHTS = np.array([1, 0.5, 0.3, 0.3, 0.3], dtype=np.float32)
 # How often a word is hidden, and how often all words are, as in a language that no set has.
 _WORD_DROPOUT, _LANGUAGE_DROPOUT = 0.3, 0.05
-_RANKER_EXAMPLES, _RANKER_EPOCHS, _RANKER_BATCH_SIZE = 3000, 7, 512
 
 
 def fit_model(
     examples: Sequence[Example], teacher: Vocab, epochs: int, random: Generator
 ) -> TitleModel:
-    """The ranker learns how far to believe a reader on kinds of text that are new to it.
-
-    So it is fitted on half of the sets, to what a reader proposes that has seen only the others.
-    """
-    start = _first_embeddings(examples, teacher)
-    headed = [example for example in examples if example.headings]
-    unseen = sorted({example.source for example in headed})[::2]
-    draft = _fit_reader([e for e in examples if e.source not in unseen], *start, 1, random)
-    ranker = _fit_ranker(draft, [e for e in headed if e.source in unseen], random)
-    return _fit_reader(examples, *start, epochs, random)._replace(ranker=ranker)
-
-
-def _fit_reader(
-    examples: Sequence[Example], keys: np.ndarray, start: Matrix, epochs: int, random: Generator
-) -> TitleModel:
-    table = start.copy()
-    model = TitleModel(keys, table, build_reader(), build_ranker())
+    keys, table = _first_embeddings(examples, teacher)
+    model = TitleModel(keys, table, build_reader())
     for layer in model.reader.layers:
         layer.initialize()
     all_rows = [model.rows(example.excerpts.keys).astype(np.int32) for example in examples]
-    batches = _batches(len(examples), epochs, _BATCH_SIZE, random)
+    order = np.concatenate([random.permutation(len(examples)) for _ in range(epochs)])
+    batches = list(minibatch(order, _BATCH_SIZE))
     optimizer = Adam(L2=1e-4, grad_clip=0, use_averages=False)
     squares = np.full(len(table), _EMBEDDING_DAMPING)
     for step, batch in enumerate(batches):
@@ -67,7 +52,7 @@ def _fit_reader(
         log_odds, backprop = model.reader.begin_update((inputs, terms))
 
         labels = np.vstack([examples[i].labels for i in batch])
-        errors = np.nan_to_num(_sigmoid(log_odds) - labels) * _LOSS_WEIGHTS
+        errors = np.nan_to_num(OPS.sigmoid(log_odds) - labels) * _LOSS_WEIGHTS
         errors[:, IN_HEADING] /= np.bincount(terms)[terms]  # each term counts once
         errors[:, IN_HEADING] *= np.concatenate([_word_weights(examples[i]) for i in batch])
         d_inputs = backprop(errors)[:, :-N_STATISTICS]
@@ -104,11 +89,6 @@ def _first_embeddings(examples: Sequence[Example], teacher: Vocab) -> tuple[np.n
     return keys, table
 
 
-def _batches(count: int, epochs: int, size: int, random: Generator) -> list[np.ndarray]:
-    order = np.concatenate([random.permutation(count) for _ in range(epochs)])
-    return [order[first : first + size] for first in range(0, len(order), size)]
-
-
 def _word_weights(example: Example) -> Floats:
     """In F1, a word of a short heading counts for more than one of a long heading."""
     if not example.headings:
@@ -137,39 +117,3 @@ def _sum_by(ids: np.ndarray, rows: Matrix) -> Matrix:
     sums = np.zeros((ids.max() + 1, rows.shape[1]), dtype=np.float32)
     OPS.scatter_add(sums, ids.astype(np.int32), np.ascontiguousarray(rows))
     return sums
-
-
-def _sigmoid(log_odds: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
-
-
-def _propose(model: TitleModel, example: Example) -> tuple[Matrix, list[float]]:
-    """The evidence for an example's candidates, and their F1 against its headings."""
-    wording, excerpts = example.wording, example.excerpts
-    candidates, scores = find_candidates(wording, excerpts, model.read(excerpts)), []
-    for passage, first, last in zip(*(column.tolist() for column in candidates[:3]), strict=True):
-        stems, heading = wording.content_stems(first, last), example.headings[passage]
-        scores.append(2 * len(stems & heading) / (len(stems) + len(heading)))
-    return candidates.evidence, scores
-
-
-def _fit_ranker(model: TitleModel, examples: Sequence[Example], random: Generator) -> Model:
-    """The ranker gives the log odds of a candidate's expected F1."""
-    chosen = random.permutation(len(examples))[:_RANKER_EXAMPLES]
-    proposed = (_propose(model, examples[i]) for i in chosen)
-    evidence, scores = map(np.concatenate, zip(*proposed, strict=True))
-    ranker = model.ranker
-    mean, scale = evidence.mean(axis=0), evidence.std(axis=0) + 0.01
-    inputs, targets = (evidence - mean) / scale, scores.astype(np.float32)[:, None]
-    ranker.initialize(inputs[:1])
-    optimizer = Adam(L2=1e-4, grad_clip=0, use_averages=False)
-    batches = _batches(len(inputs), _RANKER_EPOCHS, _RANKER_BATCH_SIZE, random)
-    for step, batch in enumerate(batches):
-        log_odds, backprop = ranker.begin_update(inputs[batch])
-        backprop(_sigmoid(log_odds) - targets[batch])
-        optimizer.learn_rate = _RATE * (1 - step / len(batches))
-        ranker.finish_update(optimizer)
-    first = ranker.layers[0]
-    first.set_param("W", first.get_param("W") / scale)
-    first.set_param("b", first.get_param("b") - first.get_param("W") @ mean)
-    return ranker
