@@ -45,6 +45,8 @@ def test_boundary_f1_matches_one_to_one_within_the_tolerance():
     assert metrics.boundary_f1([gold], [found]) == pytest.approx((1 / 3, 1 / 2, 0.4))
     assert metrics.boundary_f1([gold], [found], tolerance=0).f1 == 0
     assert metrics.boundary_f1([gold], [found], tolerance=5).recall == 1
+    for near in [9, 11], [11, 9]:
+        assert metrics.boundary_f1([[10, 10]], [near]).f1 == 1
 
 
 def test_boundary_f1_pools_documents():

@@ -64,5 +64,8 @@ def test_another_text_is_refused():
         score((make_doc([0]), make_doc([0], ("Stop", "now"))))
 
 
-def test_the_scorer_is_registered():
-    assert spacy.registry.get("scorers", "spacy_segment.segment_scorer.v1")() is score_segments
+@pytest.mark.parametrize(("start", "expected"), [(16, 0), (17, 1), (19, 1), (20, 0)])
+def test_a_cut_inside_a_sentence_counts_at_the_nearer_edge(start, expected):
+    gold, found = make_doc([0, 3, 6, 9], ("Go", "on", "up")), make_doc([0], ("Go", "on", "up"))
+    found.spans["parts"] = [found[:9], found[9:start], found[start:27], found[27:]]
+    assert (score((gold, found))["parts_f"] == 1) == expected

@@ -26,6 +26,7 @@ _COLUMNS = (
     *("status", "moved", "similarity", "title"),
     *("old_page", "new_page", "old_text", "new_text"),
 )
+_DIGITS = 4  # so that one word in a long part does not round to no change
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 
@@ -112,7 +113,7 @@ def to_json(comparison: Comparison) -> str:
         {
             "status": pair.status,
             "moved": pair.moved,
-            "similarity": _rounded(pair),
+            "similarity": round(pair.similarity, _DIGITS),
             "old": side(old_text, pair.old, pair.old_title),
             "new": side(new_text, pair.new, pair.new_title),
         }
@@ -128,14 +129,10 @@ def to_csv(comparison: Comparison) -> str:
     def row(pair: Pair) -> list[Any]:
         pages = [span and page_at(span) for span in (pair.old, pair.new)]
         texts = [" ".join(_paragraphs(old, pair.old)), " ".join(_paragraphs(new, pair.new))]
-        return [pair.status, pair.moved, _rounded(pair), title_of(pair), *pages, *texts]
+        similarity = round(pair.similarity, _DIGITS)
+        return [pair.status, pair.moved, similarity, title_of(pair), *pages, *texts]
 
     return rows_to_csv([_COLUMNS, *map(row, comparison.pairs)])
-
-
-def _rounded(pair: Pair) -> float:
-    """One word in ten thousand must not round to no change."""
-    return min(round(pair.similarity, 3), 0.999) if pair.status == "changed" else pair.similarity
 
 
 def _texts(comparison: Comparison) -> list[str]:

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,30 @@ def test_words_removed_at_the_start_stand_apart_from_those_that_stay():
     Path("b.txt").write_text(f"Note this well {BREAD[0]}")
     Path("c.txt").write_text(BREAD[0])
     assert "changed: [-Note this well-] Bread dough" in run("compare", "b.txt", "c.txt").stdout
+
+
+def test_a_small_edit_in_a_long_part_is_shown_with_the_words_around_it():
+    text = " ".join(f"word{i}" for i in range(150))
+    Path("b.txt").write_text(text)
+    Path("c.txt").write_text(text.replace("word70 ", "other "))
+    shown = " ".join(run("compare", "b.txt", "c.txt").stdout.split())
+    assert re.search(
+        r"changed: \.\.\. word62 .* word69 \[-word70-]{\+other\+} .* word78 \.\.\.$", shown
+    )
+
+
+def test_a_moved_part_names_its_old_title_and_has_both_pages():
+    first, moved, *rest = ESSAY[:4]
+    rest = "\n\n".join(rest)
+    Path("b.txt").write_text(
+        f"CHAPTER I. Ships\n\n{first}\n\n{moved}\n\n\fCHAPTER II. Towers\n\n{rest}\n"
+    )
+    Path("c.txt").write_text(
+        f"CHAPTER I. Ships\n\n{first}\n\n\fCHAPTER II. Towers\n\n{rest}\n\n{moved}\n"
+    )
+    assert 'Towers\n  moved from "CHAPTER I. Ships": ' in run("compare", "b.txt", "c.txt").stdout
+    *_, row = csv.DictReader(io.StringIO(run("compare", "b.txt", "c.txt", "-f", "csv").stdout))
+    assert (row["old_page"], row["new_page"], row["old_text"]) == ("1", "2", moved)
 
 
 def test_json_tiles_both_files():

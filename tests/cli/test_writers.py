@@ -3,12 +3,13 @@
 import csv
 import io
 import json
+import re
 from html import escape
 from pathlib import Path
 
 import pytest
 import spacy
-from commands import records, run, texts
+from commands import LEAFLETS, TEXT, ids, records, run, texts
 from markdown_it import MarkdownIt
 from spacy.tokens import DocBin
 
@@ -104,6 +105,42 @@ def test_json_segments_add_up_to_the_text_and_no_field_is_lost():
         (0, 12, "A", "Tea is hot. "),
         (12, 27, "B", "Rope is long.\u2028 "),
     ]
+
+
+def test_json_has_pages_and_strengths():
+    (record,) = records("split", save("b.txt", TEXT.replace(" Good", "\n\fGood")))
+    first, second = record["segments"]
+    assert [(s["page"], s["end_page"]) for s in (first, second)] == [(1, 2), (2, 2)]
+    assert 0.5 < second["boundary_strength"] < first["boundary_strength"] == 1
+
+
+def test_json_lists_what_the_reader_left_out():
+    pytest.importorskip("turbohtml")
+    (record,) = records("split", save("b.html", f"<nav><a href=a>Home</a></nav><p>{TEXT}</p>"))
+    assert [(item["text"], item["count"]) for item in record["left_out"]] == [("Home", 1)]
+
+
+def test_the_outline_and_the_table_of_aligned_documents_agree_with_json():
+    twice = save("b.txt", Path(LEAFLETS, "amblerol.txt").read_text("utf-8") * 2)
+    found = records("align", twice, LEAFLETS, "--topics", 6, "--save", "model")
+    command, topics = ("align", twice, LEAFLETS, "--model", "model"), ids(found)
+    outline = run(*command).stdout
+    shares = [f"{sum(topic in row for row in topics) / 13:.0%}" for topic in range(6)]
+    assert re.findall(r"\[in (\S+) of the documents]", outline) == shares
+    shown = [str(topic) for row in topics for topic in row if topic is not None]
+    assert re.findall(r", topic (\d)]", outline) == shown
+    _, row, *_ = csv.reader(io.StringIO(run(*command, "-f", "table").stdout))
+    own = found[0]["segments"]
+    passages = [[s["text"].strip() for s in own if s["alignment_id"] == t] for t in range(6)]
+    assert row == ["b.txt", *map("\n\n".join, passages)]
+    assert max(map(len, passages)) > 1
+
+
+def test_summaries_name_their_documents_and_keep_a_long_sentence_whole():
+    sentence = f"The bread is {'very, ' * 60}good."
+    summary = run("summarize", save("b.txt", sentence), "a.txt").stdout
+    assert summary.startswith("b.txt\n\n")
+    assert f"{sentence} a.txt" in " ".join(summary.split())
 
 
 @pytest.mark.parametrize(
