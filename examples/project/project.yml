@@ -20,6 +20,8 @@ assets:
     description: The eight again, with headings, as Markdown, HTML and Word
   - dest: assets/calmivex.pdf
     description: One of the other four, without headings
+  - dest: assets/amblerol-revised.md
+    description: A later version of one of the eight
 
 workflows:
   all: [convert, assemble, calibrate, train, fit, evaluate, report, find, compare, package]
@@ -90,21 +92,22 @@ commands:
     outputs: ["reports/${vars.name}.html", "reports/${vars.name}.csv"]
 
   - name: find
-    help: Tabulate one passage of each document, which shows the documents that lack it
+    help: Find one passage in each document, as a table and as a page in which to check it
     script:
       - >-
         python -m spacy segment find corpus
         --query "${vars.query}" --format table --output reports/found.csv
+      - python -m spacy segment find corpus --query "${vars.query}" --output reports/found.html
     deps: [corpus]
-    outputs: [reports/found.csv]
+    outputs: [reports/found.csv, reports/found.html]
 
   - name: compare
-    help: Show what differs between two leaflets, side by side
+    help: Show what changed between two versions of a leaflet, side by side
     script:
       - >-
-        python -m spacy segment compare assets/headed/amblerol.md assets/headed/kelvarin.md
+        python -m spacy segment compare assets/headed/amblerol.md assets/amblerol-revised.md
         --output reports/changes.html
-    deps: [assets/headed]
+    deps: [assets/headed, assets/amblerol-revised.md]
     outputs: [reports/changes.html]
 
   - name: package

@@ -48,6 +48,8 @@ def test_the_project_runs_and_its_package_loads(project, leaflet_texts, monkeypa
     found = {row["id"]: row["storage"] for row in read_table(project / "reports" / "found.csv")}
     assert found["calmivex"]
     assert not found["glimmerin"]
+    assert "store, keep" in (project / "reports" / "found.html").read_text(encoding="utf8")
+    assert "3 changed, 1 added" in (project / "reports" / "changes.html").read_text(encoding="utf8")
 
     (wheel,) = project.glob("packages/*.whl")
     python(project, "-m", "pip", "install", "--no-deps", "--target", "installed", wheel)
