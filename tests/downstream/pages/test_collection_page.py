@@ -108,6 +108,9 @@ def test_many_topics_have_colours_and_names_of_their_own(visit, planted):
     page = visit(render([planted(*parts, label="Personal data")] * 2))
     assert len(set(page.each("nav .badge", "getComputedStyle(e).backgroundColor"))) == 30
     assert page.texts("nav b")[:2] == ["Personal data (worda)", "Personal data (wordb)"]
+    labels = ["How to take it", "How to store it"]
+    page = visit(render([planted(parts[i], label=label) for i, label in enumerate(labels)]))
+    assert page.texts("nav b") == labels
 
 
 def test_a_search_reads_every_document(visit, few):

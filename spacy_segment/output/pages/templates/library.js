@@ -35,28 +35,16 @@ function describeTopic(topic, i) {
   return { ...topic, colour, note: asked.filter(Boolean).join(" and ") };
 }
 
-// A title that is nearly another topic's gets two keywords that the other does not have.
+// A title that has all the words of another, or only some of them, gets two keywords of its own.
 function distinctName(topic) {
-  const stems = (text) =>
-    (text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).map((word) =>
-      word.replace(/s$/, "").slice(0, 6),
-    );
-  const own = stems(topic.name);
-  const alike = data.topics.filter((other) => {
-    const theirs = stems(other.name);
-    const nShared = own.filter((stem) => theirs.includes(stem)).length;
-    return (
-      other !== topic && !other.isRest && 3 * nShared >= 2 * Math.min(own.length, theirs.length)
-    );
-  });
+  const words = (text) => text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  const stems = (text) => words(text).map((word) => word.replace(/s$/, "").slice(0, 6));
+  const isWithin = (text, other) => stems(text).every((stem) => stems(other).includes(stem));
+  const isAlike = ({ name }) => isWithin(name, topic.name) || isWithin(topic.name, name);
+  const alike = data.topics.filter((other) => other !== topic && !other.isRest && isAlike(other));
   if (!alike.length) return topic.name;
-  const taken = [
-    ...own,
-    ...alike.flatMap((other) => stems([other.name, ...other.keywords].join(" "))),
-  ];
-  const telling = topic.keywords.filter((word) =>
-    stems(word).some((stem) => !taken.includes(stem)),
-  );
+  const taken = [topic.name, ...alike.flatMap((other) => [other.name, ...other.keywords])].join();
+  const telling = topic.keywords.filter((word) => !isWithin(word, taken));
   return `${topic.name} (${telling.slice(0, 2).join(", ") || `topic ${topic.id}`})`;
 }
 
