@@ -17,6 +17,8 @@ SURE = np.log(3)  # the log odds from which a passage is found, and not doubtful
 # A passage loses its distance from its document's best, times the first number over the sum of the
 # second and the document's passages. So a long document can have more matches.
 _COMPETITION = 20, 3
+# Some window is centred on every passing mention of the query, so its overlap proves less.
+_WINDOW_DISCOUNT = 0.8
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Finder:
         """The passages, and each one's log odds for each label. Other documents do not matter."""
         table = PassageTable(documents, self.columns, self.pairs)
         overlap, corrections = table.counts @ self.queries, table.scores(self.corrections)
+        overlap[table.is_divided] *= _WINDOW_DISCOUNT
         learned = self.query_weights * overlap + table.scores(self.weights)
         plain = floor(overlap) + np.minimum(corrections, 0)
         log_odds = np.maximum(compete(table, learned + corrections), compete(table, plain))
