@@ -1,7 +1,7 @@
 """What changed between two versions of a document."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
@@ -66,24 +66,18 @@ def compare(
     old, new = versions = list(map(_Version, structures, wordings(structures)))
     _share_edges(versions)
     links = pair_units(*_units(versions, encoder)) if old.words and new.words else []
-    parts = _join_runs(_parts(links, old, new), old, new)
-    old_sides, new_sides = old.sides([p.old for p in parts]), new.sides([p.new for p in parts])
+    parts = list(_parts(_joined(links, old, new), old, new))
+    old_sides = old.sides([link.old for link, _ in parts])
+    new_sides = new.sides([link.new for link, _ in parts])
     pairs = []
-    for part, (old_span, old_title), (new_span, new_title) in zip(
-        parts, old_sides, new_sides, strict=True
-    ):
-        is_changed = part.status == "changed"
-        similarity, edits = _diff(part, old, new) if is_changed else (part.status == "same", [])
+    for link, moved in parts:
+        old_span, old_title = old_sides.get(link.old, (None, None))
+        new_span, new_title = new_sides.get(link.new, (None, None))
+        status = _status(link, old, new)
+        similarity, edits = _diff(link, old, new) if status == "changed" else (status == "same", [])
         sides = old_span, new_span, old_title, new_title
-        pairs.append(Pair(part.status, part.moved, float(similarity), *sides, edits))
+        pairs.append(Pair(status, moved, float(similarity), *sides, edits))
     return pairs
-
-
-class _Part(NamedTuple):
-    status: Status
-    moved: bool
-    old: range  # of units
-    new: range
 
 
 class _Version:
@@ -93,55 +87,55 @@ class _Version:
         self.doc = doc = structure.doc
         self.wording, self.words, self._offsets = wording, wording.words, structure.columns.starts
         self.sentences = self._places(_sentences_and_rows(structure))
-        is_block = [block.kind not in ("page", "furniture") for block in structure.blocks]
-        self._blocks = self._places(structure.bounds[is_block, 0])
         self.headings = self._places(structure.headings[:, 0])
-        self.paragraphs = {0, *self._blocks, *self._pieces()}
+        is_block = [block.kind not in ("page", "furniture") for block in structure.blocks]
+        blocks = self._places(structure.bounds[is_block, 0])
+        # For each word before which the Doc can be cut, the token at which it is.
+        self.cuts = self._places(np.arange(len(doc))) | self.sentences | blocks
+        self.paragraphs = {0, *blocks, *self._pieces([0, *blocks, len(self.words)])}
         self.edges = sorted(self.paragraphs) + [len(self.words)] * bool(len(doc))
 
     def _places(self, tokens: Ints) -> dict[int, int]:
         """For each word but the first that one of these tokens leads up to, the last such token."""
         offsets, (_, starts, ends) = self._offsets[tokens], self.wording
         words = starts.searchsorted(offsets)
-        return {
-            word: token
-            for word, token, offset in zip(words.tolist(), tokens.tolist(), offsets, strict=True)
-            if 0 < word < len(starts) and ends[word - 1] <= offset
-        }
+        is_between = (words > 0) & (words < len(starts)) & (np.append(0, ends)[words] <= offsets)
+        return dict(zip(words[is_between].tolist(), tokens[is_between].tolist(), strict=True))
 
-    def _pieces(self) -> Iterator[int]:
+    def _pieces(self, paragraphs: list[int]) -> Iterator[int]:
         """Sentence starts that part the long paragraphs about evenly."""
         sentences = [*self.sentences, len(self.words)]
-        for start, end in pairwise([0, *self._blocks, len(self.words)]):
+        for start, end in pairwise(paragraphs):
             for target in np.linspace(start, end, (end - start) // _LONGEST_UNIT + 2)[1:-1]:
                 if (edge := sentences[bisect_right(sentences, target)]) < end:
                     yield edge
 
-    def can_cut(self, word: int) -> bool:
-        """Not inside a token."""
-        starts = self.wording.starts
-        return word in self.sentences or starts[word] == self._offsets[self._token_of(word)]
-
-    def _token_of(self, word: int) -> int:
-        return int(self._offsets.searchsorted(self.wording.starts[word], side="right")) - 1
-
-    def token_edges(self) -> Ints:
-        starts = self.sentences | self._blocks
-        inner = [starts.get(edge) or self._token_of(edge) for edge in self.edges[1:-1]]
-        return np.array([0, *inner, len(self.doc)][: len(self.edges)])
+    def token_edges(self) -> list[int]:
+        return [0, *(self.cuts[edge] for edge in self.edges[1:-1]), len(self.doc)]
 
     def words_of(self, units: range) -> list[str]:
         return self.words[self.edges[units.start] : self.edges[units.stop]]
 
-    def sides(self, runs: list[range]) -> list[tuple[Span | None, str | None]]:
+    def sections(self, start: int, stop: int) -> list[range]:
+        """These units, parted at each heading."""
+        starts = [i for i in range(start, stop) if i == start or self.edges[i] in self.headings]
+        return [range(*bounds) for bounds in pairwise([*starts, stop])]
+
+    def characters(self, units: range, first: int, stop: int) -> tuple[int, int]:
+        """Of some words of these units. Without any, the end of the word before."""
+        (_, starts, ends), origin = self.wording, self.edges[units.start]
+        end = int(ends[origin + stop - 1] if stop else starts[origin])
+        return int(starts[origin + first]) if first < stop else end, end
+
+    def sides(self, runs: list[range]) -> dict[range, tuple[Span, str]]:
         """The Span of each run of units, with the heading in force, or else a phrase."""
-        edges = self.token_edges().tolist()
+        edges = self.token_edges()
         spans = {run: self.doc[edges[run.start] : edges[run.stop]] for run in runs if run}
         titles = {run: "".join(headings_at(span)[-1:]) for run, span in spans.items()}
         if untitled := sorted((run for run in spans if not titles[run]), key=min):
             bounds = [(spans[run].start, spans[run].end) for run in untitled]
             titles.update(zip(untitled, titles_for(self.doc, bounds), strict=True))
-        return [(spans.get(run), titles.get(run)) for run in runs]
+        return {run: (span, titles[run]) for run, span in spans.items()}
 
 
 def _sentences_and_rows(structure: Structure) -> Ints:
@@ -176,57 +170,45 @@ def _share_edges(versions: list[_Version]) -> None:
     for version in versions:
         words = version.words
         edges = {at for at in version.sentences if not known.isdisjoint(signatures(words, at))}
-        edges.update(
-            at
-            for at, pair in enumerate(pairwise(words), 1)
-            if pair in neighbours and signatures(words, at)[0] in known and version.can_cut(at)
-        )
+        likely = (at for at in version.cuts if (words[at - 1], words[at]) in neighbours)
+        edges.update(at for at in likely if signatures(words, at)[0] in known)
         version.edges[1:-1] = sorted(edges.union(version.edges[1:-1]))
 
 
-def _units(versions: list[_Version], encoder: Any) -> list[Units]:
+def _units(versions: list[_Version], encoder: Any) -> Iterator[Units]:
     """Both versions' units, with their terms weighed and their vectors centred together."""
-    find_terms = make_words()
-    token_edges = [version.token_edges() for version in versions]
-    passages = [
-        Passages(version.doc, edges, find_terms(version.doc, edges))
-        for version, edges in zip(versions, token_edges, strict=True)
-    ]
+    passages = []
+    for version in versions:
+        edges = np.array(version.token_edges())
+        passages.append(Passages(version.doc, edges, make_words()(version.doc, edges)))
     weights = _tf_idf(passages)
     embed = make_word_vectors() if encoder is None else make_sentence_encoder(encoder)
-    vectors = _centre(list(embed(passages)), weights)
-    n_old = len(token_edges[0]) - 1
-    return [
-        Units(
-            [tuple(version.words[start:end]) for start, end in pairwise(version.edges)],
-            weights[rows],
-            vectors[rows],
-            np.array([edge not in version.paragraphs for edge in version.edges[:-1]]),
-        )
-        for version, rows in zip(versions, (slice(n_old), slice(n_old, None)), strict=True)
-    ]
+    vectors, n_old = _centred(embed(passages), weights), len(passages[0].edges) - 1
+    for version, rows in zip(versions, (slice(n_old), slice(n_old, None)), strict=True):
+        words = [tuple(version.words[start:end]) for start, end in pairwise(version.edges)]
+        continues = np.array([edge not in version.paragraphs for edge in version.edges[:-1]])
+        yield Units(words, weights[rows], vectors[rows], continues)
 
 
 def _tf_idf(passages: list[Passages]) -> csr_array:
     """A row for each unit of both versions. A term that is in one unit only weighs 1."""
     numbers: dict[str, int] = {}
-    rows, columns, n_units = [], [], 0
-    for _, edges, terms in passages:
+    columns, is_content, sizes = [], [], []
+    for _, _, terms in passages:
         own = np.array([numbers.setdefault(name, len(numbers)) for name in terms.names], dtype=int)
-        is_content = ~terms.is_stop[terms.ids]
-        rows.append(n_units + edges.searchsorted(terms.positions[is_content], side="right") - 1)
-        columns.append(own[terms.ids[is_content]])
-        n_units += len(edges) - 1
-    cells = np.concatenate(rows), np.concatenate(columns)
-    counts = csr_array((np.ones(len(cells[0]), np.float32), cells), (n_units, len(numbers) + 1))
-    frequencies = np.bincount(counts.indices)[counts.indices]
-    idf = np.log1p(n_units / frequencies) / np.log1p(n_units)
+        columns.append(own[terms.ids])
+        is_content.append(~terms.is_stop[terms.ids])
+        sizes += np.diff(terms.offsets).tolist()
+    cells = np.repeat(np.arange(len(sizes)), sizes), np.concatenate(columns)
+    counts = csr_array((np.float32(np.concatenate(is_content)), cells), (len(sizes), len(numbers)))
+    counts.eliminate_zeros()
+    idf = np.log1p(len(sizes) / np.bincount(counts.indices)[counts.indices]) / np.log1p(len(sizes))
     counts.data = ((1 + np.log(counts.data)) * idf).astype(np.float32)
     return counts
 
 
-def _centre(found: list[Matrix | None], weights: csr_array) -> Matrix:
-    """Without what all units share, and each as long as its unit's row of `weights`."""
+def _centred(found: Sequence[Matrix | None], weights: csr_array) -> Matrix:
+    """Vectors without what all units share, each as long as its unit's row of `weights`."""
     old, new = found
     if old is None or new is None:
         return np.zeros((weights.shape[0], 0), dtype=np.float32)
@@ -237,57 +219,50 @@ def _centre(found: list[Matrix | None], weights: csr_array) -> Matrix:
     return vectors * np.sqrt(weights.power(2).sum(axis=1))[:, None]
 
 
-def _parts(links: list[Link], old: _Version, new: _Version) -> Iterator[_Part]:
-    """Every unit of both versions, in the new order, with removed ones after their neighbours."""
-    nothing = range(0)
-    old_starts = sorted([*(link.old.start for link in links), len(old.edges) - 1])
-
-    def removed_from(first: int) -> Iterator[_Part]:
-        for i in range(first, old_starts[bisect_right(old_starts, first - 1)]):
-            yield _Part("removed", False, range(i, i + 1), nothing)
-
-    def added(first: int, stop: int) -> Iterator[_Part]:
-        return (_Part("added", False, nothing, range(j, j + 1)) for j in range(first, stop))
-
-    def weight(link: Link) -> int:
-        """So that a slight likeness does not make a close one seem to have moved."""
-        return (
-            len(set(pairwise(old.words_of(link.old))) & set(pairwise(new.words_of(link.new)))) + 1
-        )
-
-    yield from removed_from(0)
-    position, moves = 0, have_moved(links, list(map(weight, links)))
-    for link, moved in zip(links, moves.tolist(), strict=True):
-        yield from added(position, link.new.start)
-        is_same = old.words_of(link.old) == new.words_of(link.new)
-        yield _Part("same" if is_same else "changed", moved, *link)
-        yield from removed_from(link.old.stop)
-        position = link.new.stop
-    yield from added(position, len(new.edges) - 1)
+def _status(link: Link, old: _Version, new: _Version) -> Status:
+    if not (link.old and link.new):
+        return "removed" if link.old else "added"
+    return "same" if old.words_of(link.old) == new.words_of(link.new) else "changed"
 
 
-def _join_runs(parts: Iterator[_Part], old: _Version, new: _Version) -> list[_Part]:
-    """Join neighbours of one status within a paragraph; added or removed ones, up to a heading."""
-    joined: list[_Part] = []
-    for part in parts:
-        version, first = (new, part.new.start) if part.new else (old, part.old.start)
-        limits = version.paragraphs if part.old and part.new else version.headings
-        last = joined[-1] if joined and version.edges[first] not in limits else None
-        if last and (*last[:2], last.old.stop, last.new.stop) == (
-            *part[:2],
-            part.old.start,
-            part.new.start,
+def _joined(links: list[Link], old: _Version, new: _Version) -> list[Link]:
+    """Neighbours of one status within a new paragraph are one link."""
+    joined = links[:1]
+    for last, link in pairwise(links):
+        if (
+            (last.old.stop, last.new.stop) == (link.old.start, link.new.start)
+            and new.edges[link.new.start] not in new.paragraphs
+            and _status(last, old, new) == _status(link, old, new)
         ):
-            runs = range(last.old.start, part.old.stop), range(last.new.start, part.new.stop)
-            joined[-1] = _Part(part.status, part.moved, *runs)
-        else:
-            joined.append(part)
+            runs = zip(joined.pop(), link, strict=True)
+            link = Link(*(range(first.start, second.stop) for first, second in runs))
+        joined.append(link)
     return joined
 
 
-def _diff(part: _Part, old: _Version, new: _Version) -> tuple[float, list[Edit]]:
+def _parts(links: list[Link], old: _Version, new: _Version) -> Iterator[tuple[Link, bool]]:
+    """Every unit of both versions, and whether it moved. A side without units is empty."""
+    # By shared pairs of words, so that a slight likeness does not make a close one seem moved.
+    weights = [
+        len(set(pairwise(old.words_of(link.old))) & set(pairwise(new.words_of(link.new)))) + 1
+        for link in links
+    ]
+    old_starts = sorted([*(link.old.start for link in links), len(old.edges) - 1])
+    new_starts = [*(link.new.start for link in links), len(new.edges) - 1]
+    nothing, moves = range(0), have_moved(links, weights).tolist()
+    for link, moved, following in zip(
+        [Link(nothing, nothing), *links], [False, *moves], new_starts, strict=True
+    ):
+        if link.old:
+            yield link, moved
+        removed = old.sections(link.old.stop, old_starts[bisect_left(old_starts, link.old.stop)])
+        yield from ((Link(run, nothing), False) for run in removed)
+        yield from ((Link(nothing, run), False) for run in new.sections(link.new.stop, following))
+
+
+def _diff(link: Link, old: _Version, new: _Version) -> tuple[float, list[Edit]]:
     """The share of a changed part's words that stayed, and its edits."""
-    before, after = old.words_of(part.old), new.words_of(part.new)
+    before, after = old.words_of(link.old), new.words_of(link.new)
     matcher = SequenceMatcher(None, before, after, autojunk=len(after) > _LONGEST_EXACT_DIFF)
     changes: list[list[int]] = []
     for kind, *bounds in matcher.get_opcodes():
@@ -295,14 +270,7 @@ def _diff(part: _Part, old: _Version, new: _Version) -> tuple[float, list[Edit]]
             changes[-1][1::2] = bounds[1::2]
         elif kind != "equal":
             changes.append(bounds)
-
-    def characters(version: _Version, units: range, first: int, stop: int) -> tuple[int, int]:
-        _, starts, ends = version.wording
-        origin = version.edges[units.start]
-        end = int(ends[origin + stop - 1] if stop else starts[origin])
-        return int(starts[origin + first]) if first < stop else end, end
-
     return matcher.ratio(), [
-        Edit(*characters(old, part.old, i, j), *characters(new, part.new, k, m))
+        Edit(*old.characters(link.old, i, j), *new.characters(link.new, k, m))
         for i, j, k, m in changes
     ]

@@ -1,30 +1,27 @@
 """Which passages of an old version became which of a new one.
 
-Both versions are rows of units. Equal units are paired first, then the most similar, wherever they
-stand. A weaker likeness counts only close to another pair. Last, a pair takes in the units beside
-it that make its sides more alike, which follows splits and merges.
+Both versions are rows of units. The most similar units are paired first, wherever they stand. A
+weaker likeness is enough right beside another pair. Last, a pair takes in the units around it that
+make its sides more alike, which follows splits and merges.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from .arrays import Bools, Floats, Ints, Matrix
+from .arrays import Bools, Floats, Matrix
 
-# The least similarity for a pair that may stand anywhere, and for one that is close to another.
-ANYWHERE, NEARBY = 0.25, 0.2
-REACH = 3  # how many units away is close
-CONTEXT_WEIGHT = 0.3  # the share of a similarity that comes from the units close by
-# Added to squared lengths for ANYWHERE, since unrelated documents share a word or a heading too.
-SHRINKAGE = 2.0
-# The share of words in common that pairs two units in one place, which may be too short for terms.
-IN_PLACE = 0.4
-_LEAST_GAIN = 0.1  # in similarity, times the share of a link that a unit would be
+# The least similarity for a pair that may stand anywhere, and for one beside another.
+_ANYWHERE, _BESIDE = 0.25, 0.2
+_SHARED_WORDS = 0.4  # this share also pairs units beside a pair, which may be too short for terms
+# So many units on either side are a unit's context, which has this share of its similarity.
+_CONTEXT_UNITS, _CONTEXT_WEIGHT = 3, 0.3
+_SHRINKAGE = 2.0  # added to squared lengths, since unrelated documents share a word or two too
+_LEAST_GAIN = 0.03  # in similarity, for which a pair takes in another paragraph
 _CANDIDATES = 5  # for each unit
 _CELLS = 1_000_000  # of the matrix of all similarities, at a time
 
@@ -37,6 +34,16 @@ class Units(NamedTuple):
     vectors: Matrix  # a centred row for each unit, perhaps with no columns
     continues: Bools  # whether each is in one paragraph with the unit before
 
+    def sums(self, runs: Sequence[range]) -> tuple[csr_array, Matrix]:
+        """The terms and the vector of each run of units, as rows of length 1."""
+        runs = [range(max(run.start, 0), min(run.stop, len(self.words))) for run in runs]
+        members, offsets = [i for run in runs for i in run], np.cumsum([0, *map(len, runs)])
+        shape = len(runs), len(self.words)
+        summing = csr_array((np.ones(len(members), np.float32), members, offsets), shape)
+        terms, vectors = summing @ self.terms, summing @ self.vectors
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+        return diags_array(1 / np.sqrt(terms.power(2).sum(axis=1) + 1e-9)) @ terms, vectors
+
 
 class Link(NamedTuple):
     """Units of each version that correspond."""
@@ -47,14 +54,17 @@ class Link(NamedTuple):
 
 def pair_units(old: Units, new: Units) -> list[Link]:
     """The links, in the new version's order. No unit is in two. Memory is linear in the units."""
-    pairing = _Pairing(old, new)
-    pairing.pair_equal()
-    pairing.pair_best(pairing.likeliest(), ANYWHERE)
-    n_tried = 0
-    while recent := pairing.pairs[n_tried:]:
-        n_tried = len(pairing.pairs)
-        pairing.pair_best(pairing.close_to(recent), 0)
-    pairing.pair_in_place()
+    pairing, ends = _Pairing(old, new), [(-1, -1), (len(old.words), len(new.words))]
+    # Most units are unchanged, and those that occur once need no search.
+    counts, places = Counter([*old.words, *new.words]), {w: i for i, w in enumerate(old.words)}
+    pairing.pair_best(
+        [(places[w], j) for j, w in enumerate(new.words) if counts[w] == 2 and w in places]
+    )
+    for end in ends:
+        pairing.follow(*end, pairing.are_equal)
+    pairing.pair_best(list(pairing.likeliest()))
+    for pair in [*pairing.pairs, *ends]:
+        pairing.follow(*pair, pairing.are_alike)
     return [pairing.grow(i, j) for i, j in sorted(pairing.pairs, key=lambda pair: pair[1])]
 
 
@@ -71,149 +81,100 @@ def have_moved(links: list[Link], weights: Sequence[int]) -> Bools:
     return ~stays[ranks]
 
 
-class _Rows(NamedTuple):
-    """Passages, scaled so that their dot products are cosines."""
+class _Pairing:
+    """The pairs so far, of an old unit i and a new unit j, and the units that are still free."""
 
-    terms: csr_array
-    vectors: Matrix
+    def __init__(self, old: Units, new: Units) -> None:
+        self.old, self.new = old, new
+        self.free_old, self.free_new = set(range(len(old.words))), set(range(len(new.words)))
+        self.pairs: list[tuple[int, int]] = []
 
-    def take(self, rows: Ints) -> "_Rows":
-        return _Rows(self.terms[rows], self.vectors[rows])
+    def similarities(self, links: Sequence[Link]) -> Floats:
+        old_terms, old_vectors = self.old.sums([link.old for link in links])
+        new_terms, new_vectors = self.new.sums([link.new for link in links])
+        return _mix((old_terms * new_terms).sum(axis=1), (old_vectors * new_vectors).sum(axis=1))
+
+    def are_equal(self, i: int, j: int) -> bool:
+        return self.old.words[i] == self.new.words[j]
+
+    def are_alike(self, i: int, j: int) -> bool:
+        shared = SequenceMatcher(None, self.old.words[i], self.new.words[j]).ratio()
+        return shared >= _SHARED_WORDS or self.similarities([_around(i, j)])[0] >= _BESIDE
+
+    def likeliest(self) -> Iterator[tuple[int, int]]:
+        """For each free new unit, the free old ones that are most like it."""
+        old, new = sorted(self.free_old), sorted(self.free_new)
+        if not old:
+            return
+        old_terms, old_vectors = self.old.sums([range(i, i + 1) for i in old])
+        for block in np.array_split(new, len(old) * len(new) // _CELLS + 1):
+            terms, vectors = self.new.sums([range(j, j + 1) for j in block])
+            table = _mix((terms @ old_terms.T).toarray(), vectors @ old_vectors.T)
+            ranks = np.argpartition(-table, min(_CANDIDATES, len(old) - 1))[:, :_CANDIDATES]
+            yield from (
+                (old[k], j)
+                for j, row in zip(block.tolist(), ranks, strict=True)
+                for k in np.sort(row)
+            )
+
+    def pair_best(self, candidates: list[tuple[int, int]]) -> None:
+        """Pair the candidates, most similar first, as long as both units are free."""
+        own = self.similarities([_around(i, j) for i, j in candidates])
+        context = self.similarities([_around(i, j, _CONTEXT_UNITS) for i, j in candidates])
+        old, new = (units.terms.power(2).sum(axis=1) for units in (self.old, self.new))
+        squares = np.array([(old[i], new[j]) for i, j in candidates]).reshape(-1, 2)
+        shrunk = own * np.sqrt(squares / (squares + _SHRINKAGE)).prod(axis=1)
+        scores = (1 - _CONTEXT_WEIGHT) * shrunk + _CONTEXT_WEIGHT * context
+        for k in np.argsort(-scores, kind="stable"):
+            i, j = candidates[k]
+            if scores[k] >= _ANYWHERE and own[k] >= _BESIDE and self._are_free(i, j):
+                self._pair(i, j)
+                self.follow(i, j, self.are_equal)
+
+    def follow(self, i: int, j: int, fits: Callable[[int, int], bool]) -> None:
+        """Pair the units after these two, and those before them, for as long as they fit."""
+        for step in 1, -1:
+            a, b = i + step, j + step
+            while self._are_free(a, b) and fits(a, b):
+                self._pair(a, b)
+                a, b = a + step, b + step
+
+    def grow(self, i: int, j: int) -> Link:
+        """Take in the rest of each paragraph, and other free neighbours while they help."""
+        link = _around(i, j)
+        while wider := next(self._widenings(link), None):
+            link = wider
+            self.free_old.difference_update(link.old)
+            self.free_new.difference_update(link.new)
+        return link
+
+    def _widenings(self, link: Link) -> Iterator[Link]:
+        sides = ("old", self.old, self.free_old), ("new", self.new, self.free_new)
+        for (name, version, free), run in zip(sides, link, strict=True):
+            for unit, edge in (run.start - 1, run.start), (run.stop, run.stop):
+                if unit in free:
+                    longer = range(min(run.start, unit), max(run.stop, unit + 1))
+                    wider = link._replace(**{name: longer})
+                    if version.continues[edge] or self._is_closer(wider, link):
+                        yield wider
+
+    def _is_closer(self, wider: Link, link: Link) -> bool:
+        after, before = self.similarities([wider, link])
+        return bool(after > before + _LEAST_GAIN)
+
+    def _are_free(self, i: int, j: int) -> bool:
+        return i in self.free_old and j in self.free_new
+
+    def _pair(self, i: int, j: int) -> None:
+        self.pairs.append((i, j))
+        self.free_old.remove(i)
+        self.free_new.remove(j)
 
 
-class _Side:
-    def __init__(self, units: Units) -> None:
-        self.units, n = units, len(units.words)
-        self.is_free = np.ones(n, dtype=bool)
-        squares = units.terms.power(2).sum(axis=1)
-        self.shrinking = np.sqrt(squares / (squares + SHRINKAGE))
-        self.own = self.sums([range(i, i + 1) for i in range(n)])
-        self.context = self.sums(
-            [range(max(i - REACH, 0), min(i + REACH + 1, n)) for i in range(n)]
-        )
-
-    def can_pair(self, i: int) -> bool:
-        return 0 <= i < len(self.is_free) and bool(self.is_free[i])
-
-    def size(self, run: range) -> int:
-        return sum(len(self.units.words[i]) for i in run)
-
-    def sums(self, runs: list[range]) -> _Rows:
-        members = [i for run in runs for i in run]
-        offsets = np.cumsum([0, *map(len, runs)])
-        shape = len(runs), len(self.is_free)
-        summing = csr_array((np.ones(len(members), np.float32), members, offsets), shape)
-        terms, vectors = summing @ self.units.terms, summing @ self.units.vectors
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
-        return _Rows(diags_array(1 / np.sqrt(terms.power(2).sum(axis=1) + 1e-9)) @ terms, vectors)
+def _around(i: int, j: int, reach: int = 0) -> Link:
+    return Link(range(i - reach, i + reach + 1), range(j - reach, j + reach + 1))
 
 
 def _mix(of_terms: np.ndarray, of_vectors: np.ndarray) -> Floats:
     """Vectors find paraphrases. Squared, since any two passages on one subject are fairly close."""
     return np.maximum(of_terms, of_vectors * abs(of_vectors))
-
-
-def _cosines(old: _Rows, new: _Rows) -> Floats:
-    """Of each row with its counterpart."""
-    return _mix((old.terms * new.terms).sum(axis=1), (old.vectors * new.vectors).sum(axis=1))
-
-
-class _Pairing:
-    def __init__(self, old: Units, new: Units) -> None:
-        self.old, self.new = _Side(old), _Side(new)
-        self.pairs: list[tuple[int, int]] = []
-
-    def pair_equal(self) -> None:
-        """From each unit that is once in either version, and from both ends."""
-        old, new = self.old.units.words, self.new.units.words
-        counts, places = Counter([*old, *new]), {key: i for i, key in enumerate(old)}
-        single = [(places[k], j) for j, k in enumerate(new) if counts[k] == 2 and k in places]
-        self.pair_best(single, ANYWHERE)
-        self._extend(-1, -1)
-        self._extend(len(old), len(new))
-
-    def pair_in_place(self) -> None:
-        """Where both versions have the same number of free units after a pair."""
-        old, new = self.old.units.words, self.new.units.words
-        for i, j in [(-1, -1), *self.pairs]:
-            gap = []
-            while self._can_pair(i := i + 1, j := j + 1):
-                gap.append((i, j))
-            for a, b in () if self.old.can_pair(i) or self.new.can_pair(j) else gap:
-                if SequenceMatcher(None, old[a], new[b]).ratio() >= IN_PLACE:
-                    self._pair(a, b)
-
-    def pair_best(self, candidates: Iterable[tuple[int, int]], least: float) -> None:
-        """Pair the candidates, most similar first, as long as both units are free."""
-        old, new = np.array(sorted(set(candidates)), dtype=np.int64).reshape(-1, 2).T
-        own = _cosines(self.old.own.take(old), self.new.own.take(new))
-        context = _cosines(self.old.context.take(old), self.new.context.take(new))
-        shrunk = own * self.old.shrinking[old] * self.new.shrinking[new]
-        scores = (1 - CONTEXT_WEIGHT) * shrunk + CONTEXT_WEIGHT * context
-        for k in np.argsort(-scores, kind="stable"):
-            i, j = int(old[k]), int(new[k])
-            if scores[k] >= least and own[k] >= NEARBY and self._can_pair(i, j):
-                self._pair(i, j)
-                self._extend(i, j)
-
-    def likeliest(self) -> Iterator[tuple[int, int]]:
-        """For each free new unit, the free old ones that are most like it."""
-        old, new = self.old.is_free.nonzero()[0], self.new.is_free.nonzero()[0]
-        columns, n_kept = self.old.own.take(old), min(_CANDIDATES, len(old))
-        for block in np.array_split(new, len(old) * len(new) // _CELLS + 1) if n_kept else ():
-            rows = self.new.own.take(block)
-            table = _mix((rows.terms @ columns.terms.T).toarray(), rows.vectors @ columns.vectors.T)
-            best = old[np.argpartition(-table, n_kept - 1, axis=1)[:, :n_kept]]
-            yield from zip(best.ravel().tolist(), block.repeat(n_kept).tolist(), strict=True)
-
-    def close_to(self, pairs: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-        """The free units that come shortly after a pair in both versions, or shortly before."""
-        steps = range(1, REACH + 1)
-        for (i, j), sign, a, b in product(pairs, (1, -1), steps, steps):
-            if self._can_pair(i + sign * a, j + sign * b):
-                yield i + sign * a, j + sign * b
-
-    def grow(self, i: int, j: int) -> Link:
-        """Take in the rest of each paragraph, and other free neighbours while they help."""
-        link = Link(range(i, i + 1), range(j, j + 1))
-        while options := list(self._widenings(link)):
-            links = [link, *(wider for wider, _ in options)]
-            scores = _cosines(
-                self.old.sums([link.old for link in links]),
-                self.new.sums([link.new for link in links]),
-            )
-            sizes = np.array([self.old.size(old) + self.new.size(new) for old, new in links])
-            scores -= _LEAST_GAIN * (1 - sizes[0] / sizes)
-            scores[1:] += [is_same_paragraph for _, is_same_paragraph in options]
-            if not (best := scores.argmax()):
-                break
-            link = links[best]
-            self.old.is_free[link.old], self.new.is_free[link.new] = False, False
-        return link
-
-    def _widenings(self, link: Link) -> Iterator[tuple[Link, bool]]:
-        """Each link with one more unit, and whether that is more of the same paragraph."""
-        is_equal = [self.old.units.words[i] for i in link.old] == [
-            self.new.units.words[j] for j in link.new
-        ]
-        for name, version, run in ("old", self.old, link.old), ("new", self.new, link.new):
-            for unit, edge in (run.start - 1, run.start), (run.stop, run.stop):
-                if version.can_pair(unit) and (version.units.continues[edge] or not is_equal):
-                    wider = range(min(run.start, unit), max(run.stop, unit + 1))
-                    yield link._replace(**{name: wider}), version.units.continues[edge]
-
-    def _can_pair(self, i: int, j: int) -> bool:
-        return self.old.can_pair(i) and self.new.can_pair(j)
-
-    def _pair(self, i: int, j: int) -> None:
-        self.pairs.append((i, j))
-        self.old.is_free[i] = self.new.is_free[j] = False
-
-    def _extend(self, i: int, j: int) -> None:
-        """Pair the equal units that follow these two, and those that lead up to them."""
-        old, new = self.old.units.words, self.new.units.words
-        for step in 1, -1:
-            a, b = i + step, j + step
-            while self._can_pair(a, b) and old[a] == new[b]:
-                self._pair(a, b)
-                a, b = a + step, b + step
