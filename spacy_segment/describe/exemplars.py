@@ -1,6 +1,7 @@
 """The sentence that stands for a segment, and can stand alone."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from spacy.tokens import Doc, Span
@@ -59,10 +60,20 @@ def _standing(doc: Doc, first: int, last: int, end: int) -> float:
             standing = _ENDS[mark]
             break
     opening = doc[first].text
-    lower = opening.lower()
-    if patterns.CAPTION.match(doc[first : first + 3].text) or _FOOTNOTE.fullmatch(opening):
+    # Few words can open a caption, and the text of a Span is slow to make.
+    if _may_open_caption(opening) and patterns.CAPTION.match(doc[first : first + 3].text):
         return standing * _CAPTION
-    is_reference = len(lower) < 4 and lower.isdecimal()  # which begins with its number
-    if is_reference or (_LEANING.fullmatch(lower) and doc.lang_ == "en"):
-        standing *= _DEPENDENT
-    return standing * (_LOWER_CASE if opening.islower() else 1)
+    return standing * _opening_factor(opening, doc.lang_)
+
+
+@lru_cache(maxsize=4096)
+def _may_open_caption(word: str) -> bool:
+    return any(patterns.CAPTION.match(f"{word}{dot} 1") for dot in ("", "."))
+
+
+@lru_cache(maxsize=4096)
+def _opening_factor(word: str, lang: str) -> float:
+    if _FOOTNOTE.fullmatch(word):
+        return _CAPTION
+    is_leaning = lang == "en" and _LEANING.fullmatch(word.lower())
+    return (_DEPENDENT if is_leaning else 1) * (_LOWER_CASE if word.islower() else 1)

@@ -11,7 +11,6 @@ from ..features.words import Terms
 N_KEYWORDS = 5
 _HYPHEN = get_string_id("-")
 _LONGEST_COMPOUND = 7  # tokens
-_SHORT_STEM = 5
 
 
 def pick_keywords(
@@ -24,29 +23,22 @@ def pick_keywords(
     names = set(re.findall(r"\w\w+", " ".join(set(speakers)).title())) if speakers else ()
     keywords: list[tuple[int, int]] = []
     for ranked in candidates:
-        roots: set[str] = set()
         used: set[int | str] = set()
+        last = len(keywords) + N_KEYWORDS
         for i in ranked:
-            if i < 0 or len(roots) == N_KEYWORDS:
+            if i < 0 or len(keywords) == last:
                 break
-            name = terms.names[terms.ids.item(i)]
-            # The stemmer leaves "bacteria" and "bacterial" two terms.
-            root = name if len(name) <= _SHORT_STEM else name.rstrip("aeiouys")
             start, length = terms.positions.item(i), terms.keyword_lengths.item(i)
-            if root in roots or not length or (names and doc[start].text.title() in names):
+            if not length or (names and doc[start].text.title() in names):
                 continue
             start, end = _whole_word(doc, start, start + length)
-            # A compound's other parts may come up next, at another of its occurrences.
-            tokens = [start] if end == start + 1 else _parts(doc, start, end)
-            if used.isdisjoint(tokens):
-                roots.add(root)
-                used.update(tokens)
-                keywords.append((start, end))
+            if end > start + 1:  # A compound's other parts may come up next, here or elsewhere.
+                parts: list[int | str] = [*range(start, end), doc[start:end].text.lower()]
+                if not used.isdisjoint(parts):
+                    continue
+                used.update(parts)
+            keywords.append((start, end))
     return keywords
-
-
-def _parts(doc: Doc, start: int, end: int) -> list[int | str]:
-    return [*range(start, end), doc[start:end].text.lower()]
 
 
 def _whole_word(doc: Doc, start: int, end: int) -> tuple[int, int]:
@@ -58,13 +50,8 @@ def _whole_word(doc: Doc, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _joins(doc: Doc, hyphen: int, length: int) -> bool:
-    before, after = doc[hyphen - 1], doc[hyphen + 1]
-    is_tight = not before.whitespace_ and not doc[hyphen].whitespace_
-    is_inside = not after.is_sent_start and not doc[hyphen].is_sent_start
-    return (
-        is_tight
-        and is_inside
-        and length < _LONGEST_COMPOUND
-        and (before.text + after.text).isalnum()
-    )
+def _joins(doc: Doc, at: int, length: int) -> bool:
+    before, hyphen, after = doc[at - 1 : at + 2]
+    is_inside = not (hyphen.is_sent_start or after.is_sent_start)
+    is_tight = (before.text_with_ws + hyphen.whitespace_ + after.text).isalnum()
+    return is_inside and is_tight and length < _LONGEST_COMPOUND

@@ -6,8 +6,7 @@ from ..core.arrays import Bools, Floats, Ids, Ints
 from ..core.jit import kernel
 
 # In words. A shorter sentence gains nothing by being short, and a fragment loses.
-_SHORT_SENTENCE = 16
-_FRAGMENT = 11
+_SHORT_SENTENCE, _FRAGMENT = 16, 11
 _LONG_SENTENCE = 60  # beyond which it is likely a list, a formula or several sentences
 _LENGTH_POWER = 0.8
 # References, lists of names and tables have less than this much of the text's share of stop words.
@@ -33,19 +32,20 @@ def score_terms_and_sentences(
     zeros of shape (5, terms), and `best_terms` has a row of -1 for each segment. Ties go to the
     earlier. O(occurrences x the length of a row).
     """
-    counts, as_keyword, in_sentence, last_seen = scratch[0], scratch[1], scratch[2], scratch[3]
-    totals, n_content = scratch[4], 0
+    totals, counts, weights, last_seen = scratch[0], scratch[1], scratch[2], scratch[3]
+    top_priors, n_content = scratch[4], 0
     for i in range(len(ids)):
         totals[ids[i]] += 1
         n_content += not is_stop[ids[i]]
     few_stop_words = _FEW_STOP_WORDS * (1 - n_content / (len(ids) + 1e-9))
     for segment in range(len(segments) - 1):
-        first, last = sentences[segments[segment]], sentences[segments[segment + 1]]
-        best, size = best_terms[segment], 1e-9
-        for i in range(first, last):
+        size = 1e-9
+        for i in range(sentences[segments[segment]], sentences[segments[segment + 1]]):
             counts[ids[i]] += 1
+            top_priors[ids[i]] = max(top_priors[ids[i]], priors[i])
             size += not is_stop[ids[i]]
         size_ratio = (n_content - size + len(totals)) / size
+        best = best_terms[segment]
         for sentence in range(segments[segment], segments[segment + 1]):
             total, n_stop_words = 1e-6, 0  # so that a blank sentence is the last choice
             for i in range(sentences[sentence], sentences[sentence + 1]):
@@ -56,36 +56,29 @@ def score_terms_and_sentences(
                 count = counts[term]
                 if count > 0:  # its first occurrence in the segment
                     contrast = math.log(1 + size_ratio * count / (totals[term] - count + 2))
-                    # Being frequent in the segment counts for less than being rare outside it.
-                    as_keyword[term] = (count - 0.5) ** 0.7 * contrast * math.sqrt(contrast)
-                    in_sentence[term] = math.log(count + 0.1) * contrast
-                    counts[term] = 0
-                # An insertion sort, in which a better occurrence displaces its term's earlier one.
-                score, slot, is_placed = as_keyword[term] * priors[i], len(best) - 1, False
-                worst = best[slot]
-                if score > (as_keyword[ids[worst]] * priors[worst] if worst >= 0 else 0.0):
-                    for j in range(slot):
-                        if best[j] < 0 or ids[best[j]] == term:
-                            slot = j
-                            break
-                    while slot >= 0 and (
-                        best[slot] < 0 or score > as_keyword[ids[best[slot]]] * priors[best[slot]]
-                    ):
-                        displaced = best[slot]
-                        best[slot] = i
-                        if is_placed:
-                            best[slot + 1] = displaced
-                        is_placed, slot = True, slot - 1
+                    weights[term], counts[term] = math.log(count + 0.1) * contrast, 0
+                if priors[i] > 0 and priors[i] == top_priors[term]:  # its best occurrence
+                    top_priors[term] = 0
+                    _insert(best, i, ids, weights, priors)
                 # Saying a word twice makes a sentence no more typical.
                 if last_seen[term] != sentence + 1:
                     last_seen[term] = sentence + 1
-                    total += in_sentence[term]
+                    total += weights[term]
             length = sentences[sentence + 1] - sentences[sentence]
-            if length < _FRAGMENT:
-                total *= length / _FRAGMENT
-            elif length > _LONG_SENTENCE:
-                total *= (_LONG_SENTENCE / length) ** 2
-            if n_stop_words < few_stop_words * length:
-                total *= _NOT_PROSE
-            padded = length if length > _SHORT_SENTENCE else _SHORT_SENTENCE
-            sentence_scores[sentence] = total / padded**_LENGTH_POWER
+            total *= min(length / _FRAGMENT, 1, (_LONG_SENTENCE / max(length, 1)) ** 2)
+            total /= max(length, _SHORT_SENTENCE) ** _LENGTH_POWER
+            is_prose = n_stop_words >= few_stop_words * length
+            sentence_scores[sentence] = total if is_prose else total * _NOT_PROSE
+
+
+@kernel
+def _insert(best: Ints, new: int, ids: Ids, weights: Floats, priors: Floats) -> None:
+    """Put an occurrence in its place among the `best`, and drop the last of them."""
+    score = weights[ids[new]] * priors[new]
+    for slot in range(len(best) - 1, -1, -1):
+        old = best[slot]
+        if old >= 0 and weights[ids[old]] * priors[old] >= score:
+            break
+        best[slot] = new
+        if slot + 1 < len(best):
+            best[slot + 1] = old

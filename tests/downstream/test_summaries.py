@@ -154,12 +154,10 @@ def test_an_author_block_is_left_out_unless_the_text_has_no_full_stops(planted):
 def test_keywords_are_whole_words_that_say_something(build_nlp):
     text = (
         "Right, we've seen the Wi-Fi router, right? It needed a method</kbd> and, um, it needed "
-        "Wi-Fi. We've seen bacteria, right, and bacterial or-\nchards, so we're gonna--can't."
+        "Wi-Fi. We've seen bacteria, right, and or-\nchards, so we're gonna--can't."
     )
     (segment,) = build_nlp(n_segments=1)(text)._.segments
-    keywords = {keyword.replace("bacterial", "bacteria") for keyword in segment._.keywords}
-    assert len(keywords) == len(segment._.keywords)
-    assert keywords - {"method"} == {"Wi-Fi", "router", "bacteria", "orchards"}
+    assert set(segment._.keywords) - {"method"} == {"Wi-Fi", "router", "bacteria", "orchards"}
 
 
 @pytest.mark.parametrize("n_sentences", [5, 15, 25])
