@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import spacy
+from chat_server import serve
 from commands import BREAD, EXAMPLES, LEAFLETS, STARS, TEXT, ids, records, run, texts
 from typer.main import get_command
 
@@ -188,6 +189,9 @@ def test_align_saves_topics_that_later_runs_use():
     assert {topic for row in ids(found) for topic in row} - {None} == {0, 1, 2, 3}
     assert records("align", found[3]["id"], "--model", "deep/model") == [found[3]]
     assert records("split", found[3]["id"], "--model", "deep/model") == [found[3]]
+    assert records("split", found[3]["id"], "--model", "deep/model", "--max-tokens", 900) == [
+        found[3]
+    ]
     doc = spacy.load("deep/model")(Path(found[3]["id"]).read_text(encoding="utf-8"))
     assert doc._.alignment_ids == ids(found)[3]
     assert run("align", LEAFLETS, "--model", "deep/model").stdout.startswith("4 topics\n")
@@ -209,6 +213,12 @@ def test_evaluate_sets_baselines_beside_the_scores():
     }
     assert [row["count_ratio"] for row in rows.values()] == [1, 0.5, 1]
     assert "never cutting" in run("evaluate", "gold.jsonl").stdout
+
+
+def test_evaluate_can_tell_the_number_of_segments():
+    Path("gold.jsonl").write_text(json.dumps({"units": BREAD + STARS, "masses": [2] * 6}))
+    (told,), (untold,) = (records("evaluate", "gold.jsonl", *flag) for flag in (["--known"], []))
+    assert untold["ap_segmenter"]["count_ratio"] < told["ap_segmenter"]["count_ratio"] == 1
 
 
 def test_a_gold_record_chooses_its_language_unless_a_flag_does():
@@ -345,6 +355,22 @@ def test_a_language_model_writes_titles_and_summaries(monkeypatch):
     assert [segment["title"] for segment in record["segments"]] == ["Baking", "The night sky"]
     written = run("summarize", *flags, "--generate").stdout
     assert written == "Baking\n    Baking\n\nThe night sky\n    The night sky\n"
+
+
+def test_a_written_summary_is_used_only_if_it_fits():
+    sky = "The night sky" + " and more" * 20
+
+    def reply(request):
+        return "Baking" if "yeast" in request.prompt else sky
+
+    with serve(reply) as server:
+        flags = "a.txt", "--segments", 2, "--titles", "mine", "--endpoint", server.url
+        (whole,) = records("summarize", *flags, "--generate")
+        (short,) = records("summarize", *flags, "--generate", "--max-tokens", 30)
+    assert whole["segments"][0]["title"] == "Baking"
+    assert [segment["summary"] for segment in whole["segments"]] == ["Baking", sky]
+    assert short["segments"][0]["summary"] == "Baking"
+    assert short["segments"][1]["summary"] in " ".join(STARS)
 
 
 @pytest.mark.parametrize(

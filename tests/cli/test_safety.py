@@ -104,6 +104,12 @@ def test_an_output_replaces_no_input(saved, monkeypatch, capsys, arguments):
     assert contents(".") == before
 
 
+def test_an_output_stays_as_private_as_the_file_that_it_replaces():
+    Path("out.txt").touch(0o600)
+    run("split", "a.txt", "--output", "out.txt")
+    assert Path("out.txt").stat().st_mode & 0o777 == 0o600
+
+
 def test_standard_output_is_not_appended_to_an_input(monkeypatch):
     with Path("a.txt").open("a") as output:
         monkeypatch.setattr(sys, "stdout", output)

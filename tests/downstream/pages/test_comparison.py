@@ -35,6 +35,13 @@ def test_changed_words_are_marked_by_more_than_colour(visit, rules, screen):
     assert page.fits_the_width()
 
 
+def test_the_changes_are_listed_under_their_titles(visit, rules):
+    page = visit(rules)
+    assert page.texts("nav .entry") == page.texts("main h2")
+    page.click("nav a", "Bees")
+    assert page.texts("section[aria-current] h2") == ["Bees"]
+
+
 def test_unchanged_parts_are_folded(visit, rules):
     page = visit(rules)
     assert not any("wheelbarrows" in text for text in page.texts(".text"))
