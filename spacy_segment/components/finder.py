@@ -92,7 +92,14 @@ class PassageFinder(StatefulPipe):
                 "such as {'warranty': 'no warranty, as is'}, `examples`, or both."
             )
         asked = {k: Query(", ".join(words.get(k, ())), len(right.get(k, ()))) for k in labels}
-        seeds = [s for k in labels for s in self._seeds(k, asked[k], right.get(k), wrong.get(k))]
+        seeds: list[Seed] = []
+        for label, query in asked.items():
+            kind, text = (
+                ("query", query.words) if label in words else ("name", label.replace("_", " "))
+            )
+            seeds += self._seeds(label, kind, [text])
+            seeds += self._seeds(label, "example", right.get(label, []))
+            seeds += self._seeds(label, "counterexample", wrong.get(label, []))
         kept = sample(((doc, len(doc)) for doc in map(check_doc, docs) if len(doc)), FIT_SIZE)
         read = in_batches(self, self._encode, batches_of(kept, *_BATCH))
         documents = [to_document(encoded) for _, encoded in read]
@@ -113,26 +120,23 @@ class PassageFinder(StatefulPipe):
             for label, texts in given.items()
             for text in texts
         ]
-        self._words = known_words(
-            frequent_words(kept), terms, self._extractor.words, self._nlp.vocab
-        )
+        self._words = self._known(frequent_words(kept))
 
-    def _seeds(
-        self, label: str, query: Query, right: list[str] | None, wrong: list[str] | None
-    ) -> Iterator["Seed"]:
+    def _known(self, words: list[str]) -> list[str]:
+        """Those that give terms which the finder has."""
+        terms = self._finder.columns if self._finder else {}
+        return known_words(words, terms, self._extractor.words, self._nlp.vocab)
+
+    def _seeds(self, label: str, kind: Any, texts: list[str]) -> Iterator["Seed"]:
         from ..core.finding.fitting import Seed
 
-        texts: list[tuple[Any, str]] = [("query", query.words)]
-        if right and not query.words:
-            texts = [("name", label.replace("_", " "))]
-        texts += [("example", text) for text in right or ()]
-        texts += [("counterexample", text) for text in wrong or ()]
-        for kind, text in texts:
-            doc = next(self.preprocess([self._nlp.make_doc(text or " ")]))
-            units = _phrase_starts if kind in ("query", "name") else lambda _: [0]
-            arrays = to_document(replace(self._extractor, units=units).encode([doc], Request())[0])
+        units = _phrase_starts if kind in ("query", "name") else lambda _: [0]
+        docs = list(self.preprocess(self._nlp.make_doc(text or " ") for text in texts))
+        for encoded in replace(self._extractor, units=units).encode(docs, Request()):
+            arrays = to_document(encoded)
             arrays = replace(arrays, heading_depths=np.zeros(arrays.n_units, dtype=np.int64))
             if not arrays.names and kind != "name":
+                text = encoded.doc.text
                 raise ValueError(f"The {kind} {text!r:.80} for {label!r} has no words. Give some.")
             if kind != "name" or not arrays.is_stop.all():  # "A" or "first" describes nothing
                 yield Seed(label, kind, arrays)
@@ -188,12 +192,12 @@ class PassageFinder(StatefulPipe):
         """From each passage's first unit, and its log odds for each label."""
         from ..topics.candidates import decided, runs, trimmed
 
-        doc, is_content = encoded.doc, encoded.structure.is_content
+        doc, structure = encoded.doc, encoded.structure
         edges = np.append(encoded.edges[starts], len(doc))
         if self._examples:
-            log_odds = decided(doc, edges, self._examples, log_odds)
+            log_odds = decided(structure, edges, self._examples, log_odds)
         candidates = [
-            (*trimmed(doc, int(edges[start]), int(edges[end]), is_content), label, score)
+            (*trimmed(structure, int(edges[start]), int(edges[end])), label, score)
             for label, column in zip(self.labels, log_odds.T, strict=True)
             for start, end, score in runs(column, is_divided, self.threshold)
         ]
@@ -212,11 +216,7 @@ class PassageFinder(StatefulPipe):
         queries = (Query(*query) for query in state.get("queries", ()))
         self._queries = dict(zip(finder.labels, queries, strict=True)) if finder else {}
         self._examples, self._words = state.get("examples", []), state.get("words", [])
-        if self._finder is not None:
-            known = known_words(
-                self._words, self._finder.columns, self._extractor.words, self._nlp.vocab
-            )
-            warn_of_changes(self.name, self._words, known)
+        warn_of_changes(self.name, self._words, self._known(self._words))
 
 
 @Language.factory(
@@ -270,10 +270,8 @@ def _phrase_starts(doc: Doc) -> list[int]:
 
 
 def _check_texts(name: str, given: Any) -> dict[str, list[str]]:
-    texts = {}
-    for label, value in (
-        given.items() if isinstance(given, Mapping) else [(None, given)] * bool(given)
-    ):
+    texts, given = {}, given or {}
+    for label, value in given.items() if isinstance(given, Mapping) else [(None, given)]:
         values = value if isinstance(value, list | tuple) else [value]
         is_text = all(isinstance(text, str | Span | Doc) for text in values)
         if not (label and isinstance(label, str) and values and is_text):

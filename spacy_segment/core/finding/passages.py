@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -112,7 +113,7 @@ class PassageTable:
         """A classifier has a weight for each feature and each number of a vector, then a bias."""
         n_features = self.counts.shape[1]
         weights, vector_weights = classifiers[:n_features], classifiers[n_features:-1]
-        scores = self.features @ weights + classifiers[-1]
+        scores = diags_array(self._scales) @ (self.counts @ weights) + classifiers[-1]
         if len(vector_weights) and (width := self.vectors.shape[1]):
             if width != len(vector_weights):
                 raise ValueError(
@@ -152,7 +153,7 @@ def words_and_units(
     documents: Sequence[DocumentArrays], terms: Mapping[str, int]
 ) -> tuple[Ints, Ints]:
     """For each word of the documents, its column or -1, and the number of its unit."""
-    words = [np.array([terms.get(n, -1) for n in d.names], np.int64)[d.ids] for d in documents]
+    words = [np.fromiter(map(terms.get, d.names, repeat(-1)), np.int64)[d.ids] for d in documents]
     sizes = np.concatenate([np.diff(document.offsets) for document in documents])
     return np.concatenate(words), np.repeat(np.arange(len(sizes)), sizes)
 
