@@ -26,7 +26,7 @@ _PAGE_WORD = r"(?i:page|seite|p[aá]gina|strona|стр\.?|p\.)"
 _DASHES = r"[-–—\[\] ]{0,3}"
 _PAGE_NUMBER = rf"{_DASHES}({_PAGE_WORD} )?(\d{{1,4}})(?: ?(?:/|of|von|de|sur) ?\d+)?{_DASHES}"
 _NUMBER_ALONE = re.compile(rf"{_PAGE_NUMBER}|[ivx]{{1,5}}")
-_NUMBER_LINE = re.compile(rf"\n[ \t]{{0,80}}{_PAGE_NUMBER}[ \t]*(?=\n|\Z)")
+_NUMBER_LINE = re.compile(rf"\n[ \t]{{0,80}}(?=\D{{0,11}}\d){_PAGE_NUMBER}[ \t]*(?=\n|\Z)")
 _LABELLED = re.compile(r"[^\W\d]+ \d+\W?|\d{1,2}\.? [^\W\d]+ \d{4}|[^\W\d]+ \d{1,2}, \d{4}")
 _NAMES_PAGE = re.compile(rf"{_PAGE_WORD} ?\d|\d ?(?:/|of|von|de|sur) ?\d|[-–—|\[] ?\d+ ?[-–—|\]]")
 _TOTAL = re.compile(r"(?i)[$€£¥]|\b(?:total|summe|eur|usd|gbp|chf)\b")

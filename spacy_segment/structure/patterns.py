@@ -35,7 +35,7 @@ _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f]")
 def is_finished(text: str) -> bool:
     """Whether it ends as a sentence does, or with a colon."""
     last = text[-1:]
-    return last == "." or not (last.isalpha() or _FINISHED.search(text[-16:]) is None)
+    return last in (".", "?") or not (last.isalpha() or _FINISHED.search(text[-16:]) is None)
 
 
 def has_leaders(text: str) -> bool:

@@ -39,7 +39,7 @@ def test_flowed_lines_are_joined(read):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r", " \n"])
 def test_line_ends_and_padding_divide_no_word(read, end):
-    head = "Content-Transfer-Encoding: quoted-printable\n\n"
+    head = f"Content-Transfer-Encoding: quoted-printable{end}{end.lstrip(' ')}"
     assert read("a.eml", head + f"Caf=C3=A9 be={end}es{end}").text == "Café bees"
 
 

@@ -16,6 +16,8 @@ OPENING = re.compile(r"(?i)(?:Received|Return-Path|Delivered-To|MIME-Version|Mes
 # HTML with this many times the words of its plain alternative has more to say than it.
 WORD_RATIO = 1.5
 
+# After the soft line break of quoted-printable (RFC 2045), and where the library trips over it.
+_PADDING = re.compile(rb"(?im)(=|^Content-Transfer-Encoding: *\S+)[ \t]+$")
 _TAG = re.compile(rb"(?is)<style.{0,50000}?</style>|<[^<>]*>|&nbsp;")
 _SHOWN_HEADERS = ("Subject", "From", "To", "Cc", "Date")
 # Outlook writes these larger character sets under the names of the smaller.
@@ -26,8 +28,7 @@ _SUPERSETS["ks_c_5601-1987"] = "cp949"
 @register_format("eml", [".eml"])
 def read_mail(source: Source) -> Iterator[Document]:
     data = source.read_bytes(html.MAX_MEGABYTES).removeprefix(b"\xef\xbb\xbf").lstrip()
-    # Spaces after the soft line break of quoted-printable are padding (RFC 2045).
-    data = re.sub(rb"(?m)=[ \t]+$", b"=", b"\n".join(data.splitlines()))
+    data = _PADDING.sub(rb"\1", b"\n".join(data.splitlines()))
     message = email.message_from_bytes(data, policy=policy.default)
     dropped: list[tuple[str, str]] = []
     try:
