@@ -1,7 +1,11 @@
+import warnings
+
 import pytest
 import spacy
+from typer.testing import CliRunner
 
 from spacy_segment import read_docs
+from spacy_segment.cli import app
 from spacy_segment.structure import get_structure
 
 
@@ -28,6 +32,22 @@ def read(nlp, write):
         return doc
 
     return read
+
+
+@pytest.fixture
+def split():
+    """Runs the command. A failure is a ValueError, and what else it says is a warning."""
+
+    def split(*arguments, output="json"):
+        command = ["split", *map(str, arguments), "--format", output]
+        result = CliRunner().invoke(app, command, catch_exceptions=False)
+        if result.exit_code:
+            raise ValueError(result.stderr.strip())
+        if result.stderr:
+            warnings.warn(result.stderr, stacklevel=2)
+        return result.stdout
+
+    return split
 
 
 @pytest.fixture

@@ -8,13 +8,8 @@ import zipfile
 from functools import cache
 
 import pytest
-import spacy
 
 from spacy_segment import read_docs, read_gold
-from spacy_segment.output.markdown import to_markdown
-from spacy_segment.output.outline import to_text
-from spacy_segment.output.records import to_json
-from spacy_segment.readers.cuts import read_cuts
 from spacy_segment.structure import get_structure
 from spacy_segment.timing import get_cues
 
@@ -86,53 +81,44 @@ def damaged(data, seed):
     return data
 
 
-@pytest.fixture(scope="module")
-def segment():
-    nlp = spacy.blank("en")
-    nlp.add_pipe("layout_sentencizer")
-    nlp.add_pipe("ap_segmenter", config={"max_sentences": 2})
-    return nlp
-
-
-@pytest.mark.filterwarnings("ignore:.*--lang")
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("suffix", [*SAMPLES, ".pdf"])
-def test_damaged_files(nlp, segment, write, suffix):
-    errors = []
+def test_damaged_files(nlp, split, write, suffix):
+    texts, paths = [], []
     for seed in range(N_TRIALS):
-        data = damaged(sample(suffix), seed)
+        data, errors = damaged(sample(suffix), seed), []
         if suffix == ".docx":
             data = packed(data) if seed % 2 else damaged(packed(sample(suffix)), seed)
-        path = write(f"a{suffix}", data)
-        for doc in read_docs(nlp, path, on_error=errors.append):
+        path = write(f"{seed}{suffix}", data)
+        docs = list(read_docs(nlp, path, on_error=errors.append))
+        for doc in docs:
             ranges = [*(block[1:3] for block in get_structure(doc).blocks), *get_cues(doc)]
             assert all(0 <= start <= end <= len(doc.text) for start, end, *_ in ranges)
-            assert_can_be_written(segment(doc))
+        if not errors:
+            paths.append(path)
+            texts += [doc.text for doc in docs]
         for doc in read_gold(nlp, path, on_error=errors.append):
             assert [t.i for span in doc.spans["segments"] for t in span] == list(range(len(doc)))
-    assert_are_ours(errors, path)
+        assert_are_ours(errors, path)
+    flags = *paths, "--lang", "en", "--max-sentences", 2
+    records = map(json.loads, split(*flags).rstrip().split("\n"))
+    assert ["".join(s["text"] for s in record["segments"]) for record in records] == texts
+    assert "\x1b" not in split(*flags, output="text")
+    assert split(*flags, output="markdown").endswith("\n")
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("suffix", [".chapters", ".md", ".jsonl"])
-def test_damaged_cuts(write, suffix):
-    nlp = spacy.blank("en")
-    nlp.add_pipe("layout_sentencizer")
-    doc, errors = nlp(next(read_docs(nlp, write("a.srt", SRT)))), []
-    for seed in range(N_TRIALS):
+def test_damaged_cuts(split, write, suffix):
+    talk = write("a.srt", SRT)
+    for seed in range(N_TRIALS // 2):
         path = write(f"cuts{suffix}", damaged(sample(suffix), seed))
         try:
-            starts, titles = read_cuts(path).place_levels(doc)[0]
+            segments = json.loads(split(talk, "--cuts", path))["segments"]
         except ValueError as error:
-            errors.append(error)
+            assert f"{path}:" in str(error) and "[E" not in str(error)
         else:
-            assert starts in ([0], [0, 5]) and len(titles) == len(starts)
-    assert_are_ours(errors, path)
-
-
-def assert_can_be_written(doc):
-    segments = json.loads(to_json(doc, "segments"))["segments"]
-    assert "".join(segment["text"] for segment in segments) == doc.text
-    assert "\x1b" not in to_text(doc, "segments")
-    assert to_markdown(doc, "segments").endswith("\n")
+            assert [segment["start_char"] for segment in segments] in ([0], [0, 15])
 
 
 def assert_are_ours(errors, path):

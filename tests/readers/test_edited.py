@@ -1,17 +1,11 @@
 """Edited outputs as cuts, and marked documents as gold."""
 
 import json
-import warnings
 
 import pytest
 import spacy
 
 from spacy_segment import read_docs, read_gold
-from spacy_segment.describe.editing import set_levels, set_segments
-from spacy_segment.output.chapters import to_chapters, to_podcast
-from spacy_segment.output.markdown import to_markdown
-from spacy_segment.output.records import to_json
-from spacy_segment.readers.cuts import read_cuts
 from spacy_segment.structure import get_structure
 
 SENTENCES = [
@@ -41,58 +35,83 @@ def nlp():
 
 
 @pytest.fixture
-def segmented(nlp, read):
-    def segmented(name="a.txt", content=TEXT, sentences=(0, 2, 4), titles=TITLES):
-        doc = nlp(read(name, content))
-        starts = [sentence.start for sentence in doc.sents]
-        set_segments(doc, [starts[i] for i in sentences], titles)
-        return doc
-
-    return segmented
+def sentence_starts(nlp):
+    return lambda path: [sentence.start_char for sentence in nlp(next(read_docs(nlp, path))).sents]
 
 
 @pytest.fixture
-def place(write):
-    def place(doc, content, name="cuts"):
-        starts, titles = read_cuts(write(name, content)).place_levels(doc)[0]
-        sentences = [sentence.start for sentence in doc.sents]
-        return list(map(sentences.index, starts)), titles
+def written(split, write, sentence_starts):
+    """What `split` writes for files that are cut before these sentences."""
+
+    def written(output, *paths, cuts=((0, 2, 4), (0, 1, 5)), titles=TITLES):
+        lines = []
+        for path, sentences in zip(paths, cuts, strict=False):
+            starts = zip(map(sentence_starts(path).__getitem__, sentences), titles, strict=False)
+            segments = [{"start_char": start, "title": title} for start, title in starts]
+            lines.append(json.dumps({"id": str(path), "segments": segments}))
+        return split(*paths, "--cuts", write("given", "\n".join(lines)), output=output)
+
+    return written
+
+
+@pytest.fixture
+def segments_of(split, write):
+    def segments_of(path, cuts, *flags):
+        return json.loads(split(path, "--cuts", write("cuts", cuts), *flags))["segments"]
+
+    return segments_of
+
+
+@pytest.fixture
+def place(segments_of, sentence_starts):
+    """The sentences before which a file is cut, and the titles."""
+
+    def place(path, cuts, *flags):
+        segments, starts = segments_of(path, cuts, *flags), sentence_starts(path)
+        return [starts.index(s["start_char"]) for s in segments], [s["title"] for s in segments]
 
     return place
 
 
-@pytest.mark.parametrize("writer", [to_json, to_markdown, to_chapters, to_podcast])
-@pytest.mark.parametrize("is_segmented", [True, False])
-def test_an_unedited_output_comes_back(segmented, place, writer, is_segmented):
-    doc = segmented("a.srt", CAPTIONS)
-    output = writer(doc, "segments")
-    if not is_segmented:
-        del doc.spans["segments"]
-    assert place(doc, output) == ([0, 2, 4], TITLES)
+@pytest.fixture
+def text(write):
+    return write("a.txt", TEXT)
 
 
-@pytest.mark.parametrize("writer", [to_markdown, to_chapters, to_podcast])
-def test_each_document_gets_its_own_cuts(segmented, place, writer):
-    docs = [segmented("a.srt", CAPTIONS), segmented("b.srt", CAPTIONS, (0, 1, 5))]
-    output = "\n".join(writer(doc, "segments", titled=True) for doc in docs)
-    assert [place(doc, output) for doc in docs] == [([0, 2, 4], TITLES), ([0, 1, 5], TITLES)]
+@pytest.fixture
+def talk(write):
+    return write("talk.en.srt", CAPTIONS)
+
+
+@pytest.mark.parametrize("output", ["json", "markdown", "chapters", "podcast"])
+def test_an_unedited_output_comes_back(written, place, talk, write, output):
+    assert place(talk, written(output, talk)) == ([0, 2, 4], TITLES)
+    paths = talk, write("b.srt", CAPTIONS)
+    both = written(output, *paths)
+    assert [place(path, both) for path in paths] == [([0, 2, 4], TITLES), ([0, 1, 5], TITLES)]
+    assert place(write("moved/b.srt", CAPTIONS), both)[0] == [0, 1, 5]
     with pytest.raises(ValueError, match=r"c\.srt"):
-        place(segmented("c.srt", CAPTIONS), output)
+        place(write("c.srt", CAPTIONS), both)
 
 
-def test_a_heading_that_was_no_cut_stays_none(segmented, place):
-    doc = segmented("a.md", MARKDOWN, (0, 4), None)
-    output = to_markdown(doc, "segments")
-    assert place(doc, output) == ([0, 4], ["Notes", "Trains"])
-    assert place(doc, output.replace("<!-- not a cut -->", ""))[0] == [0, 4, 7]
-    assert place(doc, output.replace("## Trains", ""))[0] == [0]
+def test_a_heading_that_was_no_cut_stays_none(written, place, write):
+    path = write("a.md", MARKDOWN)
+    output = written("markdown", path, cuts=[(0, 4)], titles=[None, None])
+    assert place(path, output) == ([0, 4], ["Notes", "Trains"])
+    assert place(path, output.replace("<!-- not a cut -->", ""))[0] == [0, 4, 7]
+    assert place(path, output.replace("## Trains", ""))[0] == [0]
 
 
-def test_a_moved_heading_goes_to_the_nearest_sentence(segmented, place):
-    edited = TEXT.replace("queen ", "queen\n## Eggs\n").replace(
-        " closed", "\n\nLoaves\n---\nclosed"
-    )
-    assert place(segmented(), edited, "cuts.md") == ([0, 1, 4], [None, "Eggs", "Loaves"])
+def test_a_moved_heading_goes_to_the_nearest_sentence(place, text):
+    edited = TEXT.replace("queen ", "queen\n## Eggs\n").replace(" closed", "\n\nBuns\n---\nclosed")
+    starts, titles = place(text, edited)
+    assert (starts, titles[1:]) == ([0, 1, 4], ["Eggs", "Buns"])
+
+
+def test_comments_that_name_files_are_no_documents(place, write):
+    comments = "# notes.txt\n# See https://example.org/terms.html\n#\n\n"
+    edited = comments + TEXT.replace("Bread", "\n\n## Buns\n\nBread")
+    assert place(write("a.txt", comments + TEXT), edited)[1][-1] == "Buns"
 
 
 def move_text(segments):
@@ -115,19 +134,35 @@ def divide(segments):
         (divide, [0, 2, 4, 5]),
     ],
 )
-def test_json_is_edited_by_its_offsets_or_its_texts(segmented, place, edit, expected):
-    doc = segmented()
-    record = json.loads(to_json(doc, "segments"))
+@pytest.mark.filterwarnings("ignore:.*limit of 2 sentences")
+def test_json_is_edited_by_its_offsets_or_its_texts(written, place, text, edit, expected):
+    record = json.loads(written("json", text))
     edit(record["segments"])
-    assert place(doc, json.dumps(record, indent=2))[0] == expected
+    assert place(text, json.dumps(record, indent=2), "--max-sentences", 2)[0] == expected
 
 
-def test_chapters_as_people_type_them(segmented, place):
-    listed = "My talk\n\n(1:50) - Trains\n00:04:05 Bread\nThanks for watching!"
-    assert place(segmented("a.srt", CAPTIONS), listed) == ([0, 2, 4], [None, "Trains", "Bread"])
+def test_an_offset_and_a_text_that_disagree_are_reported(written, place, text):
+    record = json.loads(written("json", text))
+    move_text(record["segments"])
+    with pytest.warns(UserWarning, match="To cut at the text instead"):
+        assert place(text, json.dumps(record), "--segments", 1)[0] == [0, 2, 4]
 
 
-@pytest.mark.parametrize("writer", [to_json, to_markdown])
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "My talk\n\n(1:50) - Trains\n00:04:05 Bread\nThanks for watching!",
+        "Trains - 2:00\nBread: 4:00",
+        "2:00 Trains\n4:00 Bread\n6:00 Closing music",
+        '{"chapters":[{"start_time":120,"title":"Trains"},{"start_time":240,"title":"Bread"}]}',
+    ],
+)
+def test_chapters_as_people_type_them(place, talk, listed):
+    starts, titles = place(talk, listed)
+    assert (starts, titles[1:]) == ([0, 2, 4], ["Trains", "Bread"])
+
+
+@pytest.mark.parametrize("output", ["json", "markdown"])
 @pytest.mark.parametrize(
     ("other", "message"),
     [
@@ -136,9 +171,11 @@ def test_chapters_as_people_type_them(segmented, place):
         ("A preface. " + TEXT, "line 1 .*has 'A preface"),
     ],
 )
-def test_cuts_of_another_text_say_where_it_differs(segmented, place, writer, other, message):
+def test_cuts_of_another_text_say_where_it_differs(
+    written, place, text, write, output, other, message
+):
     with pytest.raises(ValueError, match=f"cuts: it does not belong to .*b.txt: .*{message}"):
-        place(segmented("b.txt", other), writer(segmented(), "segments"))
+        place(write("b.txt", other), written(output, text))
 
 
 @pytest.mark.parametrize(
@@ -147,99 +184,109 @@ def test_cuts_of_another_text_say_where_it_differs(segmented, place, writer, oth
         ("a.txt", TEXT, "0:00 Bees", "no times"),
         ("a.srt", CAPTIONS, "0:00 Bees\n59:00 Late", "'Late' is at 59:00"),
         ("a.srt", CAPTIONS, "0:00 Bees\n2:5 Trains", "is no chapter"),
+        ("a.srt", CAPTIONS, '{"chapters": [{"startTime": -1}]}', "in seconds"),
+        ("a.srt", CAPTIONS, '{"segments": [{"start": 0, "text": "So."}]}', "a transcript"),
         ("a.txt", TEXT, '{"segments": [{"start_char": "7"}]}', "whole number"),
+        ("a.txt", TEXT, '{"segments": [{"start_char": -7}]}', "whole number"),
         ("a.txt", TEXT, '{"segments": [{"start_char": 7000}]}', "lies past"),
+        ("a.txt", TEXT, '{"segments": [{"title": "Bees"}]}', "must be an object"),
+        ("a.txt", TEXT, '{"text": "So."}', 'no list of "segments"'),
+        ("a.txt", TEXT, '{"id": 1, "segments": []}\n' * 2, "two documents"),
         ("a.txt", TEXT, "", "holds no cuts"),
     ],
 )
-def test_bad_cuts_are_named(segmented, place, name, content, cuts, message):
+def test_bad_cuts_are_named(place, write, name, content, cuts, message):
     with pytest.raises(ValueError, match=f"cuts: .*{message}"):
-        place(segmented(name, content), cuts)
+        place(write(name, content), cuts)
 
 
-def test_inner_levels_come_back_and_follow_a_moved_cut(segmented, write):
-    doc = segmented()
-    starts = [sentence.start for sentence in doc.sents]
-    levels = [(starts[::3], ["A", "B"]), ([*starts[:2], *starts[3::2]], ["a", "b", "c", "d"])]
-    set_levels(doc, levels, "segments")
-    record = json.loads(to_json(doc, "segments"))
-    assert read_cuts(write("cuts", json.dumps(record))).place_levels(doc) == levels
-    record["segments"][1]["start_char"] = TEXT.index(SENTENCES[2])
-    outer, inner = read_cuts(write("cuts", json.dumps(record))).place_levels(doc)
-    assert (outer[0], inner) == (starts[:3:2], ([*starts[:3], starts[5]], levels[1][1]))
+def test_inner_levels_come_back_and_follow_a_moved_cut(segments_of, text):
+    def at(sentence, title, *parts):
+        return {"start_char": TEXT.index(SENTENCES[sentence]), "title": title, "subsegments": parts}
+
+    def bare(segments):
+        keys = "start_char", "title"
+        return tuple(
+            {key: s[key] for key in keys} | {"subsegments": bare(s.get("subsegments", ()))}
+            for s in segments
+        )
+
+    given = at(0, "A", at(0, "a"), at(1, "b")), at(3, "B", at(3, "c"), at(5, "d"))
+    segments = segments_of(text, json.dumps({"segments": given}))
+    assert bare(segments_of(text, json.dumps({"segments": segments}))) == given
+    segments[1]["start_char"] = TEXT.index(SENTENCES[2])
+    moved = segments_of(text, json.dumps({"segments": segments}))
+    assert bare(moved) == (given[0], at(2, "B", at(2, "c"), at(5, "d")))
 
 
-def test_a_written_cut_stays_where_no_sentence_starts_any_more(segmented, write):
-    doc = segmented()
-    set_segments(doc, [0, 2])
-    assert read_cuts(write("cuts", to_json(doc, "segments"))).place_levels(segmented())[0][0] == [
+def test_a_written_cut_stays_where_no_sentence_starts_any_more(segments_of, text):
+    bounds = [(0, 10), (10, len(TEXT))]
+    segments = [{"start_char": a, "end_char": b, "text": TEXT[a:b]} for a, b in bounds]
+    assert [s["start_char"] for s in segments_of(text, json.dumps({"segments": segments}))] == [
         0,
-        2,
+        10,
     ]
 
 
-@pytest.mark.parametrize("writer", [to_json, to_markdown])
-def test_cuts_outlast_a_reader_that_reads_the_file_a_little_differently(segmented, place, writer):
-    def captions(text):
-        return segmented("a.srt", text)
-
-    output = writer(captions(CAPTIONS), "segments")
+@pytest.mark.parametrize("output", ["json", "markdown"])
+def test_cuts_outlast_a_reader_that_reads_the_file_a_little_differently(
+    written, place, talk, write, output
+):
+    cuts = written(output, talk)
     with pytest.warns(UserWarning, match="placed by the words around it"):
-        found = place(captions(CAPTIONS.replace("Trains leave", "Most trains leave")), output)
+        found = place(write("a.srt", CAPTIONS.replace("Trains leave", "Most trains leave")), cuts)
     assert found == ([0, 2, 4], TITLES)
     with pytest.raises(ValueError, match="does not belong"):
-        place(captions(CAPTIONS.replace("e", "a")), output)
+        place(write("a.srt", CAPTIONS.replace("e", "a")), cuts)
 
 
-@pytest.mark.parametrize("writer", [to_json, to_markdown])
-def test_cuts_outlast_a_reader_that_learned_to_decode_the_file(segmented, place, writer):
+@pytest.mark.parametrize("output", ["json", "markdown"])
+def test_cuts_outlast_a_reader_that_learned_to_decode_the_file(written, place, write, output):
     body = TEXT.replace("platform", "plat=\nform").replace("needs", "ne=65ds")
     mail = f"Subject: Notes\nContent-Transfer-Encoding: quoted-printable\n\n{body}"
-    output = writer(segmented("a.txt", body), "segments")
+    cuts = written(output, write("a.txt", body))
     with pytest.warns(UserWarning, match="placed by the words around it"):
-        assert place(segmented("a.eml", mail), output) == ([0, 2, 4], TITLES)
+        assert place(write("a.eml", mail), cuts) == ([0, 2, 4], TITLES)
 
 
-def test_an_edited_offset_outlasts_a_new_reading(segmented, place):
-    doc = segmented("a.srt", CAPTIONS)
-    record = json.loads(to_json(doc, "segments"))
-    record["segments"][1]["start_char"] = doc.text.index("Bo: The platform")
-    longer = segmented("a.srt", CAPTIONS.replace("The queen", "Every summer the old queen bee"))
+def test_an_edited_offset_outlasts_a_new_reading(written, place, talk, write, sentence_starts):
+    record = json.loads(written("json", talk))
+    record["segments"][1]["start_char"] = sentence_starts(talk)[3]
+    longer = write("a.srt", CAPTIONS.replace("The queen", "Every summer the old queen bee"))
     with pytest.warns(UserWarning, match="placed by the words around it"):
         assert place(longer, json.dumps(record)) == ([0, 3, 4], TITLES)
 
 
-def test_markdown_that_rewrites_plain_text_comes_back(segmented, place):
-    text = TEXT.replace("platform", "plat-\nform") + "\n\n```sh\nbake --hot\n```\n"
-    doc = segmented("a.txt", text)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        assert place(doc, to_markdown(doc, "segments")) == ([0, 2, 4], TITLES)
+@pytest.mark.filterwarnings("error:.*placed by the words")
+def test_markdown_that_rewrites_plain_text_comes_back(written, place, write):
+    path = write("a.txt", TEXT.replace("platform", "plat-\nform") + "\n\n```sh\nbake --hot\n```\n")
+    assert place(path, written("markdown", path)) == ([0, 2, 4], TITLES)
 
 
-def test_a_heading_that_the_markdown_lacks_is_no_cut(segmented, place):
+@pytest.mark.filterwarnings("ignore:.*placed by the words")
+def test_a_heading_that_the_markdown_lacks_is_no_cut(place, write):
     pytest.importorskip("turbohtml")
     page = "<p>{} {}<h2>Trains</h2><p>{} {}<h2>Bread</h2><h3>Flour</h3><p>{} {}".format(*SENTENCES)
     old = "## Bees\n\n{} {}\n\nTrains\n\n{} {}\n\n## Bread\n\n### Flour\n\n{} {}"
-    assert place(segmented("a.html", page), old.format(*SENTENCES)) == ([0, 5], ["Bees", "Bread"])
+    assert place(write("a.html", page), old.format(*SENTENCES)) == ([0, 5], ["Bees", "Bread"])
 
 
-def test_a_bold_line_in_markdown_stays_a_cut(segmented, place):
-    text = "**Bees**\n\n{} {}\n\n**Trains**\n\n{} {} {} {}\n".format(*SENTENCES)
-    doc = segmented("a.md", text, (0, 3), None)
-    assert place(doc, to_markdown(doc, "segments"))[0] == [0, 3]
+def test_a_bold_line_in_markdown_stays_a_cut(written, place, write):
+    path = write("a.md", "**Bees**\n\n{} {}\n\n**Trains**\n\n{} {} {} {}\n".format(*SENTENCES))
+    assert place(path, written("markdown", path, cuts=[(0, 3)], titles=[None, None]))[0] == [0, 3]
 
 
-def test_chapters_make_clock_times_a_timeline(segmented, place):
-    doc = segmented("a.txt", "".join(f"{9 + i}:30 {s}\n" for i, s in enumerate(SENTENCES)))
-    assert doc[:1]._.start_time is None
-    assert place(doc, "0:00 Bees\n11:30 Trains") == ([0, 2], ["Bees", "Trains"])
+def test_chapters_make_clock_times_a_timeline(nlp, place, write):
+    path = write("a.txt", "".join(f"{9 + i}:30 {s}\n" for i, s in enumerate(SENTENCES)))
+    assert next(read_docs(nlp, path))[:1]._.start_time is None
+    assert place(path, "0:00 Bees\n11:30 Trains") == ([0, 2], ["Bees", "Trains"])
 
 
-def test_only_an_output_s_own_language_is_used(segmented, write):
-    record = {"id": "talks/a.txt", "lang": "ja", "segments": []}
-    assert read_cuts(write("cuts", json.dumps(record | {"left_out": []}))).language("a.txt") == "ja"
-    assert read_cuts(write("cuts", json.dumps(record))).language("a.txt") is None
+@pytest.mark.filterwarnings("ignore:.*--lang")
+@pytest.mark.parametrize(("more", "lang"), [({"left_out": []}, "xx"), ({}, "en")])
+def test_only_an_output_s_own_language_is_used(split, write, text, more, lang):
+    cuts = write("cuts", json.dumps({"id": "talks/a.txt", "lang": "xx", "segments": []} | more))
+    assert json.loads(split(text, "--cuts", cuts))["lang"] == lang
 
 
 def gold_of(doc):
@@ -274,27 +321,29 @@ def test_a_heading_marked_as_no_cut_is_only_hidden(nlp, write):
     assert "cut" not in doc.text
 
 
+@pytest.mark.filterwarnings("ignore:.*README.md was skipped")
 @pytest.mark.parametrize(
-    ("name", "writer"),
+    ("name", "output"),
     [
-        ("talk.chapters.txt", to_chapters),
-        ("talk.txt", to_chapters),
-        ("chapters.txt", to_chapters),
-        ("talk.chapters.json", to_podcast),
-        ("talk.json", to_json),
+        ("talk.chapters.txt", "chapters"),
+        ("talk.txt", "chapters"),
+        ("chapters.txt", "chapters"),
+        ("talk.chapters.json", "podcast"),
+        ("talk.json", "json"),
     ],
 )
-def test_captions_with_their_cuts_beside_them(nlp, segmented, write, tmp_path, name, writer):
-    cuts = write(name, writer(segmented("talk.en.srt", CAPTIONS), "segments"))
+def test_captions_with_their_cuts_beside_them(nlp, written, write, talk, name, output):
+    cuts = write(name, written(output, talk))
+    talk.with_name("given").unlink()
     write("README.md", "# Talks\n\nOurs.\n\n## Licence\n\nFree.")
-    for paths in (tmp_path, cuts, tmp_path / "talk.en.srt"):
+    for paths in (talk.parent, cuts, talk):
         (doc,) = read_gold(nlp, paths)
         found = [(span.label_, span._.start_time) for span in doc.spans["segments"]]
         assert found == list(zip(TITLES, [0.5, 120.5, 240.5], strict=True))
 
 
-def test_json_output_alone_is_gold(nlp, segmented, write):
-    record = json.loads(to_json(segmented(), "segments"))
+def test_json_output_alone_is_gold(nlp, written, write, text):
+    record = json.loads(written("json", text))
     record["segments"][1]["start_char"] = TEXT.index("platform")
     (doc,) = read_gold(nlp, write("fixed.jsonl", json.dumps(record)))
     assert doc.text == TEXT

@@ -1,3 +1,4 @@
+import io
 import itertools
 import random
 import re
@@ -6,11 +7,10 @@ from collections import Counter
 
 import pytest
 
-from spacy_segment.readers.formats import pdf as pdf_format
 from spacy_segment.structure import get_structure
 
 fpdf = pytest.importorskip("fpdf")
-pytest.importorskip("pypdfium2")
+pdfium = pytest.importorskip("pypdfium2")
 
 WORDS = "the bees carry pollen from an orchard to their hive while a queen lays eggs".split()  # noqa: SIM905
 
@@ -173,7 +173,7 @@ def scanned(n_text_pages):
     return bytes(file.output())
 
 
-def test_a_bad_pdf_says_what_is_wrong(read, monkeypatch):
+def test_a_bad_pdf_says_what_is_wrong(read):
     locked = Notes()
     locked.set_encryption(owner_password="a", user_password="b")
     for data, message in [
@@ -185,9 +185,12 @@ def test_a_bad_pdf_says_what_is_wrong(read, monkeypatch):
             read("a.pdf", data)
     with pytest.warns(UserWarning, match="no text could be read on page 2"):
         read("a.pdf", scanned(1))
-    monkeypatch.setattr(pdf_format, "MAX_PAGES", 1)
-    with pytest.raises(ValueError, match="2 pages, over the limit"):
-        read("a.pdf", scanned(1))
+    with pdfium.PdfDocument.new() as long:
+        for _ in range(10_001):
+            long.new_page(9, 9).close()
+        long.save(saved := io.BytesIO())
+    with pytest.raises(ValueError, match="10,001 pages, over the limit"):
+        read("a.pdf", saved.getvalue())
 
 
 @pytest.mark.parametrize(

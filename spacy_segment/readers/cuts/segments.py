@@ -1,5 +1,6 @@
 """Cuts from `json` or `csv` output, where a person may have changed offsets, texts or both."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
@@ -74,8 +75,11 @@ def _tokens(segments: list[JsonSegment], places: Places) -> Iterator[int]:
         edges = accumulate((len(segment.text) for segment in segments[:-1]), initial=0)
         starts = [place(edge, edge) for edge in edges]
         offsets = [offset and place(offset, offset) for offset in offsets]
+    ends = {segment.end_char for segment in segments}
     for segment, offset, start in zip(segments, offsets, starts, strict=True):
         has_text = bool(segment.text.strip())
+        # An offset that no longer meets the end of another segment is what was edited.
+        may_be_old = has_text and (are_stale or segment.start_char in ends)
         if has_text and segment.is_intact:
             yield places.exactly(start) if start == segment.start_char else places.nearest(start)
         elif offset is not None and offset > len(places.text):
@@ -83,7 +87,7 @@ def _tokens(segments: list[JsonSegment], places: Places) -> Iterator[int]:
                 f'a "start_char" of {offset:,} lies past the {len(places.text):,} characters '
                 "of the text. Give the file that the cuts were written from."
             )
-        elif offset is None or (has_text and (are_stale or _moved(places, offset, start))):
+        elif offset is None or (may_be_old and (are_stale or _moved(places, offset, start))):
             yield places.nearest(start)
         else:
             yield places.nearest(offset)
@@ -110,4 +114,10 @@ def _moved(places: Places, offset: int, found: int) -> bool:
         return False
     if (offset in places.current) != (found in places.current):
         return offset in places.current
+    if offset in places.tokens and found in places.tokens:
+        warnings.warn(
+            f'In the cuts for {places.name}, a "start_char" is {offset:,}, but its "text" begins '
+            f'at {found:,}. To cut at the text instead, delete that "start_char".',
+            stacklevel=2,
+        )
     return offset in places.tokens and found not in places.tokens

@@ -1,8 +1,8 @@
 """Telling a page's own text from its site's menus, banners and footers.
 
 There are four signs: the markup declares it, a class or id names it, it is nearly all links, and it
-lies outside `<main>`. On one sign it stays in the text as furniture. It is dropped only on two, and
-only if it is links or brief.
+lies outside `<main>`. It is dropped only if it is links or brief, and is declared or has two signs.
+Otherwise it stays in the text as furniture.
 """
 
 import re
