@@ -95,13 +95,17 @@ def main_speakers(span: Span) -> list[str]:
     return [name for name, n in most if n >= _LEAST_SHARE * len(span) and not name.isdecimal()]
 
 
-def importance(text: str) -> float:
-    """A factor for the score of a spoken sentence, from what its wording does."""
+def importance(said: str, doc: Doc) -> float:
+    """A factor for the score of a spoken sentence of a Doc, from what its wording does."""
+    text = without_fillers(said, doc)
+    # Whoever stumbles through a sentence seldom finishes its thought.
+    fluency = (len(text) / max(len(said), 1)) ** 2
     if _ASKING.search(text):
-        return _QUESTION
+        return fluency * _QUESTION
+    is_statement = _STATEMENT.search(text)
     if _HEDGE.search(text):
-        return _HEDGED * (PROPOSAL if _STATEMENT.search(text) else 1)
-    return STATEMENT if _STATEMENT.search(text) else PROPOSAL if _PROPOSAL.search(text) else 1.0
+        return fluency * _HEDGED * (PROPOSAL if is_statement else 1)
+    return fluency * (STATEMENT if is_statement else PROPOSAL if _PROPOSAL.search(text) else 1)
 
 
 def without_fillers(text: str, doc: Doc) -> str:

@@ -1,10 +1,11 @@
 """Titles made of one or two of a passage's own phrases."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations, groupby, pairwise
 from operator import attrgetter
+from statistics import mode
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -19,7 +20,6 @@ from .network import load_model
 from .wording import Wording, describe_forms, read_words
 
 _BATCH_SIZE = 32  # passages, which bounds the memory
-_SECOND_SHARE = 0.6  # of the votes for a single word, at which a topic's title has a second
 _FALLBACK_WORDS, _FALLBACK_CHARS = 6, 60
 _FIRST_PART = re.compile(r"\|.*|.*?(?:\w\w[.!?]\s|[。！？])")
 _MARKUP = re.compile(r"(?:```|~~~)\S*|</?\w[^<>]*>|^\s*(?:[-+>]|#+) |[*`]", re.MULTILINE)
@@ -51,7 +51,8 @@ def phrase_titles(
     for i in sorted(options, key=lambda i: -options[i][0].score if options[i] else 0):
         ranked = sorted([*options[i], *_pairs(options[i])], key=attrgetter("score"), reverse=True)
         for phrase in chain(ranked, ranked[:1]):
-            titles[i] = _join((_spell(doc, wording, part) for part in phrase.parts), language)
+            parts = (_spell(doc, wording, part) for part in phrase.parts)
+            titles[i] = _capitalize(_CONJUNCTIONS.get(language, ", ").join(parts))
             if (stems := _stems(titles[i], language)) not in used:
                 used.add(stems)
                 break
@@ -62,27 +63,14 @@ def phrase_titles(
 def shared_phrase(passages: Iterable[Span]) -> str:
     """The phrase that ranks high in the most of these passages, which may be of several Docs."""
     votes: defaultdict[frozenset[int], float] = defaultdict(float)
-    spellings: defaultdict[frozenset[int], Counter[str]] = defaultdict(Counter)
-    language = ""
+    spellings: defaultdict[frozenset[int], list[str]] = defaultdict(list)
     for doc, spans in groupby(filter(len, passages), attrgetter("doc")):
-        language = doc.lang_
-        wording = read_words(doc, indexed_structure(doc), language)
+        wording = read_words(doc, indexed_structure(doc), doc.lang_)
         for phrase in chain(*_phrases(wording, [(span.start, span.end) for span in spans])):
             # The root lets several passages outvote the favourite of one.
             votes[phrase.stems] += phrase.score**0.5
-            spellings[phrase.stems][_spell(doc, wording, phrase.parts[0])] += 1
-    if not votes:
-        return ""
-    best, *others = sorted(votes, key=votes.__getitem__, reverse=True)
-    seconds = [
-        other
-        for other in (others if len(best) == 1 else ())
-        if not best & other
-        and votes[other] > _SECOND_SHARE * votes[best]
-        and spellings[other].total() > 1
-    ]
-    parts = (spellings[stems].most_common(1)[0][0] for stems in [best, *seconds[:1]])
-    return _join(parts, language)
+            spellings[phrase.stems].append(_spell(doc, wording, phrase.parts[0]))
+    return _capitalize(mode(spellings[max(votes, key=votes.__getitem__)])) if votes else ""
 
 
 def _phrases(wording: Wording, bounds: Sequence[tuple[int, int]]) -> list[list[Phrase]]:
@@ -105,10 +93,6 @@ def _pairs(phrases: list[Phrase]) -> Iterator[Phrase]:
             yield Phrase(
                 a.parts + b.parts, a.stems | b.stems, a.overlap + b.overlap, a.fluency * b.fluency
             )
-
-
-def _join(phrases: Iterable[str], language: str) -> str:
-    return _capitalize(_CONJUNCTIONS.get(language, ", ").join(phrases))
 
 
 def _capitalize(title: str) -> str:

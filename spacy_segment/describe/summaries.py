@@ -22,18 +22,19 @@ from ..checks import check_optional_count
 from ..features.units import has_sentences
 from ..structure import get_structure
 from .exemplars import is_finished
-from .minutes import PROPOSAL, importance, is_transcript, without_fillers
+from .minutes import PROPOSAL, importance, is_transcript
 from .sections import is_back_matter, is_prose
 
+# What is left of a word's weight each time that the summary has it, and when nothing is.
 _SAID_AGAIN, _MOST_SAYINGS = 0.25, 4
 # A list of references has less than this much of its document's share of stop words.
 _FEW_STOP_WORDS = 0.5
 # The share of exemplars with a sentence's end, from which the rest are left out.
 _PUNCTUATED = 2 / 3
 _FEWEST_WORDS = 3  # apart from stop words
-# For speech: factors of a sentence's score, the tokens beyond which it rambles, and how many
-# decisions, results and tasks a segment may add to its first sentence.
-_EXEMPLAR, _FRAGMENT, _LONG, _FURTHER = 1.3, 0.5, 40, 2
+# For speech: what is left of a fragment's score, the tokens beyond which a sentence rambles, and
+# how many decisions, results and tasks a segment may add to its first sentence.
+_FRAGMENT, _LONG, _FURTHER = 0.5, 40, 2
 _START = attrgetter("start")
 
 
@@ -80,15 +81,19 @@ def summarize(
         segments, summary = _segments(docs, spans_key), _Summary(max_sentences, max_tokens)
         choose = _choose_minutes if is_transcript(docs) else _choose_prose
         choose(summary, segments, has_budget)
-        return sorted(summary.sentences, key=lambda span: span.start)
+        return sorted(summary.sentences, key=_START)
 
     topics = _exemplars_by_topic(docs, spans_key)
     overall = _word_shares([exemplar for exemplars in topics.values() for exemplar in exemplars])
-    max_sentences = max_sentences if has_budget else 1
-    return {
-        topic: _typical(exemplars, overall, _Summary(max_sentences, max_tokens))
-        for topic, exemplars in sorted(topics.items())
-    }
+    summaries = {}
+    for topic, exemplars in sorted(topics.items()):
+        # Typical words are commoner in this topic's exemplars than in all.
+        shares = _word_shares(exemplars)
+        weights = {word: max(0.0, share - overall[word] / 2) for word, share in shares.items()}
+        summary = _Summary(max_sentences if has_budget else 1, max_tokens)
+        summary.fill([_Sentence(exemplar, _words(exemplar)) for exemplar in exemplars], weights)
+        summaries[topic] = summary.sentences
+    return summaries
 
 
 def _segments(doc: Doc, spans_key: str) -> list[Span]:
@@ -150,19 +155,16 @@ def _candidates(
     sentences = [s for s in doc.sents if s.text.strip()] if has_sentences(doc) else segments
     is_punctuated = sum(map(is_finished, sentences)) >= len(sentences) / 3
     for i, segment in enumerate(segments):
-        own, exemplar = [], get_exemplar(segment)
+        own = []
         first, stop = (bisect_left(sentences, t, key=_START) for t in (segment.start, segment.end))
         for sentence in sentences[first:stop]:
             tokens = [token for token in sentence if is_content[token.i]]
-            words, factor = _words(tokens), 1.0 if is_finished(sentence) or not is_punctuated else 0
+            words, factor = _words(tokens), float(is_finished(sentence) or not is_punctuated)
             if is_speech:
                 said = "".join(token.text_with_ws for token in tokens).strip()
-                clean = without_fillers(said, doc)
-                # Whoever stumbles through a sentence seldom finishes its thought.
-                fluency = (len(clean) / max(len(said), 1)) ** 2 * min(_LONG / len(sentence), 1)
                 is_whole = factor and not (is_punctuated and said[:1].islower())
-                factor = (1 if is_whole else _FRAGMENT) * fluency * importance(clean)
-                factor *= _EXEMPLAR if exemplar and exemplar.start == sentence.start else 1
+                factor = (1 if is_whole else _FRAGMENT) * min(_LONG / len(sentence), 1)
+                factor *= importance(said, doc)
             if factor and len(words) >= _FEWEST_WORDS and _is_body(sentence):
                 own.append(_Sentence(sentence, {(i, word) for word in words}, factor))
         candidates.append(own)
@@ -201,14 +203,6 @@ def _prose_exemplar(segment: Span) -> Span | None:
 
 def _is_body(sentence: Span) -> bool:
     return is_prose(sentence) and not is_back_matter(sentence)
-
-
-def _typical(exemplars: list[Span], overall: dict[int, float], summary: "_Summary") -> list[Span]:
-    """A topic's exemplars, those first whose words are commoner in it than in all topics."""
-    shares = _word_shares(exemplars)
-    weights = {word: max(0.0, share - overall[word] / 2) for word, share in shares.items()}
-    summary.fill([_Sentence(exemplar, _words(exemplar)) for exemplar in exemplars], weights)
-    return summary.sentences
 
 
 def _word_shares(sentences: list[Span]) -> dict[int, float]:

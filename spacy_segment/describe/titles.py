@@ -1,9 +1,10 @@
 """The titlers, and the titles of shared topics."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from statistics import mode
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -65,7 +66,7 @@ def topic_title(segments: Iterable[Span]) -> str:
     commonest = max(spellings.values(), key=len, default=[])
     # A heading that only one document has may name that document's own subject.
     if commonest and len(commonest) >= min(len(segments), max(2, _USUAL * len(segments))):
-        return Counter(commonest).most_common(1)[0][0]
+        return mode(commonest)
     return shared_phrase(segments)
 
 

@@ -142,6 +142,11 @@ def test_references_add_nothing_to_a_summary(build_nlp):
     assert [sentence.text.strip() for sentence in summarize(doc)] == [PROSE]
 
 
+def test_references_without_a_heading_come_last(planted):
+    entry = "Smith, Jones, Brown, Pumps, Wells, Tanks, Valves, Pump Press, Leeds, 1999."
+    assert texts(summarize(planted((None, [PROSE]), (None, [entry])), max_sentences=1)) == [PROSE]
+
+
 def test_an_author_block_is_left_out_unless_the_text_has_no_full_stops(planted):
     block = "Department of Pumps, Well College, pumps@example.org"
     doc = planted((None, [PROSE]), (None, ["The tank is of steel."]), (None, [block]))

@@ -10,7 +10,6 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from spacy_segment import read_docs, set_segments
-from spacy_segment.describe.titles import titles_for, topic_title
 from spacy_segment.structure import Block, set_structure
 
 LECTURE = [
@@ -131,30 +130,8 @@ def test_a_subject_that_comes_late_in_a_long_segment_is_found():
 
 @pytest.mark.filterwarnings("ignore:The text seems")
 def test_any_text_gets_titles_on_one_line_from_its_own_words():
-    pieces = [
-        "pump",
-        "the",
-        "of",
-        "and",
-        "-",
-        "'s",
-        "[",
-        "Music",
-        "]",
-        "{",
-        "}",
-        ".",
-        ",",
-        "3",
-        "well-known",
-        "é",
-        "太阳",
-        "UPPER",
-        "\n",
-        "\n\n",
-        "*",
-        "`",
-    ]
+    pieces = ["pump", "the", "of", "and", "Music", "well-known", "太阳", "UPPER", "'s", "\n\n"]
+    pieces += "-[]{}.,3é\n*`"
     rng = random.Random(0)
     for lang in ["en", "de", "zh", "xx"] * 5:
         parts = ["x " + " ".join(rng.choices(pieces, k=rng.randrange(30))) + " y" for _ in range(3)]
@@ -242,10 +219,9 @@ def test_a_segment_without_nouns(build_nlp, text, expected):
 def test_a_title_is_chosen_when_it_is_first_read(build_nlp, essay_text):
     doc = build_nlp()(essay_text)
     assert {entry.kb_id_ for entry in doc.spans["segments_titles"]} == {""}
-    others = titles_for(doc, [(segment.start, segment.end) for segment in doc._.segments])
     unread = [reload(doc, Vocab()), pickle.loads(pickle.dumps(doc))]
     assert all(expected := titles(doc))
-    assert [entry.kb_id_ for entry in doc.spans["segments_titles"]] == expected == others
+    assert [entry.kb_id_ for entry in doc.spans["segments_titles"]] == expected
     assert list(map(titles, unread)) == [expected, expected]
 
 
@@ -271,17 +247,32 @@ def test_docs_of_format_1_are_titled_by_their_keywords():
     assert [segment._.keywords for segment in doc._.segments] == keywords
 
 
-def test_a_topic_takes_the_usual_heading_or_else_a_shared_phrase():
-    def passages(*texts):
-        return [cut([text])._.segments[0] for text in texts]
-
+@pytest.mark.parametrize(
+    ("headings", "expected"),
+    [
+        (["", "", ""], "Side effects"),
+        (["# 4. Risks\n\n", "# Fenwick\n\n", "# 2. Risks\n\n"], "Risks"),
+        (["# Fenwick\n\n", "", ""], "Side effects"),
+    ],
+)
+def test_a_topic_takes_the_usual_heading_or_else_a_shared_phrase(build_nlp, headings, expected):
     plain = [
         "Side effects are rare. Nausea is one.",
         "Tell a doctor of side effects such as a rash.",
         "Headaches are among the side effects.",
     ]
-    assert topic_title(passages(*plain)) == "Side effects"
-    headings = ["# 4. Risks\n\n", "# Fenwick\n\n", "# 2. Risks\n\n"]
-    assert topic_title(passages(*map(str.__add__, headings, plain))) == "Risks"
-    assert topic_title(passages(headings[1] + plain[0], *plain[1:])) == "Side effects"
-    assert topic_title([]) == ""
+    segmenter = build_nlp("wmi_segmenter", n_topics=1).get_pipe("wmi_segmenter")
+    segmenter.fit(sentencizer("en").pipe(map(str.__add__, headings, plain)))
+    assert [topic.title for topic in segmenter.topics] == [expected]
+
+
+def test_a_whole_phrase_comes_before_a_pair_of_words():
+    text = (
+        "So people wind up in a cave, right? That gives you a low bus factor. What if a bus hits "
+        "you in your cave? The bus factor is how many of you a bus must hit."
+    )
+    assert "bus factor" in titles(cut([text]))[0].lower()
+
+
+def test_a_name_with_a_hyphen_keeps_its_capitals():
+    assert titles(cut(["Navier-Stokes equations are hard."]))[0].startswith("Navier-Stokes")
