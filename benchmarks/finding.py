@@ -1,6 +1,6 @@
-"""How well labelled passages are found, by passage_finder and by wmi_segmenter's named topics.
+"""How well labelled passages are found.
 
-    python benchmarks/finding.py DOCUMENTS_FOLDER [--topics]
+    python benchmarks/finding.py DOCUMENTS_FOLDER
 
 The folder holds policies.jsonl.gz and health.jsonl.gz. A record has `sections`, each with its
 `labels` and `blocks` of `text`. The examples come from every fourth document, which is not scored.
@@ -54,9 +54,9 @@ def text_of(record: dict) -> str:
     return "\n\n".join(section["blocks"][0]["text"] for section in record["sections"])
 
 
-def read(nlp: Language, record: dict) -> Doc:
+def read(nlp: Language, record: dict, line_end: str) -> Doc:
     """`user_data["sections"]` holds the labels and the text of each."""
-    doc = nlp(text_of(record))
+    doc = nlp(text_of(record).replace("\n", line_end))
     doc.user_data["sections"] = [(s["labels"], s["blocks"][0]["text"]) for s in record["sections"]]
     return doc
 
@@ -77,21 +77,6 @@ def examples_of(docs: list[Doc], label: str) -> list[str]:
     return [max(texts, key=len) for texts in found if texts][:N_EXAMPLES]
 
 
-def named_topics(nlp: Language, docs: list[Doc], queries: dict, examples: dict) -> list[Row]:
-    seed_words = {label: [words] for label, words in queries.items()}
-    segmenter = nlp.create_pipe("wmi_segmenter", config={"seed_words": seed_words})
-    passages = []
-    for label, texts in examples.items():
-        for doc in nlp.pipe(texts):
-            doc.spans["segments"] = [Span(doc, 0, len(doc), label)]
-            passages.append(doc)
-    segmenter.fit(passages + docs)
-    return [
-        {label: [s for s in doc._.segments if s.label_ == label] for label in queries | examples}
-        for doc in segmenter.pipe(doc.copy() for doc in docs)
-    ]
-
-
 def score(docs: list[Doc], rows: list[Row], label: str) -> tuple[float, float, float]:
     shared, size, best, silent = 0, 0, [], []
     for doc, row in zip(docs, rows, strict=True):
@@ -99,7 +84,7 @@ def score(docs: list[Doc], rows: list[Row], label: str) -> tuple[float, float, f
         shared += sum(truth[match.start_char : match.end_char].sum() for match in matches)
         size += truth.sum() + sum(len(match.text) for match in matches)
         if truth.any():
-            first = max(matches, key=lambda m: m._.match_score or len(m), default=None)
+            first = max(matches, key=lambda m: m._.match_score, default=None)
             best.append(first is not None and is_right(first))
         else:
             silent.append(not matches)
@@ -120,37 +105,35 @@ def decide(docs: list[Doc]) -> tuple[list[Doc], dict, dict]:
     return [doc for doc in docs if doc not in seen], right, wrong
 
 
-def runs(nlp: Language, docs: list[Doc], queries: dict, topics: bool) -> Iterator[tuple]:
+def runs(docs: list[Doc], flat: list[Doc], queries: dict) -> Iterator[tuple]:
     """What was given, the Docs to score, and their matches."""
     examples = {label: examples_of(docs[::4], label) for label in queries}
     rest = [doc for number, doc in enumerate(docs) if number % 4]
     yield "examples", rest, find_passages(rest, examples=examples)
     yield "words, each document alone", docs, [find_passages(doc, queries)[0] for doc in docs]
+    yield "words, without paragraphs", flat, find_passages(flat, queries)
     yield "words", docs, (before := find_passages(docs, queries))
     others, right, wrong = decide(docs)
     after = find_passages(docs, queries, right, counterexamples=wrong)
     for given, rows in ("words, undecided documents", before), ("the same, with decisions", after):
         yield given, others, [row for doc, row in zip(docs, rows, strict=True) if doc in others]
-    if topics:
-        yield "`seed_words`", docs, named_topics(nlp, docs, queries, {})
-        yield "examples for `wmi_segmenter`", rest, named_topics(nlp, rest, {}, examples)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--topics", action="store_true", help="also score named topics")
     args, nlp, cases = parser.parse_args(), sentence_pipeline(), []
     warnings.filterwarnings("ignore", "No document has")  # true of many a single document
     print_header("set", "given", "passage F", "best right", "absent right")
     for name, queries in QUERIES.items():
-        docs = [read(nlp, record) for record in read_set(args.folder, name)]
-        for given, scored, rows in runs(nlp, docs, queries, args.topics):
+        records = read_set(args.folder, name)
+        docs, flat = ([read(nlp, record, end) for record in records] for end in "\n ")
+        for given, scored, rows in runs(docs, flat, queries):
             print_row(name, given, *np.nanmean([score(scored, rows, x) for x in queries], axis=0))
-            if given in ("words", "words, each document alone"):
+            if given in ("words", "words, each document alone", "words, without paragraphs"):
                 cases += [
                     (given, found.verdict, truth_of(doc, label).any(), is_right(found.best))
-                    for doc in docs
+                    for doc in scored
                     for label, found in get_findings(doc).items()
                 ]
 

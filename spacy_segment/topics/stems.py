@@ -20,8 +20,9 @@ _HARMLESS_SHARE = 0.02
 
 
 def frequent_words(docs: Iterable[Doc]) -> list[str]:
+    """Stop words too: without them, the list's language would be doubted and slowly identified."""
     tokens = islice(chain.from_iterable(docs), 100 * N_CHECKED_WORDS)
-    counts = Counter(token.lower_ for token in tokens if token.is_alpha and not token.is_stop)
+    counts = Counter(token.lower_ for token in tokens if token.is_alpha)
     return [word for word, _ in counts.most_common(N_CHECKED_WORDS)]
 
 
