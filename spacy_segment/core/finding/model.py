@@ -17,8 +17,8 @@ SURE = np.log(3)  # the log odds from which a passage is found, and not doubtful
 # A passage loses its distance from its document's best, times the first number over the sum of the
 # second and the document's passages. So a long document can have more matches.
 _COMPETITION = 20, 3
-# Some window is centred on every passing mention of the query, so its overlap proves less.
-_WINDOW_DISCOUNT = 0.8
+# Some window is centred on every passing mention of the query, so the query alone proves less.
+_WINDOW_SLOPE = 4.0
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class Finder:
         """The passages, and each one's log odds for each label. Other documents do not matter."""
         table = PassageTable(documents, self.columns, self.pairs)
         overlap, corrections = table.counts @ self.queries, table.scores(self.corrections)
-        overlap[table.is_divided] *= _WINDOW_DISCOUNT
-        learned = self.query_weights * overlap + table.scores(self.weights)
+        slopes = np.where(table.is_divided, _WINDOW_SLOPE, SLOPE)[:, None]
+        learned = np.minimum(self.query_weights, slopes) * overlap + table.scores(self.weights)
         plain = floor(overlap) + np.minimum(corrections, 0)
         log_odds = np.maximum(compete(table, learned + corrections), compete(table, plain))
         # Passages without any sign of a label are many, so the odds fall twice as fast there.

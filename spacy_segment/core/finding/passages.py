@@ -56,10 +56,10 @@ class PassageTable:
         self._scales = lengths**-_LENGTH_EXPONENT
 
         self._words, units = words_and_units(documents, terms)
-        places, columns = _occurrences(self._words, units, len(terms), pairs)
-        units, n_columns = units[places], len(terms) + len(pairs)
+        positions, columns = _occurrences(self._words, units, len(terms), pairs)
+        units, n_columns = units[positions], len(terms) + len(pairs)
         rows = self.unit_passages[units]
-        distances = places - (np.cumsum(self._n_words) - self._n_words)[rows]
+        distances = positions - (np.cumsum(self._n_words) - self._n_words)[rows]
         amounts = 1 + _LEAD_GAIN * np.exp(-distances / _LEAD_WORDS)
         amounts[self.is_divided[rows]] = _WINDOW_GAIN
         # A heading counts alike in every passage of its section, so that the section comes whole.
@@ -169,8 +169,8 @@ def _occurrences(words: Ints, units: Ints, n_terms: int, pairs: Ints) -> tuple[I
     firsts, keys = adjacent_pairs(words, units)
     found = pairs.searchsorted(keys)
     is_known = np.append(pairs, -1)[found] == keys
-    places = np.concatenate([np.flatnonzero(words >= 0), firsts[is_known]])
-    return places, np.concatenate([words[words >= 0], n_terms + found[is_known]])
+    positions = np.concatenate([np.flatnonzero(words >= 0), firsts[is_known]])
+    return positions, np.concatenate([words[words >= 0], n_terms + found[is_known]])
 
 
 def _passage_starts(
