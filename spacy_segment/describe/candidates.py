@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, Matrix
 from .excerpts import Excerpts, ranks_in_runs
-from .network import BEGINS, CONTINUES, ENDS, IN_HEADING, PAIR_IN_HEADING
+from .network import BEGINS, CONTINUES, ENDS, IN_HEADING
 from .wording import Wording, following, previous
 
 HEADING_SIZE = 3  # content words in a usual heading
@@ -93,9 +93,7 @@ def _spans(
     said_before = np.empty_like(order)  # no phrase says a content word twice
     said_before[order] = np.where(np.diff(terms[order], prepend=-1), -1, previous(order))
     said_before = np.append(np.where(is_content, said_before, -1), -1)
-    links = probabilities[CONTINUES]
-    if not wording.is_english:
-        links = np.minimum(probabilities[PAIR_IN_HEADING] / _SURE_LINK, 1)
+    links = np.minimum(probabilities[CONTINUES] / (1 if wording.is_english else _SURE_LINK), 1)
     steps = np.append(continues * links, 0)
 
     firsts = np.flatnonzero(can_begin)

@@ -19,10 +19,9 @@ EMBEDDING_WIDTH, _WIDTH = 32, 48
 _WINDOWS = 2, 1, 1  # words on each side, for each convolution
 EMBEDDING_STEP = 1 / 16  # embeddings are stored as whole multiples of this
 
-# The network's outputs for each word, as log odds: that the passage's heading has its stem, and has
-# it after the same word as here; that a noun phrase can begin with it, can end with it, and can
-# hold both it and the word before.
-IN_HEADING, PAIR_IN_HEADING, BEGINS, ENDS, CONTINUES = OUTPUTS = range(5)
+# The network's outputs for each word: that the passage's heading has its stem; that a noun phrase
+# can begin with it, can end with it, and can hold both it and the word before.
+IN_HEADING, BEGINS, ENDS, CONTINUES = OUTPUTS = range(4)
 
 OPS = NumpyOps(use_blis=False)  # whatever device spaCy is on; NumPy's own products are the quicker
 
@@ -68,25 +67,29 @@ def build_reader() -> Model:
     )
     layers: list[Model] = [
         chain(Relu(_WIDTH, EMBEDDING_WIDTH + N_STATISTICS), *convolutions),
-        chain(Relu(_WIDTH, _WIDTH), Linear(1, _WIDTH)),
+        chain(Relu(_WIDTH, 2 * _WIDTH), Linear(1, _WIDTH)),
         Linear(len(OUTPUTS) - 1, _WIDTH),
     ]
     return _on_cpu(Model("title_reader", _read, layers=layers))
 
 
 def _read(model: Model, batch: tuple[Matrix, Ints], is_train: bool) -> tuple[Matrix, Callable]:
-    """Encode each word in its context. A term is judged by the maximum over its occurrences."""
+    """Encode each word in its context. A term is judged by its occurrences' maximum and mean."""
     (encode, judge_terms, judge_words), (inputs, terms) = model.layers, batch
     order, counts = np.argsort(terms, kind="stable"), np.bincount(terms).astype(np.int32)
     encoded, back_encode = encode(inputs, is_train)
-    pooled, winners = OPS.reduce_max(encoded[order], counts)
+    grouped = encoded[order]
+    maxima, winners = OPS.reduce_max(grouped, counts)
+    pooled = np.hstack([maxima, OPS.reduce_mean(grouped, counts)])
     of_terms, back_terms = judge_terms(pooled, is_train)
     of_words, back_words = judge_words(encoded, is_train)
 
     def backprop(gradient: Matrix) -> Any:
         d_terms = np.bincount(terms, gradient[:, IN_HEADING]).astype(np.float32)[:, None]
         d_encoded = back_words(np.ascontiguousarray(gradient[:, IN_HEADING + 1 :]))
-        d_encoded[order] += OPS.backprop_reduce_max(back_terms(d_terms), winners, counts)
+        d_maxima, d_means = map(np.ascontiguousarray, np.hsplit(back_terms(d_terms), 2))
+        d_encoded[order] += OPS.backprop_reduce_max(d_maxima, winners, counts)
+        d_encoded[order] += OPS.backprop_reduce_mean(d_means, counts)
         return back_encode(d_encoded)
 
     return np.hstack([of_terms[terms], of_words]), backprop

@@ -37,7 +37,7 @@ def main(
         str, typer.Option(help="An English pipeline with a parser and vectors.")
     ] = "en_core_web_md",
     seed: int = 0,
-    epochs: Annotated[int, typer.Option(min=1)] = 1,
+    epochs: Annotated[int, typer.Option(min=1)] = 2,
 ) -> None:
     if output.resolve() in (WEIGHTS.parent.resolve(), PRIORS.parent.resolve()):
         raise typer.BadParameter(f"{output} has the installed weights. Give another folder.")
@@ -60,7 +60,7 @@ def main(
             headed += headed_examples(_pipeline(record["lang"]), record, name, random)
         parsed += parser.pipe(_some_paragraphs(records, random), batch_size=32)
     examples = [*headed, *parsed_examples(_pipeline("en"), parsed)]
-    typer.echo(f"Fitting to {sum(len(e.headings) for e in headed)} headings", err=True)
+    typer.echo(f"Fitting to {sum(e.excerpts.passages[-1] + 1 for e in headed)} headings", err=True)
     fit_model(examples, parser.vocab, epochs, random).save(output / WEIGHTS.name)
     np.savez_compressed(output / PRIORS.name, allow_pickle=False, **keyword_priors(parsed, headed))
 

@@ -10,10 +10,11 @@ from spacy.attrs import IDX
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
-from ...core.arrays import Ints, Matrix
+from ...core.arrays import Floats, Ints, Matrix
+from ...describe.candidates import HEADING_SIZE
 from ...describe.excerpts import ExcerptReader, Excerpts
-from ...describe.network import BEGINS, CONTINUES, ENDS, IN_HEADING, OUTPUTS, PAIR_IN_HEADING
-from ...describe.wording import Wording, describe_forms, following, previous, read_words
+from ...describe.network import BEGINS, CONTINUES, ENDS, IN_HEADING, OUTPUTS
+from ...describe.wording import describe_forms, following, previous, read_words
 from ...languages import tokenize
 from ...structure import get_structure
 from ...structure.sentences import set_sentence_starts
@@ -29,11 +30,10 @@ _ASIDE = 0.1  # the label of a person, a time or "a bit", which is seldom a pass
 
 
 class Example(NamedTuple):
-    wording: Wording
     excerpts: Excerpts
     labels: Matrix  # for each of the network's outputs; NaN where unknown
-    headings: list[set[int]]  # the content stems of each passage's heading
-    source: str  # the name of its set
+    weights: Floats  # of each word's IN_HEADING
+    source: str = ""  # the name of its set, if it has English headings
 
 
 def headed_examples(
@@ -66,24 +66,29 @@ def headed_examples(
             _heading_labels(forms[excerpts.passages == i], heading, wording.is_english)
             for i, heading in enumerate(headings)
         ]
-        stems = [set(heading["stem"][heading["content"]].tolist()) for heading in headings]
-        yield Example(wording, excerpts, np.vstack(labels), stems, source)
+        # In F1, a word of a short heading counts for more than one of a long heading.
+        sizes = np.array([len(set(heading["stem"][heading["content"]])) for heading in headings])
+        weights = (2 * HEADING_SIZE / (HEADING_SIZE + sizes))[excerpts.passages]
+        weights /= np.bincount(excerpts.terms)[excerpts.terms]  # each term counts once
+        yield Example(excerpts, np.vstack(labels), weights, source if wording.is_english else "")
 
 
 def _heading_labels(forms: np.ndarray, heading: np.ndarray, is_english: bool) -> Matrix:
     labels = np.full((len(forms), len(OUTPUTS)), np.nan, dtype=np.float32)
     matches = forms["stem"][:, None] == heading["stem"]
     is_named = (matches & heading["content"]).any(axis=1) & forms["content"]
-    is_pair = np.append(False, (matches[:-1, :-1] & matches[1:, 1:]).any(axis=1))
     labels[forms["content"], IN_HEADING] = is_named[forms["content"]]
+    if is_english:
+        return labels
+    # Without a parser, headings show which words begin, end and continue a phrase.
+    is_pair = np.append(False, (matches[:-1, :-1] & matches[1:, 1:]).any(axis=1))
     is_known = is_named | is_pair | previous(is_named | is_pair)
-    labels[is_known, PAIR_IN_HEADING] = is_pair[is_known]
-    if not is_english:  # Without a parser, headings show which words begin and end a phrase.
-        matches = forms["keys"][:, :1] == heading["keys"][:, 0]
-        is_known = matches.any(axis=1) & (is_named | is_pair | following(is_pair))
-        is_inner = heading["content"] | heading["unspaced"]
-        for output, neighbours in ((BEGINS, previous(is_inner)), (ENDS, following(is_inner))):
-            labels[is_known, output] = (matches & is_inner & ~neighbours).any(axis=1)[is_known]
+    labels[is_known, CONTINUES] = is_pair[is_known]
+    matches = forms["keys"][:, :1] == heading["keys"][:, 0]
+    is_known = matches.any(axis=1) & (is_named | is_pair | following(is_pair))
+    is_inner = heading["content"] | heading["unspaced"]
+    for output, neighbours in ((BEGINS, previous(is_inner)), (ENDS, following(is_inner))):
+        labels[is_known, output] = (matches & is_inner & ~neighbours).any(axis=1)[is_known]
     return labels
 
 
@@ -102,13 +107,13 @@ def parsed_examples(nlp: Language, parsed: Sequence[Doc]) -> Iterator[Example]:
                 bounds = np.array(list(pairwise(kept.searchsorted(edges))))
                 excerpts = ExcerptReader(wording)(bounds)
                 rows = kept[wording.tokens[excerpts.words]]
-                yield Example(wording, excerpts, labels[rows], [], "")
+                yield Example(excerpts, labels[rows], np.zeros(len(rows)))
 
 
 def _phrase_labels(doc: Doc) -> Matrix:
     """Phrases are nouns with their modifiers, the links between two such, and "making tea"."""
     labels = np.zeros((len(doc), len(OUTPUTS)), dtype=np.float32)
-    labels[:, [IN_HEADING, PAIR_IN_HEADING]] = np.nan
+    labels[:, IN_HEADING] = np.nan
     for noun in filter(_is_head, doc):
         first, last = _first_modifier(noun).i, noun.i
         if noun.n_rights and (number := noun.nbor()).dep_ == "nummod" and number.head == noun:

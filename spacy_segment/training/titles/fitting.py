@@ -8,8 +8,7 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Adam
 
-from ...core.arrays import Floats, Matrix
-from ...describe.candidates import HEADING_SIZE
+from ...core.arrays import Matrix
 from ...describe.excerpts import N_STATISTICS
 from ...describe.network import (
     EMBEDDING_STEP,
@@ -23,11 +22,10 @@ from ...describe.wording import word_key
 from .examples import Example
 
 _LEAST_EXAMPLES = 12  # that have a key, for it to get an embedding of its own
-_BATCH_SIZE, _RATE, _EMBEDDING_RATE = 4, 0.004, 0.1
+_BATCH_SIZE, _RATE, _EMBEDDING_RATE = 4, 0.007, 0.1
 _EMBEDDING_DAMPING = 0.5  # keeps a rare word's embedding from memorizing its few headings
-_LOSS_WEIGHTS = np.array([1, 0.5, 0.3, 0.3, 0.3], dtype=np.float32)
-# How often a word is hidden, and how often all words are, as in a language that no set has.
-_WORD_DROPOUT, _LANGUAGE_DROPOUT = 0.3, 0.05
+_LOSS_WEIGHTS = np.array([1, 0.3, 0.3, 0.3], dtype=np.float32)
+_LANGUAGE_DROPOUT = 0.05  # how often all words are hidden, as in a language that no set has
 
 
 def fit_model(
@@ -37,14 +35,15 @@ def fit_model(
     model = TitleModel(keys, table, build_reader())
     for layer in model.reader.layers:
         layer.initialize()
-    all_rows = [model.rows(example.excerpts.keys).astype(np.int32) for example in examples]
     order = np.concatenate([random.permutation(len(examples)) for _ in range(epochs)])
     batches = list(minibatch(order, _BATCH_SIZE))
     optimizer = Adam(L2=1e-4, grad_clip=0, use_averages=False)
     squares = np.full(len(table), _EMBEDDING_DAMPING)
     for step, batch in enumerate(batches):
         excerpts = [examples[i].excerpts for i in batch]
-        rows = np.vstack([_dropped(all_rows[i], len(keys), random) for i in batch])
+        rows = np.vstack([model.rows(e.keys) for e in excerpts])
+        if random.random() < _LANGUAGE_DROPOUT:
+            rows[:, :-1] = len(keys)  # all but the shape
         forms = _joined([e.form_ids for e in excerpts])
         terms = _joined([e.terms for e in excerpts])
         statistics = np.vstack([e.statistics for e in excerpts])
@@ -53,8 +52,7 @@ def fit_model(
 
         labels = np.vstack([examples[i].labels for i in batch])
         errors = np.nan_to_num(OPS.sigmoid(log_odds) - labels) * _LOSS_WEIGHTS
-        errors[:, IN_HEADING] /= np.bincount(terms)[terms]  # each term counts once
-        errors[:, IN_HEADING] *= np.concatenate([_word_weights(examples[i]) for i in batch])
+        errors[:, IN_HEADING] *= np.concatenate([examples[i].weights for i in batch])
         d_inputs = backprop(errors)[:, :-N_STATISTICS]
         decay = min(1, step / 100 + 0.01, 1.5 * (1 - step / len(batches)))
         optimizer.learn_rate = _RATE * decay
@@ -87,24 +85,6 @@ def _first_embeddings(examples: Sequence[Example], teacher: Vocab) -> tuple[np.n
         known = known @ np.linalg.eigh(known.T @ known)[1][:, -EMBEDDING_WIDTH:]
         table[keys.searchsorted(word_keys), : known.shape[1]] = known * (0.4 / known.std())
     return keys, table
-
-
-def _word_weights(example: Example) -> Floats:
-    """In F1, a word of a short heading counts for more than one of a long heading."""
-    if not example.headings:
-        return np.zeros(len(example.labels))
-    sizes = np.array(list(map(len, example.headings)))
-    return (2 * HEADING_SIZE / (HEADING_SIZE + sizes))[example.excerpts.passages]
-
-
-def _dropped(rows: np.ndarray, unknown: int, random: Generator) -> np.ndarray:
-    rows = rows.copy()
-    chances = random.random(len(rows))
-    rows[chances < _WORD_DROPOUT, 0] = unknown
-    rows[chances < _WORD_DROPOUT / 2, 1] = unknown  # its start, which would give it away
-    if random.random() < _LANGUAGE_DROPOUT:
-        rows[:, :-1] = unknown
-    return rows
 
 
 def _joined(numberings: list[np.ndarray]) -> np.ndarray:

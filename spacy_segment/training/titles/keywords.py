@@ -34,7 +34,7 @@ def keyword_priors(parsed: Sequence[Doc], headed: Sequence[Example]) -> dict[str
 def _lifts(keys: list[int], headed: Sequence[Example]) -> np.ndarray:
     """A word is compared with the others of its own set, since sets differ in their headings."""
     sets = defaultdict(list)
-    for _, excerpts, labels, _, source in (e for e in headed if e.wording.is_english):
+    for excerpts, labels, _, source in (example for example in headed if example.source):
         rows = np.unique(excerpts.terms, return_index=True)[1]
         rows = rows[~np.isnan(labels[rows, IN_HEADING])]
         sets[source].append((excerpts.keys[excerpts.form_ids[rows], 0], labels[rows, IN_HEADING]))
