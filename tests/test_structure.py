@@ -520,3 +520,44 @@ def test_one_line_has_the_structure_of_its_text(nlp, pieces):
     other = nlp(text)
     set_structure(other, find_blocks(text))
     assert get_structure(nlp(text)).blocks == get_structure(other).blocks
+
+
+LITERAL = "    mill --grind\n    mill --stop"
+FULL = "The mill stood where the river met the sea, and the wheel turned"
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "expected"),
+    [
+        (f"Run it::\n\n{LITERAL}\n\n{PROSE}", "code", [LITERAL]),
+        (f"{PROSE}\n\n>>> 1 + 1\n2\n\n{PROSE}", "code", [">>> 1 + 1\n2"]),
+        ("It costs $$5\nor $$6.", "code", []),
+        (f"{PROSE}\n- Oats\n- Rye", "list_item", ["- Oats", "- Rye"]),
+        (f"{PROSE}\n1. Oats are fed\n2. Rye", "list_item", ["1. Oats are fed", "2. Rye"]),
+        (f"{FULL}\ntwice a day.", "paragraph", [f"{FULL}\ntwice a day."]),
+        (f"{FULL}\nLondon's own.", "paragraph", [f"{FULL}\nLondon's own."]),
+        (f"Tides\n{FULL}.", "heading", ["Tides"]),
+        (f"{PROSE}\n\nA sentence ends.\n-----\n\n{PROSE}", "heading", []),
+        (f"{PROSE}\n\nA much longer title\n~~~\n\n{PROSE}", "heading", []),
+        (f"=====\nTides\n=====\n\n{PROSE}", "heading", ["=====\nTides\n====="]),
+        (f".. _mill:\n\n{PROSE}", "furniture", [".. _mill:"]),
+        (f"{PROSE} <b>So</b>", "furniture", ["<b>", "</b>"]),
+        ("Use Vec<T>, as <https://example.org> says.", "furniture", ["<https://example.org>"]),
+        ("See data:image/png;base64,AAAA here.", "furniture", ["data:image/png;base64,AAAA"]),
+        ("Open with `<!--` here, and close with `-->`.", "furniture", []),
+        ("> Ann: Is it wet?\n> Bo: Yes, it is.\n" * 2, "furniture", ["Ann:", "Bo:"] * 2),
+    ],
+)
+def test_the_blocks_of_plain_text(text, kind, expected):
+    assert texts(text, kind) == expected
+
+
+def test_a_turn_lasts_over_paragraphs_until_a_heading():
+    talk = "Ann: Is it wet?\n\nBo: Yes, it is.\n\n" * 3
+    turns = texts(f"{talk}And cold.\n\n## Notes\n\n{PROSE}", "turn")
+    assert turns[-1] == "Bo: Yes, it is.\n\nAnd cold."
+
+
+def test_roman_numbers_count_in_order():
+    titles = [f"{number}. The Mill" for number in ("III", "IV", "V", "VI")]
+    assert [title for _, title in outline(sections("I. Oats", "II. Rye", *titles))][2:] == titles

@@ -185,9 +185,8 @@ class Source:
         elif self.path == STDIN:
             yield sys.stdin.buffer
         else:
-            with (gzip.open if self.path.suffix.lower() == ".gz" else open)(
-                self.path, "rb"
-            ) as file:
+            opener: Any = gzip.open if self.path.suffix.lower() == ".gz" else open
+            with opener(self.path, "rb") as file:
                 yield file
 
 

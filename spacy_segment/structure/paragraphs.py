@@ -101,11 +101,8 @@ class _Breaks:
             LABEL.match(first.text) or BULLET.match(first.text) or text[:2] == "1." or follows_stop
         ):
             return is_full and not follows_stop and not _is_next_item(first.text, text)
-        if (
-            self.is_wrapped
-            and SECTION_NUMBER.match(text)
-            and (follows_stop or above.text[0].isdecimal())
-        ):
+        may_open = self.is_wrapped and (follows_stop or above.text[0].isdecimal())
+        if may_open and SECTION_NUMBER.match(text):
             return is_full and follows_stop and not self._is_title(i)
         is_open = _UNFINISHED.search(above.text[-8:]) is not None
         if not is_open and SECTION_NUMBER.match(above.text):

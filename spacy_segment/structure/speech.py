@@ -154,6 +154,9 @@ def _candidates(text: str) -> list[Label]:
             continue
         is_marked = bool(found["numbered"] or (name and mark[:1] == ">"))
         is_plain = bool(name and (found["bracket"] or _NAME.fullmatch(name)) and not mark)
+        if not stamp:
+            labels[start] = Label(start, found.end() - 1, name, "", 0, is_marked, is_plain)
+            continue
         # As in "So we left. [0:05] Then", where the stamp is inside the line.
         follows_words = name and (not is_plain or is_finished(name))
         if follows_words and found.end("name") + 1 == found.start("after") and found[0][-1] in "])":
@@ -161,7 +164,7 @@ def _candidates(text: str) -> list[Label]:
         stamp_end = max(found.end("opening") - 1, 0)
         labels[start] = Label(start, found.end() - 1, name, stamp, stamp_end, is_marked, is_plain)
         is_in_words = found["gap"] == " " if found["after"] else text[found.end()] != "\n"
-        if is_in_words and not is_plain and 0 < len(stamp) <= len("00:00"):
+        if is_in_words and not is_plain and len(stamp) <= len("00:00"):
             doubtful.append(start)
     starts = list(labels)
     for found in _INLINE_STAMP.finditer(text) if may_have_times(text) else ():

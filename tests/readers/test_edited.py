@@ -355,3 +355,26 @@ def test_captions_alone_are_no_gold(nlp, write):
     assert next(read_docs(nlp, path)).text
     with pytest.raises(ValueError, match="no list of chapters"):
         list(read_gold(nlp, path))
+
+
+def test_json_output_that_lost_a_segment_is_gold(nlp, written, write, text):
+    record = json.loads(written("json", text))
+    del record["segments"][0]
+    (doc,) = read_gold(nlp, write("fixed.jsonl", json.dumps(record)))
+    assert gold_of(doc) == [(TITLES[1], "closed."), ("Bread", "hot.")]
+
+
+def test_a_recording_in_several_formats_is_gold_once(nlp, write, talk):
+    write("talk.txt", "".join(f"{i}:00\n{sentence}\n" for i, sentence in enumerate(SENTENCES)))
+    write("talk.json", json.dumps({"segments": [{"start": 0.5, "end": 9, "text": TEXT}]}))
+    write("talk.description", "Our talk\n\n0:00 Bees\n2:00 Trains")
+    (doc,) = read_gold(nlp, talk.parent)
+    assert doc.user_data["id"] == str(talk)
+    assert gold_of(doc) == [("Bees", "eggs."), ("Trains", "hot.")]
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.rst"])
+def test_an_underline_is_no_separator_of_chois(nlp, write, name):
+    content = "Bees\n==========\n\nThey fly.\n\nTrains\n==========\n\nThey run.\n"
+    (doc,) = read_gold(nlp, write(name, content))
+    assert gold_of(doc) == [("Bees", "fly."), ("Trains", "run.")]

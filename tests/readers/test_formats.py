@@ -112,3 +112,33 @@ def test_a_user_can_add_a_format(nlp, write, tmp_path, outline, monkeypatch):
     assert outline(doc) == [("heading1", "Bees"), ("paragraph", "They fly.")]
     with pytest.raises(ValueError, match="cards"):
         read_docs(nlp, path, input_format="card")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "text,text\na,b\n", "two columns are named"),
+        ("a.csv", "id,text\n1\n", "1 cells under 2 names"),
+        ("a.csv", "id,text\n1,a\n".encode("utf-16-le"), "--encoding"),
+        ("a.csv", b"caf\xe9,text\n1,a\n", "--encoding"),
+        ("a.tsv", "start\tend\ttext\n0\tlate\tSo.\n", "line 2 must hold two times"),
+        ("a.tsv", b"start\tend\ttext\n0\t9\tCaf\xe9\n", "--encoding"),
+        ("a.json", b'[\n{"text": "Caf\xe9"}]', "--encoding"),
+        ("a.jsonl", b'[\n{"text": "Caf\xe9"}]', "--encoding"),
+        ("a.jsonl", '{"text": "a"}\n7\n', "not a JSON object"),
+        ("a.eml", "Content-Type: multipart/mixed\n\nSo.", "lack their boundary"),
+    ],
+)
+def test_a_bad_file_says_what_is_wrong(nlp, write, name, content, message):
+    with pytest.raises(ValueError, match=message):
+        list(read_docs(nlp, write(name, content)))
+
+
+def test_joined_tables_repeat_their_header_and_empty_ones_hold_nothing(nlp, write):
+    paths = write("a.csv", "id,text\n1,A\nid,text\n2,B\n"), write("b.csv", ""), write("c.jsonl", "")
+    assert [doc.text for doc in read_docs(nlp, paths)] == ["A", "B"]
+
+
+def test_suffixes_must_be_a_list():
+    with pytest.raises(ValueError, match="must be a list"):
+        register_format("rich", ".rtf")

@@ -233,3 +233,36 @@ def test_a_page_that_names_no_encoding_keeps_its_pound_signs(read):
     text = "Entry costs £5 for adults and £2 for children. Add ½ cup, however naïve that seems."
     with pytest.warns(UserWarning, match="names no encoding"):
         assert read("a.html", f"<p>{text}</p>".encode("cp1252")).text == text
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("<ol reversed><li>A<li>B</ol>", [("list_item1", "2. A"), ("list_item1", "1. B")]),
+        ('<ol style="list-style: lower-roman" start=4><li>A', [("list_item1", "iv. A")]),
+        ("<pre><div>a = 1</div><div>b = 2</div></pre>", [("code", "a = 1\nb = 2")]),
+        ("<table><tr><td>A<td>B</table>", [("paragraph", "A"), ("paragraph", "B")]),
+        (
+            "<table role=presentation><tr><td>A<td>B<tr><td>C</table>",
+            [("paragraph", letter) for letter in "ABC"],
+        ),
+        (
+            "<table><tr><td><h2>A</h2><td>B<tr><td>C</table>",
+            [("heading2", "A"), ("paragraph", "B"), ("paragraph", "C")],
+        ),
+        (f"<h2>Bees{PROSE}", [("heading2", "Bees"), ("paragraph", PROSE[3:-5])]),
+        (
+            "<h1>A</h1><h2>B</h2><p><b>Bold</b><p>C",
+            [("heading1", "A"), ("heading2", "B"), ("paragraph", "Bold"), ("paragraph", "C")],
+        ),
+        ("<p><b>1984</b><p>A<p><b>End</b>", [("paragraph", x) for x in ("1984", "A", "End")]),
+        ("<math alttext='x^2'><mi>y</mi></math>", [("paragraph", "x^2")]),
+        ("<span style='display:none'><math><msqrt><mn>2</mn></math>", [("paragraph", "√2")]),
+        ("<p>So<sup>*</sup> it is", [("paragraph", "So [*] it is")]),
+        ("<p>So<sup><a href=#n>2</a></sup> it is", [("paragraph", "So [2] it is")]),
+        ("<button>Why?</button><p>So.", [("heading1", "Why?"), ("paragraph", "So.")]),
+        ("<button>Print</button> <p>So.", [("paragraph", "So.")]),
+    ],
+)
+def test_the_blocks_of_awkward_markup(read, outline, body, expected):
+    assert outline(read("a.html", f"<!doctype html><body>{body}")) == expected

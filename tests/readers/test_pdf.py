@@ -413,3 +413,23 @@ def test_a_value_stays_under_its_column(read):
     rows = [("Item", "Debit", "Credit"), ("Rent", "500", "0"), ("Salary", "", "900")]
     cells = [(20 + 40 * j, 60 + 6 * i, x) for i, row in enumerate(rows) for j, x in enumerate(row)]
     assert "Salary |  | 900" in read("a.pdf", placed([cell for cell in cells if cell[2]])).text
+
+
+def test_items_and_headings_start_their_own_blocks(read, outline):
+    lines = [prose(1, 12), "- First point.", "- Second point.", "1. A step.", "2. The next step."]
+    doc = read("a.pdf", placed([(20, 40 + 5 * i, line) for i, line in enumerate(lines)]))
+    items = ["First point.", "Second point.", *lines[3:]]
+    assert outline(doc) == [("paragraph", lines[0]), *(("list_item1", item) for item in items)]
+
+
+def test_a_typed_document_is_no_code(read, outline):
+    file = fpdf.FPDF()
+    file.add_page()
+    file.set_font("Courier", "", 11)
+    file.multi_cell(0, 5, prose(1), align="L")
+    assert outline(read("a.pdf", bytes(file.output()))) == [("paragraph", prose(1))]
+
+
+def test_what_lies_outside_the_page_is_not_read(read):
+    page = [(20, 40, prose(1, 9)), (20, -40, "Above"), (20, 400, "Below"), (-90, 60, "Left")]
+    assert read("a.pdf", placed(page)).text == prose(1, 9)

@@ -452,3 +452,59 @@ def test_timed_words_take_their_punctuation_from_the_text(read):
 def test_an_hourly_log_is_no_recording(read):
     log = "".join(f"{hour}:15:00 The pump was checked again.\n" for hour in range(9, 17))
     assert read("a.txt", log)[:]._.start_time is None
+
+
+@pytest.mark.parametrize(
+    "stamps",
+    [
+        ["0:05", "0:50", "0:20", "0:40", "0:10"],
+        ["9:00", "9:05", "9:10", "9:15", "9:20"],
+    ],
+    ids=["out of order", "round clock times"],
+)
+def test_stamps_that_are_no_timeline(read, stamps):
+    text = "".join(f"{stamp} {'The hive came through winter. ' * 2}\n" for stamp in stamps)
+    assert get_cues(read("a.txt", text)) == []
+
+
+def test_a_list_of_times_inside_an_article_is_no_timeline(read):
+    listed, prose = "0:05 Bees\n0:20 Trains\n0:40 Bread\n", "The hive came through winter. " * 20
+    for text in f"{prose}\n{listed}", f"{listed}\n{prose}":
+        assert get_cues(read("a.txt", text)) == []
+    with pytest.raises(ValueError, match="no lines begin with times"):
+        read("a.txt", prose, input_format="transcript")
+
+
+@pytest.mark.parametrize(
+    "form", ["[{0}:07] {1}", "0:{0}:07 {1}", "Ann  {0}:05\n{1}"], ids=["pace", "seconds", "names"]
+)
+def test_an_excerpt_from_the_middle_of_a_recording_is_timed(read, form):
+    said = "The hive came through winter. " * 20
+    doc = read("a.txt", "\n".join(form.format(minute, said) for minute in (12, 13, 14)))
+    assert [cue.start_time // 60 for cue in get_cues(doc)] == [12, 13, 14]
+
+
+@pytest.mark.parametrize(("end", "gap", "n"), [(".", "\n\n", 4), ("", "\n\n", 1), (".", "\n", 1)])
+def test_stamps_open_paragraphs_only_in_prose(read, end, gap, n):
+    doc = read("a.txt", gap.join(f"[0:{i}0] The bees fly{end}" for i in range(4)))
+    assert len(get_structure(doc).paragraphs) == n
+
+
+def test_each_video_of_a_json_file_is_a_document(nlp, write):
+    video = [{"text": "Bees &amp; hives fly.", "start": 0.5, "duration": 2}]
+    path = write("a.json", json.dumps([video, video]))
+    found = [(doc.user_data["id"], doc.text) for doc in read_docs(nlp, path)]
+    assert found == [(f"{path}:{n}", "Bees & hives fly.") for n in (1, 2)]
+
+
+def test_naming_a_field_reads_timed_items_as_records(nlp, write):
+    path = write("a.json", json.dumps(items(**WHISPER)))
+    assert len(list(read_docs(nlp, path, id_field="start"))) == len(TURNS)
+
+
+def test_a_last_chunk_without_an_end_is_kept(read):
+    chunks = [
+        {"timestamp": [0.5, 2], "text": "Bees fly."},
+        {"timestamp": [2, None], "text": "So do"},
+    ]
+    assert read("a.json", json.dumps({"chunks": chunks})).text == "Bees fly. So do"

@@ -261,3 +261,69 @@ def test_symbol_fonts_form_fields_and_struck_text(read):
     doc = read("a.docx", packed(*body))
     assert doc.text.split("\n\n") == ["5 μg", "A→B", "☒☐Tax", "Pay 120"]
     assert doc.user_data["left_out"] == [{"text": "100", "reason": "struck text", "count": 1}]
+
+
+def row(*cells, settings=""):
+    return tag("tr", tag("trPr", settings), *(tag("tc", paragraph(cell)) for cell in cells))
+
+
+def numbered(text, list_id=1):
+    return paragraph(text, settings=tag("numPr", tag("numId", val=list_id)))
+
+
+ROWS = (
+    row("A", "B"),
+    row("C", "D", settings=tag("del")),
+    row("E", settings=tag("gridBefore", val=1)),
+)
+CHECK_BOX = tag("ffData", tag("checkBox", tag("default", val=1)))
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (tag("tbl", *ROWS), "A | B\n| E"),
+        (tag("tbl", row("Only", "layout")), "Only\n\nlayout"),
+        (paragraph("Above", text_box(paragraph("Boxed")), " it"), "Above it\n\nBoxed"),
+        (paragraph("Due ", field(field("", run("secret")), run("today"))), "Due today"),
+        (paragraph("Pay", run(" never", tag("dstrike")), run(" secret", tag("vanish"))), "Pay"),
+        (paragraph(run("Shown", tag("vanish", val="0"))), "Shown"),
+        (paragraph(run("\uf061", tag("rFonts", ascii="Symbol"))), "α"),
+        (paragraph("A", run(tag("sym", font="Unknown", char="F061"))), "A□"),
+        (paragraph(run(tag("fldChar", CHECK_BOX, fldCharType="begin"))), "☒"),
+        (paragraph(run(tag("ruby", tag("rt", run("はち")), tag("rubyBase", run("蜂"))))), "蜂"),
+        (numbered("Of no list", 9), "Of no list"),
+    ],
+)
+def test_the_text_is_what_word_shows(read, body, expected):
+    assert read("a.docx", packed(body)).text == expected
+
+
+@pytest.mark.parametrize(
+    ("style", "label"),
+    [
+        ("lowerRoman", "xii."),
+        ("upperLetter", "L."),
+        ("chineseCounting", "十二."),
+        ("decimalZero", "12."),
+        ("none", "."),
+    ],
+)
+def test_the_styles_of_numbers(read, style, label):
+    level = tag("start", val=12) + tag("numFmt", val=style) + tag("lvlText", val="%1.")
+    lists = tag("abstractNum", tag("lvl", level, ilvl=0), abstractNumId=0)
+    lists += tag("num", tag("abstractNumId", val=0), numId=1)
+    assert read("a.docx", packed(numbered("Bees"), numbering=lists)).text == f"{label} Bees"
+
+
+def test_a_whole_clause_in_a_headings_style_is_no_heading(read, outline, word):
+    word.add_heading("Rent", 2)
+    word.add_heading("The tenant pays. " * 20, 3)
+    assert [kind for kind, _ in outline(read("a.docx", saved(word)))] == ["heading1", "paragraph"]
+
+
+def test_a_word_file_of_images_alone_is_refused(read):
+    with zipfile.ZipFile(data := io.BytesIO(packed(paragraph())), "a") as archive:
+        archive.writestr("word/media/scan.png", b"")
+    with pytest.raises(ValueError, match="only images"):
+        read("a.docx", data.getvalue())

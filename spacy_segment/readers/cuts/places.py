@@ -99,11 +99,7 @@ class Alignment:
         else:
             is_other = len(pairs) + 1 < max(SHARED_IF_CONVERTED * fewest, most / 3)
         if is_other:
-            n = (
-                bisect_left(self.starts, lacking[0])
-                if lacking
-                else bisect_left(self.theirs, added[0])
-            )
+            n = bisect_left(self.starts if lacking else self.theirs, (lacking or added)[0])
             i, j = pairs[n - 1] if n else (-1, -1)
             char = ours[j + 1].start() if ours[j + 1 :] else len(places.text)
             raise ValueError(

@@ -29,13 +29,10 @@ def read_json(source: Source) -> Iterator[Document]:
     # Whoever names fields means records.
     is_plain = source.text_field == DEFAULT_TEXT_FIELD and source.id_field is None
     if is_plain and (transcripts := find_recognized(load_whole(source))):
-        yield from transcripts if len(transcripts) == 1 else _numbered(source, transcripts)
+        for number, one in enumerate(transcripts, start=1):
+            yield one._replace(id=f"{source.path}:{number}") if transcripts[1:] else one
     else:
         yield from read_jsonl(source)
-
-
-def _numbered(source: Source, documents: list[Document]) -> list[Document]:
-    return [one._replace(id=f"{source.path}:{n}") for n, one in enumerate(documents, start=1)]
 
 
 def is_json(source: Source) -> bool:

@@ -116,10 +116,8 @@ def _spoken_lines(captions: Iterable[Caption]) -> Iterator[tuple[str, str, str |
                 yield f"{speaker}: ", line[end:].removeprefix(f"{speaker}: "), speaker, caption
                 continue
             if label:
-                speaker, end = (
-                    label.speaker,
-                    len(line) - len(line[label.end - label.start :].lstrip()),
-                )
+                speaker = label.speaker
+                end = len(line) - len(line[label.end - label.start :].lstrip())
             elif mark:
                 n_unnamed += 1
                 speaker = str(n_unnamed)

@@ -1,6 +1,7 @@
 """CSV and TSV: a record in each row, under a header that names the text's column."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, tee
 
@@ -15,6 +16,7 @@ Row = tuple[int, int, list[str] | csv.Error]  # its first and last line, and its
 # A title, or Excel's "sep=;", can stand above the header.
 LINES_ABOVE_HEADER = 20
 _DELIMITERS = ",;\t|"
+_WHISPER_CUE = re.compile(r"(\d{1,11})\t(\d{1,11})\t(.*)")
 _WHISPER_HEADER = "start\tend\ttext\n"
 
 
@@ -112,11 +114,8 @@ def _whisper_transcript(source: Source, lines: list[str]) -> Document:
     for number, line in enumerate(lines, start=2):
         if is_misread(line):
             raise source.encoding_error()
-        match line.split("\t", 2):
-            case [start, end, text] if (
-                start.isdecimal() and end.isdecimal() and len(start + end) < 24
-            ):
-                captions.append(Caption(int(start) / 1000, int(end) / 1000, [text], None))
-            case _ if line.strip():
-                raise ValueError(f"line {number} must hold two times in milliseconds, and a text.")
+        if cue := _WHISPER_CUE.match(line):
+            captions.append(Caption(int(cue[1]) / 1000, int(cue[2]) / 1000, [cue[3]], None))
+        elif line.strip():
+            raise ValueError(f"line {number} must hold two times in milliseconds, and a text.")
     return join_captions(captions)

@@ -149,11 +149,7 @@ class BodyReader:
             return _in_font(text, font) if font in _FONTS else text
         if tag == "sym":
             code = int(re.sub("[^0-9A-Fa-f]", "", element.get(f"{W}char", ""))[-2:] or "0", 16)
-            return (
-                _in_font(chr(code), element.get(f"{W}font", ""))
-                if element.get(f"{W}font") in _FONTS
-                else "□"
-            )
+            return _FONTS.get(element.get(f"{W}font", ""), {}).get(code, "□")
         if tag == "txbxContent":
             boxed = self.read(element)
             self.attached += boxed

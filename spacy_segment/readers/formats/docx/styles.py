@@ -11,8 +11,8 @@ Properties = dict[str, str]
 
 N_LEVELS = 9
 
-_READ = {W + tag: tag for tag in ("b", "vanish", "vertAlign", "outlineLvl", "numId", "ilvl")}
-_READ |= {W + tag: tag for tag in ("strike", "dstrike", "rFonts")}
+_SWITCHES = "b", "vanish", "strike", "dstrike"
+_READ = {W + tag: tag for tag in (*_SWITCHES, "vertAlign", "outlineLvl", "numId", "ilvl", "rFonts")}
 _READ |= {W + "pStyle": "style", W + "rStyle": "style"}
 _OFF = ("0", "false", "off")
 _HEADING = re.compile(r"heading ?([1-9])")
@@ -26,9 +26,7 @@ def properties(*settings: Element | None) -> Properties:
             found |= properties(child)
         elif name := _READ.get(child.tag):
             setting = child.get(f"{W}ascii" if name == "rFonts" else f"{W}val", "1")
-            found[name] = (
-                "" if name in ("b", "vanish", "strike", "dstrike") and setting in _OFF else setting
-            )
+            found[name] = "" if name in _SWITCHES and setting in _OFF else setting
     return found
 
 

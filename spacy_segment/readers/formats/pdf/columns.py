@@ -57,10 +57,8 @@ def _columns(lines: list[PrintedLine]) -> list[list[PrintedLine]]:
 
 
 def _follows(above: PrintedLine, line: PrintedLine) -> bool:
-    return (above.size, above.is_bold) == (
-        line.size,
-        line.is_bold,
-    ) and 0 < line.y - above.y < 1.4 * line.size
+    is_alike = (above.size, above.is_bold) == (line.size, line.is_bold)
+    return is_alike and 0 < line.y - above.y < 1.4 * line.size
 
 
 def _find_gutter(lines: list[PrintedLine]) -> float | None:
@@ -87,10 +85,8 @@ def _find_gutter(lines: list[PrintedLine]) -> float | None:
     second = [p for p in prose if p.left >= gutter and p.right - p.left > 0.6 * (gutter - left)]
     if len(first) < FEWEST_LINES or len(second) < FEWEST_LINES:
         return None
-    overlap = min(max(p.y for p in side) for side in (first, second)) - max(
-        min(p.y for p in side) for side in (first, second)
-    )
-    return gutter if overlap > 0 else None
+    tops, bottoms = ([end(p.y for p in side) for side in (first, second)] for end in (min, max))
+    return gutter if max(tops) < min(bottoms) else None
 
 
 def _edges(column: list[PrintedLine]) -> tuple[float, float]:

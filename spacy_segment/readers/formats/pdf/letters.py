@@ -62,9 +62,8 @@ def find_runs(characters: Characters) -> list[Run]:
     is_apart = (abs(looks[1:] - looks[:-1]) > 0.3).any(axis=1) | (distances > WIDEST_SPACE)
     opens_run = opens & np.append(True, is_apart)
     firsts = np.flatnonzero(opens_run)
-    for i in np.flatnonzero(
-        opens & ~opens_run & (abs(gaps) < _letter_gaps(codes, opens, gaps, firsts))
-    ):
+    is_narrow = abs(gaps) < _letter_gaps(codes, opens, gaps, firsts)
+    for i in np.flatnonzero(opens & ~opens_run & is_narrow):
         opens[i] = not (chr(codes[i - 1]) + chr(codes[i])).isalpha()
 
     words = np.flatnonzero(opens)
@@ -97,25 +96,18 @@ def _place_accents(codes: Ints, opens: Bools, left: Floats, right: Floats) -> No
     for i in np.flatnonzero(_IS_ACCENT.take(codes, mode="clip")).tolist():
         for first, letter in (i, i + 1), (i - 1, i - 1):
             is_beside = 0 <= first < len(codes) - 1 and not opens[first + 1]
-            if (
-                is_beside
-                and codes[i] in _ACCENTS
-                and left[letter] < (left[i] + right[i]) / 2 < right[letter]
-            ):
-                base = chr(codes[letter]).replace("ı", "i")
-                if base.isalpha():
-                    codes[first : first + 2] = ord(base), 0x300 + _ACCENTS[codes[i]]
-                    left[i], right[i] = left[letter], right[letter]
-                    break
+            is_over = is_beside and left[letter] < (left[i] + right[i]) / 2 < right[letter]
+            if is_over and codes[i] in _ACCENTS and (base := chr(codes[letter])).isalpha():
+                codes[first : first + 2] = ord(base.replace("ı", "i")), 0x300 + _ACCENTS[codes[i]]
+                left[i], right[i] = left[letter], right[letter]
 
 
 def _raise_digits(codes: Ints, opens: Bools, bottoms: Floats, heights: Floats) -> None:
     """Write an exponent or a note's mark as one, or else 10⁶ would read 106."""
     rises = (bottoms[:-1] - bottoms[1:] > 0.25 * heights[:-1]) & (heights[1:] < 0.9 * heights[:-1])
     for first in (np.flatnonzero(rises & ~opens[1:]) + 1).tolist():
-        is_level = (abs(bottoms[first : first + 8] - bottoms[first]) < 0.5) & ~opens[
-            first : first + 8
-        ]
+        after = slice(first, first + 8)
+        is_level = (abs(bottoms[after] - bottoms[first]) < 0.5) & ~opens[after]
         text = "".join(map(chr, codes[first : first + is_level.cumprod().sum()]))
         if number := re.match("[-−]?[0-9]+", text):
             codes[first : first + number.end()] = [_RAISED[digit] for digit in number[0]]

@@ -73,19 +73,12 @@ class Page(NamedTuple):
 
 def read_page(page: Any, text_page: Any) -> Page:
     characters, corners = read_characters(text_page), np.reshape(page.get_bbox(), (2, 2))
-    turns = [
-        turn for turn, _ in Counter(characters.turns[characters.opens_word].tolist()).most_common()
-    ]
     pages = []
-    for turn in turns:
-        part = (
-            Characters(*(c[characters.turns == turn] for c in characters))
-            if turns[1:]
-            else characters
-        )
-        (left, top), (right, bottom) = np.sort(
-            upright(corners, turn if turn % 90 == 0 else 0), axis=0
-        ).tolist()
+    for turn, _ in Counter(characters.turns[characters.opens_word].tolist()).most_common():
+        is_own = characters.turns == turn
+        part = characters if is_own.all() else Characters(*(c[is_own] for c in characters))
+        box = upright(corners, turn if turn % 90 == 0 else 0)
+        (left, top), (right, bottom) = np.sort(box, axis=0).tolist()
         # What lies wholly outside the crop box is not on the page.
         runs = [
             run

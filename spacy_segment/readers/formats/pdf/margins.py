@@ -94,11 +94,11 @@ def without_margins(pages: list[Page], dropped: Dropped) -> list[Body]:
             continue
         body.lines.remove(line)
     for page, body in zip(pages, bodies, strict=True):
-        is_stamp = [stamps[text] > max(len(pages) / 2, 1) for text in page.across]
-        dropped += [
-            (t, "watermark") for t, is_one in zip(page.across, is_stamp, strict=True) if is_one
-        ]
-        body.below.extend(t for t, is_one in zip(page.across, is_stamp, strict=True) if not is_one)
+        for text in page.across:
+            if stamps[text] > max(len(pages) / 2, 1):
+                dropped.append((text, "watermark"))
+            else:
+                body.below.append(text)
     return bodies
 
 

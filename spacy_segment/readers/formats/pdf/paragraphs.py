@@ -75,9 +75,7 @@ def find_printed_blocks(pages: list[Body], typography: Typography) -> list[Print
         for line in page.lines:
             kind, last = typography.kind_of(line), current
             if current is None or not _continues(current, line, kind, index, typography):
-                current = (
-                    _interrupted(blocks, line, index, typography) if kind == "paragraph" else None
-                )
+                current = _interrupted(blocks, line, kind, index, typography)
             if current is None:
                 is_numbered = kind == "paragraph" and _NUMBERED.match(line.text)
                 is_set_apart = last is None or typography.is_spaced(last.lines[-1], line)
@@ -102,9 +100,8 @@ def _continues(
     is_closed = is_finished(above.text)
     is_short = has_room(above, line) and (is_closed or not _is_flush(block.lines))
     runs_on = not is_short and not is_closed
-    if kind == "list_item" and not (
-        runs_on and line.text[0] in "-+–*\ufffd" and block.kind != kind
-    ):
+    is_wrapped_dash = runs_on and line.text[0] in "-+–*\ufffd" and block.kind != kind
+    if kind == "list_item" and not is_wrapped_dash:
         return False
     if block.kind == "code" or (kind in ("code", "table") and not runs_on):
         return False
@@ -114,9 +111,8 @@ def _continues(
         return False
     if line.is_bold != above.is_bold and (is_turn or not runs_on):
         return False
-    if (above.text[-1] == "-" and above.text[-2:-1].isalpha()) or (
-        runs_on and line.text[0].islower()
-    ):
+    is_divided = above.text[-1] == "-" and above.text[-2:-1].isalpha()
+    if is_divided or (runs_on and line.text[0].islower()):
         return True
     if _NUMBERED.match(line.text) and (is_short or (is_closed and block.kind != kind)):
         return False
@@ -135,10 +131,11 @@ def _continues(
 
 
 def _interrupted(
-    blocks: list[PrintedBlock], line: PrintedLine, page: int, typography: Typography
+    blocks: list[PrintedBlock], line: PrintedLine, kind: str, page: int, typography: Typography
 ) -> PrintedBlock | None:
     """The paragraph that this line takes up again, after footnotes or a figure."""
-    for block in blocks[: -MOST_ASIDES - 2 : -1] if line.size == typography.size else ():
+    is_prose = kind == "paragraph" and line.size == typography.size
+    for block in blocks[: -MOST_ASIDES - 2 : -1] if is_prose else ():
         above, caption = block.lines[-1], CAPTION.match(block.lines[0].text)
         if above.size >= typography.size and not (caption and caption["stop"]):
             is_open = block.kind == "paragraph" and not is_finished(above.text)
