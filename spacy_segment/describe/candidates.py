@@ -18,9 +18,9 @@ _SURE_LINK = 0.3
 _N_CANDIDATES = 6  # for each passage
 # F1 does not say whether a phrase reads well. So it is multiplied by a power of its wholeness,
 _WHOLENESS_POWER = 0.6
-# and by these: for a single word, for each link in a phrase that is said only once, and for ending
-# in a word such as "thing".
-_SINGLE_WORD, _CHANCE_LINK, _VAGUE = 0.75, 0.9, 0.4
+# and by these: for a single word, for each link in a phrase that is said only once, for an English
+# start as in "such taxes", and for an end as in "coding stuff".
+_SINGLE_WORD, _CHANCE_LINK, _STOP_START, _VAGUE_END = 0.75, 0.9, 0.75, 0.4
 
 
 class Phrase(NamedTuple):
@@ -61,9 +61,10 @@ def find_candidates(
     overlaps = total(probabilities[IN_HEADING].astype(np.float64))
     fluency = wholeness**_WHOLENESS_POWER * _SINGLE_WORD ** (sizes == 1)
     fluency *= _CHANCE_LINK ** ((lasts - firsts) * (counts == 1))
-    fluency *= _VAGUE ** wording.flag("vague")[words[lasts]]
+    fluency *= _STOP_START ** (~is_content[firsts] & wording.is_english)
+    fluency *= _VAGUE_END ** wording.flag("vague")[words[lasts]]
     ranked = np.lexsort((-overlaps / (sizes + HEADING_SIZE) * fluency, passages))
-    kept = ranked[ranks_in_runs(np.bincount(passages)) < _N_CANDIDATES]
+    kept = ranked[(ranks_in_runs(np.bincount(passages)) < _N_CANDIDATES) & (sizes[ranked] > 0)]
     columns = passages, words[firsts], words[lasts] + 1, overlaps, fluency
     for passage, start, end, *scores in zip(*(c[kept].tolist() for c in columns), strict=True):
         yield passage, Phrase((range(start, end),), wording.content_stems(start, end), *scores)
@@ -82,10 +83,6 @@ def _spans(
     # edge, unless it may be one character of a longer word.
     is_edge = is_content | wording.flag("word" if wording.is_english else "unspaced")[words]
     is_edge &= is_usable
-    can_begin = is_edge & ~wording.is_attached[words]
-    can_begin &= (
-        wording.is_nominal[words] | following(wording.is_nominal)[words] | wording.is_english
-    )
     can_end = is_edge & ~following(wording.is_attached)[words] & wording.is_nominal[words]
     continues = is_usable & ~wording.opens_sentence[words] & (words == previous(words) + 1)
     continues &= excerpts.passages == previous(excerpts.passages)
@@ -96,15 +93,13 @@ def _spans(
     links = np.minimum(probabilities[CONTINUES] / (1 if wording.is_english else _SURE_LINK), 1)
     steps = np.append(continues * links, 0)
 
-    firsts = np.flatnonzero(can_begin)
-    scores, has_content, found = probabilities[BEGINS][firsts], is_content[firsts], []
+    firsts = np.flatnonzero(is_edge & ~wording.is_attached[words])
+    scores, found = probabilities[BEGINS][firsts], []
     for offset in range(_LONGEST):
-        is_alive = scores > _LEAST_WHOLENESS
-        firsts, scores = firsts[is_alive], scores[is_alive]
+        firsts, scores = firsts[scores > _LEAST_WHOLENESS], scores[scores > _LEAST_WHOLENESS]
         lasts = firsts + offset
-        has_content = has_content[is_alive] | is_content[lasts]
         wholeness = scores * probabilities[ENDS][lasts]
-        is_phrase = can_end[lasts] & has_content & (wholeness > _LEAST_WHOLENESS)
+        is_phrase = can_end[lasts] & (wholeness > _LEAST_WHOLENESS)
         found.append((firsts[is_phrase], lasts[is_phrase], wholeness[is_phrase]))
         scores = scores * steps[lasts + 1] * (said_before[lasts + 1] < firsts)
     firsts, lasts, wholeness = map(np.concatenate, zip(*found, strict=True))
