@@ -127,6 +127,19 @@ def test_one_document_is_enough(leaflets):
     assert len(match) < 400
 
 
+def test_one_document_can_lack_what_the_examples_show():
+    documents = plant()
+    rows = find_passages(read(texts_of(documents[:1])), examples={"first": documents[1][0]})
+    assert found(rows) == [[]]
+
+
+def test_a_passing_mention_is_no_passage_in_a_text_without_paragraphs(leaflets):
+    (doc,) = read([leaflets[6].replace("\n\n", " ")])
+    assert "For children the amount" in doc.text
+    find_passages(doc, {"first": "store, expiry date, children"})
+    assert verdicts([doc]) == ["absent"]
+
+
 def test_a_heading_brings_its_whole_section():
     random = np.random.default_rng(0)
     sections = {

@@ -102,6 +102,31 @@ def test_a_paragraph_that_is_reworded_and_split_is_one_pair():
     assert fates([STARS, BREAD, TRAINS], [STARS, *parts, TRAINS]) == ["same", "changed", "same"]
 
 
+def test_a_paragraph_may_be_split_inside_a_sentence():
+    old = "Send the form to the Head Office of the society by May. Late forms cost ten pounds."
+    new = old.replace("Head Office", "Head\n\nOffice").replace("ten", "twelve")
+    assert fates(old, new) == ["same", "changed"]
+
+
+def test_merged_paragraphs_are_one_part():
+    assert fates([BREAD, STARS], f"{BREAD} {STARS}") == ["same"]
+
+
+def test_a_short_paragraph_is_paired_by_its_neighbours():
+    assert fates([STARS, "It is so.", BREAD], [STARS, "It is not so.", BREAD])[1] == "changed"
+
+
+def test_of_two_like_paragraphs_the_one_with_the_same_neighbours_is_paired():
+    fee, edited = "The yearly fee for members is ten pounds.", BREAD.replace("gone", "mixed in")
+    old, new = [fee, STARS, TRAINS, "No.", "Yes.", fee, BREAD], [fee.replace("ten", "six"), edited]
+    assert fates(old, new) == ["removed", "changed", "changed"]
+
+
+def test_added_text_is_parted_at_its_headings():
+    pairs = pairs_of(BREAD, [BREAD, "# Sky", STARS, "It is dark.", "# Travel", TRAINS])
+    assert [(p.status, p.new_title) for p in pairs[1:]] == [("added", "Sky"), ("added", "Travel")]
+
+
 def test_the_lesser_part_is_the_one_that_moved(essay_text):
     first, *others = essay_text.strip().split("\n\n")
     edited = first.replace(" the ", " a ", 1)
