@@ -38,15 +38,13 @@ class TopicHMM:
         self, collection: "Collection", hints: Matrix, settings: Settings, n_cuts: int | None
     ) -> tuple[Ints, "JointModel | None"]:
         from ..core.topic_hmm.heldout import HeldOut
-        from ..core.topic_hmm.merging import find_topics
+        from ..core.topic_hmm.merging import Search
 
         objective = HeldOut(
             collection, hints, weighted=settings.weighted, repeats=settings.repeat_topics
         )
-        path = find_topics(
-            objective, settings.n_topics, n_starts=self.starts, seed=settings.seed, n_cuts=n_cuts
-        )
-        return path, None
+        search = Search(objective, settings.seed)
+        return search.find_topics(settings.n_topics, self.starts, n_cuts), None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Slow and plain versions of the alignment kernels. They share no code with the package."""
 
 from itertools import groupby, pairwise, product
-from math import exp, log
+from math import log
 
 import numpy as np
 
@@ -20,15 +20,9 @@ def path_score(path, scores, transitions, cut_scores):
     return total + sum(cut_scores[i] for i in range(1, len(path)) if path[i] != path[i - 1])
 
 
-def posteriors(scores, transitions, cut_scores):
-    n_units, n_topics = scores.shape
-    marginals, total = np.zeros(scores.shape), 0.0
-    for path in all_paths(n_units, n_topics, repeats=True):
-        weight = exp(path_score(path, scores, transitions, cut_scores))
-        total += weight
-        for unit, topic in enumerate(path):
-            marginals[unit, topic] += weight
-    return marginals / total
+def best_path(scores, transitions, cut_scores):
+    paths = all_paths(*scores.shape, repeats=True)
+    return max((path_score(path, scores, transitions, cut_scores), path) for path in paths)
 
 
 def mutual_information(table):

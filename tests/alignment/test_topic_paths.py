@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import alignment_twins as twins
 import numpy as np
 import pytest
@@ -7,7 +9,6 @@ from spacy_segment.core.topic_hmm.paths import (
     Lattice,
     best_paths,
     count_transitions,
-    forward_backward,
     transition_probabilities,
 )
 
@@ -21,44 +22,35 @@ def random_lattice(seed, lengths, n_topics):
     return Lattice(scores, transitions, random.normal(size=sum(lengths)), np.cumsum([0, *lengths]))
 
 
-@pytest.mark.parametrize("repeats", [True, False])
+def documents(lattice):
+    scores, transitions, cuts, offsets = lattice
+    return [(scores[a:b], transitions, cuts[a:b]) for a, b in pairwise(offsets)]
+
+
 @pytest.mark.parametrize(("n_units", "n_topics"), SHAPES)
-def test_the_best_path_is_that_of_brute_force(n_units, n_topics, repeats):
-    whole_beam = n_topics * 2 ** (n_topics - 1)
+def test_the_best_paths_are_those_of_brute_force(n_units, n_topics):
     for seed in range(10):
-        lattice = random_lattice(seed, [n_units], n_topics)
-        scores = {
-            path: twins.path_score(path, *lattice[:3])
-            for path in twins.all_paths(n_units, n_topics, repeats)
-        }
-        path, score = best_paths(lattice, repeats=repeats, width=whole_beam)
-        assert tuple(path) == max(scores, key=scores.get)
-        assert score == pytest.approx(max(scores.values()))
+        lattice = random_lattice(seed, [3, n_units, 1, 4], n_topics)
+        best = [twins.best_path(*one) for one in documents(lattice)]
+        path, score = best_paths(lattice, repeats=True)
+        assert path.tolist() == [topic for _, own in best for topic in own]
+        assert score == pytest.approx(sum(score for score, _ in best))
 
 
-@pytest.mark.parametrize("n_topics", [12, 70])
-def test_a_narrow_beam_gives_a_valid_path_and_its_true_score(n_topics):
-    lattice = random_lattice(0, [150], n_topics)
+@pytest.mark.parametrize("n_topics", [1, 2, 12, 70])
+def test_without_repeats_a_path_is_valid_and_has_its_true_score(n_topics):
+    lattice = random_lattice(0, [20, 150, 1], n_topics)
     path, score = best_paths(lattice, repeats=False)
-    assert np.count_nonzero(np.diff(path)) + 1 == len(set(path))
-    assert score == pytest.approx(twins.path_score(path, *lattice[:3]))
+    paths = np.split(path, lattice.offsets[1:-1])
+    assert all(np.count_nonzero(np.diff(own)) + 1 == len(set(own)) for own in paths)
+    scores = (twins.path_score(p, *one) for p, one in zip(paths, documents(lattice), strict=True))
+    assert score == pytest.approx(sum(scores))
 
 
-@pytest.mark.parametrize(("n_units", "n_topics"), SHAPES)
-def test_posteriors_are_those_of_enumeration(n_units, n_topics):
-    lattice = random_lattice(0, [n_units, 3], n_topics)
-    scores, transitions, cuts, _ = lattice
-    first = twins.posteriors(scores[:n_units], transitions, cuts[:n_units])
-    second = twins.posteriors(scores[n_units:], transitions, cuts[n_units:])
-    np.testing.assert_allclose(
-        forward_backward(lattice), np.concatenate([first, second]), atol=1e-5
-    )
-
-
-def test_posteriors_survive_extreme_scores():
-    lattice = random_lattice(0, [3000], 3)
-    lattice = lattice._replace(scores=lattice.scores * 1e4, cut_scores=lattice.cut_scores * 1e7)
-    np.testing.assert_allclose(forward_backward(lattice).sum(axis=1), 1, atol=1e-4)
+def test_an_early_mention_does_not_use_up_the_topic_of_a_later_passage():
+    scores = np.array([[4, -4]] + [[-4, 4]] * 3 + [[4, -4]] * 5, np.float32)
+    lattice = Lattice(scores, np.full((3, 3), 1 / 3), np.zeros(9), np.array([0, 9]))
+    assert best_paths(lattice, repeats=False)[0].tolist() == [1] * 4 + [0] * 5
 
 
 def test_transitions_are_counted_within_documents():

@@ -4,9 +4,8 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..text.collection import UNALIGNED, Collection
-from .paths import Lattice, best_paths, forward_backward
+from .paths import Lattice, best_paths
 
-_RIGHT_UNIT_SCORE = 30.0  # so high that order and cut scores only break near ties
 _FOREIGN_OVERLAP = 0.5  # a foreign passage's share of known terms, against a usual one's
 _FOREIGN_WEIGHT = 0.65
 # The odds of going into or out of a foreign passage: inside a document, and at its ends.
@@ -15,25 +14,16 @@ _SWITCH, _END = 0.002, 0.2
 
 def decode(lattice: Lattice, foreign: Floats, *, repeats: bool) -> Ints:
     """Each unit's topic, or UNALIGNED. `foreign` holds the log odds that it has none."""
-    path = _safest_paths(lattice, repeats)
+    path = best_paths(lattice, repeats=repeats)[0]
     fits = np.take_along_axis(lattice.scores, path[:, None], axis=1)
     choices = np.column_stack([fits, foreign]).astype(np.float32)
     transitions = np.array([[1, _SWITCH, 1], [_SWITCH, 1, _END], [1, _END, 1]])
     sides = lattice._replace(scores=choices, transitions=transitions)
     is_foreign: Bools = best_paths(sides, repeats=True)[0] == 1
-    if is_foreign.any():
+    if 0 < len(rest := np.flatnonzero(~is_foreign)) < len(path):
         # A foreign passage should not use up a topic, nor end the one that it interrupts.
-        rest = np.flatnonzero(~is_foreign)
-        path[rest] = _safest_paths(lattice.only(rest), repeats)
-        path[is_foreign] = UNALIGNED
-    return path
-
-
-def _safest_paths(lattice: Lattice, repeats: bool) -> Ints:
-    """The paths that are expected to get most units right, which the likeliest ones are not."""
-    posteriors = forward_backward(lattice)
-    expected = lattice._replace(scores=np.float32(_RIGHT_UNIT_SCORE) * posteriors)
-    return best_paths(expected, repeats=repeats)[0]
+        path[rest] = best_paths(lattice.only(rest), repeats=repeats)[0]
+    return np.where(is_foreign, UNALIGNED, path)
 
 
 class Familiarity:

@@ -14,7 +14,8 @@ from .decoding import Familiarity, decode
 from .paths import Lattice, best_paths, count_transitions, transition_probabilities
 
 # All documents are updated at once. With a full step, two could swap their topics for ever.
-_STEP = np.float32(0.7)
+_STEP = np.float32(0.5)
+_ROUNDS = 3  # after a start, a merge or the vote
 
 
 class Estimate(NamedTuple):
@@ -34,8 +35,8 @@ class Estimate(NamedTuple):
 
     @property
     def is_used(self) -> Bools:
-        """For each topic, whether some document is likely to have it."""
-        return self.transitions[:, :-1].sum(axis=0) - np.diag(self.transitions)[:-1] > 0.5
+        """For each topic, whether some document has it."""
+        return np.asarray(self.transitions[:, :-1].any(axis=0))
 
 
 class HeldOut:
@@ -56,57 +57,50 @@ class HeldOut:
         own, terms, self._documents = own[entries], terms[entries], documents[entries]
         elsewhere = own.sum() - np.bincount(self._documents, own)[self._documents]
         frequencies = (totals[terms] - own) / elsewhere
-        self.words = evidence.WordEvidence(collection, entries, frequencies, weights[terms])
+        self._words = evidence.WordEvidence(collection, entries, frequencies, weights[terms])
         shared, self._terms = np.unique(terms, return_inverse=True)
-        self.by_term = indicator(self._terms, len(shared))
+        self._by_term = indicator(self._terms, len(shared))
         self._by_document = indicator(self._documents, collection.n_documents)
         self._by_entry = collection.counts[:, entries].T.tocsr()
-        self.shares_content = bool((~collection.entry_is_stop[entries]).any())
 
-        self.vectors = vectors = collection.embeddings
+        self._vectors = vectors = collection.embeddings
         self._has_vector = np.asarray(vectors.any(axis=1))
         self._vector_weights = evidence.vector_weights(collection, is_shared)
         if vectors.size:
             moments = vectors.sum(axis=0), (vectors.T @ vectors).astype(np.float64)
             space = whitening(self._has_vector.sum(), *moments)
-            self.vectors = whiten(vectors, *space)
+            self._vectors = whiten(vectors, *space)
+        shares_content = not collection.entry_is_stop[entries].all()
+        self.has_evidence = shares_content or self._vectors.any() or hints.any()
 
     def scores(self, posteriors: Matrix) -> Matrix:
         """The log odds of each topic for each unit, by the other documents' `posteriors`."""
         own = self._by_entry @ posteriors
-        counts = self.by_term @ own
+        counts = self._by_term @ own
         sizes = counts.sum(axis=0)
         others = np.subtract(counts[self._terms], own)
         other_sizes = np.maximum(sizes - self._by_document @ own, 0)[self._documents]
-        scores = self.words.scores(np.maximum(others, 0, out=others), other_sizes, sizes.mean())
+        scores = self._words.scores(np.maximum(others, 0, out=others), other_sizes, sizes.mean())
         places = self.collection.places
         scores += evidence.place_scores(places, places.T @ posteriors)
-        if self.vectors.size:
+        if self._vectors.size:
             self._add_vector_scores(scores, posteriors * self._has_vector[:, None])
         scores[:, : self.hints.shape[1]] += self.hints
         return scores
 
     def _add_vector_scores(self, scores: Matrix, posteriors: Matrix) -> None:
-        sums, sizes = posteriors.T @ self.vectors, posteriors.sum(axis=0)
+        sums, sizes = posteriors.T @ self._vectors, posteriors.sum(axis=0)
         for start, end in pairwise(self.collection.offsets.tolist()):
-            own, vectors = posteriors[start:end], self.vectors[start:end]
+            own, vectors = posteriors[start:end], self._vectors[start:end]
             other_sizes = np.maximum(sizes - own.sum(axis=0), 0)
             scores[start:end] += self._vector_weights[start:end] * evidence.vector_scores(
                 vectors, sums - own.T @ vectors, other_sizes
             )
 
-    def start(self, path: Ints, n_topics: int) -> Estimate:
-        """An estimate that knows no order yet, and gives each topic an equal part of a document."""
-        transitions = np.zeros((n_topics + 1, n_topics + 1))
-        mean_length = self.collection.n_units / self.collection.n_documents
-        np.fill_diagonal(transitions[:-1], mean_length / n_topics)
-        transitions[:-1, -1] = 1
-        return Estimate(one_hot(path, n_topics), transitions)
-
-    def improve(self, estimate: Estimate, rounds: int) -> Estimate:
+    def improve(self, estimate: Estimate) -> Estimate:
         """Each round takes every document's best path, by the other documents' topics."""
         posteriors, transitions, score = estimate
-        for _ in range(rounds):
+        for _ in range(_ROUNDS):
             lattice = self._lattice(posteriors, transitions)
             path, score = best_paths(lattice, repeats=self.repeats)
             transitions = count_transitions(path, self.collection.unit_documents, estimate.n_topics)
