@@ -122,7 +122,9 @@ def test_json_lists_what_the_reader_left_out():
 
 def test_the_outline_and_the_table_of_aligned_documents_agree_with_json():
     twice = save("b.txt", Path(LEAFLETS, "amblerol.txt").read_text("utf-8") * 2)
-    found = records("align", twice, LEAFLETS, "--topics", 6, "--save", "model")
+    found = records(
+        "align", twice, LEAFLETS, "--topics", 6, "--max-sentences", 5, "--save", "model"
+    )
     command, topics = ("align", twice, LEAFLETS, "--model", "model"), ids(found)
     outline = run(*command).stdout
     shares = [f"{sum(topic in row for row in topics) / 13:.0%}" for topic in range(6)]
