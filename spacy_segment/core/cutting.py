@@ -10,7 +10,7 @@ import numpy as np
 from .arrays import Floats, Ints, best_of_each
 from .boundary.model import WIDTH, BoundaryModel, Evidence
 from .boundary.network import TOP
-from .boundary.posterior import CERTAIN_CUT, Posterior
+from .boundary.posterior import Posterior
 from .partition.headings import chapter_edges, heading_hints, heading_scores
 from .partition.limits import DECISIVE
 from .partition.problem import MAX_CELLS, Problem
@@ -207,7 +207,7 @@ class Cutter:
         problem, limits = posterior.problem, posterior.problem.limits
         stride = max(1, min(stride, problem.n_units // (2 * (n_segments or 1))))
         blocks = np.append(np.arange(0, problem.n_units, stride), problem.n_units)
-        gains = posterior.gains(None, CERTAIN_CUT)
+        gains = posterior.gains(None)
         places = np.union1d(best_of_each(gains[:-1], blocks), limits.fewest_edges())
         if problem.least_width() > stride:
             finest = limits.most_edges(problem.allowed)

@@ -12,9 +12,7 @@ from ..structure import Structure
 from ..structure.storage import covered
 from .openers import opener_scores
 
-# Code, a table or a list goes with the text that introduces it. In nats.
-_INSIDE_BLOCK = 2.0
-# So does a line of a few tokens with the text after it, since it may be a heading.
+# A line of a few tokens goes with the text after it, since it may be a heading. In nats.
 _SHORT_LINE, _AFTER_SHORT_LINE = 3, 16.0
 
 
@@ -85,9 +83,6 @@ class UnitLayout:
         if "headings" in kinds and len(s.headings):
             is_bad |= covered(self.visible.searchsorted(s.headings) + 1, bounds[-1] + 1)[bounds]
         scores = -LAST_RESORT * is_bad
-        if "paragraphs" in kinds and len(s.code) + len(s.tables) + len(s.list_items):
-            blocks = self.visible.searchsorted(np.concatenate([s.code, s.tables, s.list_items]))
-            scores -= _INSIDE_BLOCK * covered(blocks, bounds[-1] + 1)[bounds]
         if "headings" in kinds and not len(s.turns):
             starts, ends = self.visible.searchsorted(s.paragraphs).T
             if len(short := ends[ends - starts <= _SHORT_LINE]):

@@ -36,6 +36,21 @@ def test_the_essay_is_cut_at_each_of_its_subjects(factory):
 
 
 @pytest.mark.parametrize(
+    ("config", "cuts", "strengths"),
+    [
+        ({}, [11, 22, 34, 37, 43, 58], [0.745, 0.467, 0.543, 0.514, 0.33, 0.388]),
+        ({"levels": 2}, [11, 34, 57], [0.697, 0.53, 0.468]),
+    ],
+)
+def test_the_shipped_weights_meet_the_inputs_that_they_were_trained_on(config, cuts, strengths):
+    """Users' trained weights rely on those inputs too. Only new weights may change these values."""
+    doc = pipeline("ap_segmenter", **config)(" ".join(ESSAY.read_text(encoding="utf-8").split()))
+    assert np.cumsum(masses(doc))[:-1].tolist() == cuts
+    found = [segment._.boundary_strength for segment in doc._.segments[1:]]
+    assert found == pytest.approx(strengths, abs=0.005)
+
+
+@pytest.mark.parametrize(
     "layout", ["A title of several words\n\n{}", "{}\n\nThank you for reading."]
 )
 def test_a_stray_paragraph_takes_no_cuts_from_a_wall_of_text(layout):

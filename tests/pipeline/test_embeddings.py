@@ -32,7 +32,9 @@ def with_vectors(factory, **config):
 
 def test_vectors_join_the_words(factory):
     assert masses(pipeline(factory)(UNREPEATED)) == [14]
-    assert masses(with_vectors(factory)(UNREPEATED)) == [5, 9]
+    doc = with_vectors(factory)(UNREPEATED)
+    assert masses(doc) == [5, 9]
+    assert doc._.segments[1]._.boundary_strength == pytest.approx(0.66, abs=0.005)
     assert masses(with_vectors(factory)(UNREPEATED.upper())) == [5, 9]
     assert masses(with_vectors(factory, embeddings=None)(UNREPEATED)) == [14]
 

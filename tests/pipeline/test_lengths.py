@@ -20,6 +20,11 @@ def test_segments_average_the_target_and_end_with_a_topic(factory, target):
     assert fewer <= more
 
 
+def test_a_limit_gives_up_no_change_of_topic_to_save_a_segment(factory):
+    found = masses(pipeline(factory, max_sentences=4)(f"{CATS} {STOCKS} {BREAD}"))
+    assert {6, 12} <= set(np.cumsum(found))
+
+
 def test_a_target_in_seconds_follows_the_clock(factory):
     nlp = pipeline(factory, target_seconds=120.0)
     doc = nlp(planted([10] * 8), disable=["segmenter"])

@@ -22,8 +22,6 @@ _WINDOW = 128
 _SPREAD = 0.2
 # The weight in nats of one standard deviation of similarity, and the least deviation.
 _SIMILARITY_WEIGHT, _LEAST_DEVIATION = 0.7, 0.01
-# The gain in nats of a cut that the boundary model is sure of, without and with a count.
-_CERTAIN_CUT, _CERTAIN_CUT_WITH_COUNT = 100.0, 16.0
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class AffinityPropagation:
 
     def guided(self, posterior: Posterior, n_segments: int | None) -> tuple[Ints, Ints | None]:
         """The posterior sets the count and the clear cuts, and affinities settle the close ones."""
-        gains = posterior.gains(n_segments, _CERTAIN_CUT_WITH_COUNT if n_segments else _CERTAIN_CUT)
+        gains = posterior.gains(n_segments)
         affinities, _ = self._affinities(posterior, n_segments)
         preferences = np.zeros(len(affinities))
         edges = self._solve(posterior, affinities, preferences, gains, n_segments)

@@ -18,9 +18,8 @@ _STRENGTH_RADIUS, _STRENGTH_SLOPE, _STRENGTH_BIAS = 0.1, 0.42, -0.1
 # The shape of the gamma prior around a target length. At 3, half or twice it costs under one nat.
 _TARGET_SHAPE = 3.0
 # The gain of a certain cut in nats, without and with a count. Without one, the posterior decides
-# and the score of a single segmentation only breaks ties.
-CERTAIN_CUT = 500.0
-CERTAIN_CUT_WITH_COUNT = 16.0
+# and the score of a single segmentation only settles close cuts.
+_CERTAIN_CUT, _CERTAIN_CUT_WITH_COUNT = 100.0, 16.0
 
 
 class Posterior:
@@ -58,7 +57,7 @@ class Posterior:
         odds = math.exp(_STRENGTH_BIAS) * near**_STRENGTH_SLOPE
         return odds / (odds + (1 - near) ** _STRENGTH_SLOPE)
 
-    def gains(self, n_segments: int | None, certain_cut: float) -> Floats:
+    def gains(self, n_segments: int | None) -> Floats:
         """Cut scores for a solver, which favour the places that are probable.
 
         Without a count, an improbable cut loses, which sets the count.
@@ -66,7 +65,7 @@ class Posterior:
         scores = self.cut_scores - self.evidence.penalty
         if n_segments is None:
             nearby = peaks(self.marginals, _RADIUS * self._mean_length())
-            return scores + certain_cut * (nearby - self.evidence.threshold)
+            return scores + _CERTAIN_CUT * (nearby - self.evidence.threshold)
         # The prior leaves the count open. Given one, lengths near the mean are more often right.
         band = self.segment_scores + np.log(
             np.arange(1, self.segment_scores.shape[1] + 1), dtype="f"
@@ -75,7 +74,7 @@ class Posterior:
         given, _ = marginals_with_count(
             band, scores - math.log(length), n_segments, self.problem.limits
         )
-        return scores + certain_cut * peaks(given.cuts, _RADIUS * length)
+        return scores + _CERTAIN_CUT_WITH_COUNT * peaks(given.cuts, _RADIUS * length)
 
     def _mean_length(self) -> float:
         return self.problem.n_units / (self.marginals.sum() - 1)
@@ -83,6 +82,6 @@ class Posterior:
 
 def decode_posterior(posterior: Posterior, n_segments: int | None) -> tuple[Ints, None]:
     """The method that follows the boundary model alone."""
-    gains = posterior.gains(n_segments, CERTAIN_CUT_WITH_COUNT if n_segments else CERTAIN_CUT)
+    gains = posterior.gains(n_segments)
     step = band_step(posterior.segment_scores, posterior.problem.limits)
     return best_partition(step, gains, n_segments, posterior.width), None
