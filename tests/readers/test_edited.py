@@ -271,6 +271,16 @@ def test_a_heading_that_the_markdown_lacks_is_no_cut(place, write):
     assert place(write("a.html", page), old.format(*SENTENCES)) == ([0, 5], ["Bees", "Bread"])
 
 
+@pytest.mark.filterwarnings("ignore:.*placed by the words")
+def test_a_cut_after_a_section_of_links_stays_at_its_heading(segments_of, write):
+    pytest.importorskip("turbohtml")
+    links = "<li><a href=a>Home</a><li><a href=b>Shop</a><li><a href=c>Blog</a>"
+    page = f"<p>{TEXT}<h2>See also:</h2><ul>{links}</ul><h2>Buns</h2><p>They rise."
+    old = f"## Bees\n\n{TEXT}\n\n## See also:\n\n- Home\n- Shop\n- Blog\n\n## Buns\n\nThey rise."
+    segments = segments_of(write("a.html", page), old)
+    assert [segment["text"].split()[0] for segment in segments] == ["Bees", "See", "Buns"]
+
+
 def test_a_bold_line_in_markdown_stays_a_cut(written, place, write):
     path = write("a.md", "**Bees**\n\n{} {}\n\n**Trains**\n\n{} {} {} {}\n".format(*SENTENCES))
     assert place(path, written("markdown", path, cuts=[(0, 3)], titles=[None, None]))[0] == [0, 3]
@@ -364,6 +374,7 @@ def test_json_output_that_lost_a_segment_is_gold(nlp, written, write, text):
     assert gold_of(doc) == [(TITLES[1], "closed."), ("Bread", "hot.")]
 
 
+@pytest.mark.filterwarnings("error:.*was skipped")
 def test_a_recording_in_several_formats_is_gold_once(nlp, write, talk):
     write("talk.txt", "".join(f"{i}:00\n{sentence}\n" for i, sentence in enumerate(SENTENCES)))
     write("talk.json", json.dumps({"segments": [{"start": 0.5, "end": 9, "text": TEXT}]}))

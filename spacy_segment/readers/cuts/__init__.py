@@ -68,8 +68,8 @@ class CutsFile:
         if name in self.documents:
             return name
         # The files may have been named from another folder.
-        same = [key for key in self.documents if key and PurePath(key).name == PurePath(name).name]
-        keys = same or list(self.documents)
+        keys = list(self.documents)
+        keys = [key for key in keys if key and PurePath(key).name == PurePath(name).name] or keys
         return keys[0] if len(keys) == 1 else None
 
 

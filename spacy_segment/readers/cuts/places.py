@@ -121,9 +121,8 @@ class Alignment:
         # A title can be the Doc's own words. Of what is new, only a heading leads up to the cut.
         starts = places.between(low, self.starts[first]) or places.between(low, high)
         chars = [char for char in starts if char in places.current]
-        chars += [
-            h.start_char for h in places.headings if low < h.end_char and h.start_char <= high
-        ]
+        near = (h for h in places.headings if low < h.end_char and h.start_char <= high)
+        chars += [h.start_char for h in near if _WORD.search(places.text, low, h.end_char)]
         return [*chars, *starts[-1:], high][0] if first else 0
 
 
@@ -136,7 +135,7 @@ def _shared(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
     triples = [list(zip(words, words[1:], words[2:], strict=False)) for words in (old, new)]
     i = j = 0
     for next_i, next_j, length in [
-        *SequenceMatcher(None, *triples).get_matching_blocks()[:-1],
+        *SequenceMatcher(None, triples[0], triples[1]).get_matching_blocks()[:-1],
         (len(old), len(new), 0),
     ]:
         for a, b, n in SequenceMatcher(None, old[i:next_i], new[j:next_j]).get_matching_blocks():

@@ -41,7 +41,9 @@ def _segment(item: Any, number: str) -> JsonSegment:
         )
     start, end, text, title = values = list(map(item.get, JsonSegment._fields[:-1]))
     for name, value, kind in zip(JsonSegment._fields, values, (int, int, str, str), strict=False):
-        if value is not None and (type(value) is not kind or (kind is int and value < 0)):
+        if value is not None and (
+            type(value) is not kind or (isinstance(value, int) and value < 0)
+        ):
             wanted = "a whole number from 0" if kind is int else "a string"
             raise ValueError(
                 f'"{name}" of segment {number} must be {wanted}, but is {value!r:.40}.'

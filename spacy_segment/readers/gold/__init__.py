@@ -74,7 +74,7 @@ def _why_skip(folders: Folders, path: Path) -> str | None:
     elif name in CAPTIONS and folders.with_suffix(path.parent, ".jsonl", ".ref", ".spacy"):
         is_wanted = folders.find_pair(path) is not None
     else:
-        is_wanted = name not in (None, "csv", "tsv")
+        is_wanted = name not in (None, "csv", "tsv") or folders.find_pair(path) is not None
     return None if is_wanted else "no gold segmentation"
 
 
