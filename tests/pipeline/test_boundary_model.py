@@ -13,6 +13,7 @@ from spacy_segment.training.__main__ import main
 
 ASSETS = Path(__file__).parents[2] / "examples/project/assets"
 ESSAY = Path(__file__).parents[2] / "examples/texts/lighthouses.txt"
+FLAT_ESSAY = " ".join(ESSAY.read_text(encoding="utf-8").split())
 
 
 @pytest.mark.parametrize("factory", FACTORIES)
@@ -36,15 +37,17 @@ def test_the_essay_is_cut_at_each_of_its_subjects(factory):
 
 
 @pytest.mark.parametrize(
-    ("config", "cuts", "strengths"),
+    ("text", "levels", "cuts", "strengths"),
     [
-        ({}, [11, 22, 34, 37, 43, 58], [0.745, 0.467, 0.543, 0.514, 0.33, 0.388]),
-        ({"levels": 2}, [11, 34, 57], [0.697, 0.53, 0.468]),
+        (FLAT_ESSAY, 1, [11, 22, 34, 37, 43, 58], [0.745, 0.467, 0.543, 0.514, 0.33, 0.388]),
+        (FLAT_ESSAY, 2, [11, 34, 57], [0.697, 0.53, 0.468]),
+        (planted([4] * 30), 1, [44, 56, 64, 100], [0.527, 0.582, 0.546, 0.541]),
     ],
+    ids=["essay", "top level", "planted"],
 )
-def test_the_shipped_weights_meet_the_inputs_that_they_were_trained_on(config, cuts, strengths):
+def test_the_shipped_weights_get_the_inputs_that_they_learned(text, levels, cuts, strengths):
     """Users' trained weights rely on those inputs too. Only new weights may change these values."""
-    doc = pipeline("ap_segmenter", **config)(" ".join(ESSAY.read_text(encoding="utf-8").split()))
+    doc = pipeline("ap_segmenter", levels=levels)(text)
     assert np.cumsum(masses(doc))[:-1].tolist() == cuts
     found = [segment._.boundary_strength for segment in doc._.segments[1:]]
     assert found == pytest.approx(strengths, abs=0.005)
