@@ -15,12 +15,12 @@ _LONGEST = 8  # tokens
 _LEAST_WHOLENESS = 0.05
 # Without a parser, a link is learned from how often headings keep it, which is seldom.
 _SURE_LINK = 0.3
-_N_CANDIDATES = 6  # for each passage
+_N_CANDIDATES = 10  # for each passage
 # F1 does not say whether a phrase reads well. So it is multiplied by a power of its wholeness,
-_WHOLENESS_POWER = 0.6
+_WHOLENESS_POWER = 0.4
 # and by these: for a single word, for each link in a phrase that is said only once, for an English
 # start as in "such taxes", and for an end as in "coding stuff".
-_SINGLE_WORD, _CHANCE_LINK, _STOP_START, _VAGUE_END = 0.75, 0.9, 0.75, 0.4
+_SINGLE_WORD, _CHANCE_LINK, _STOP_START, _VAGUE_END = 0.8, 0.9, 0.75, 0.4
 
 
 class Phrase(NamedTuple):
@@ -34,7 +34,8 @@ class Phrase(NamedTuple):
     @property
     def score(self) -> float:
         """Half its expected F1 against a heading, times its fluency."""
-        return self.overlap / (len(self.stems) + HEADING_SIZE) * self.fluency
+        size = len(self.stems)
+        return self.overlap / (size + HEADING_SIZE) * self.fluency * _SINGLE_WORD ** (size == 1)
 
 
 def find_candidates(
@@ -59,11 +60,11 @@ def find_candidates(
 
     passages, sizes = excerpts.passages[firsts], total(is_content)
     overlaps = total(probabilities[IN_HEADING].astype(np.float64))
-    fluency = wholeness**_WHOLENESS_POWER * _SINGLE_WORD ** (sizes == 1)
-    fluency *= _CHANCE_LINK ** ((lasts - firsts) * (counts == 1))
+    fluency = wholeness**_WHOLENESS_POWER * _CHANCE_LINK ** ((lasts - firsts) * (counts == 1))
     fluency *= _STOP_START ** (~is_content[firsts] & wording.is_english)
     fluency *= _VAGUE_END ** wording.flag("vague")[words[lasts]]
-    ranked = np.lexsort((-overlaps / (sizes + HEADING_SIZE) * fluency, passages))
+    scores = overlaps / (sizes + HEADING_SIZE) * fluency * _SINGLE_WORD ** (sizes == 1)
+    ranked = np.lexsort((-scores, passages))
     kept = ranked[(ranks_in_runs(np.bincount(passages)) < _N_CANDIDATES) & (sizes[ranked] > 0)]
     columns = passages, words[firsts], words[lasts] + 1, overlaps, fluency
     for passage, start, end, *scores in zip(*(c[kept].tolist() for c in columns), strict=True):
