@@ -123,13 +123,13 @@ class WMISegmenter(Segmenter):
         batch: Iterable[tuple[Features, Sequence[Span]]],
         make_doc: Callable[[str], Doc] | None = None,
     ) -> "Aligner":
-        from ..topics.aligner import Aligner
+        from ..topics.aligner import fit_aligner
         from ..topics.records import to_record
 
         records = (
             to_record(f, labelled, self._calibrated_count(f, Request())) for f, labelled in batch
         )
-        return Aligner.fit(records, self._settings, self._seed_terms(), make_doc)
+        return fit_aligner(records, self._settings, self._seed_terms(), make_doc)
 
     def _calibrated_count(self, features: Features, request: Request) -> int | None:
         if self._calibration is None:
@@ -154,7 +154,7 @@ class WMISegmenter(Segmenter):
             self._align(features, aligner, request)
 
     def _align(self, features: Features, aligner: "Aligner", request: Request) -> None:
-        path = aligner.assign(to_document(features))
+        _, path = aligner.assign([to_document(features)])
         if request.n_segments is None:
             request = request._replace(n_segments=self._calibrated_count(features, request))
         cutter = self._cutter(request)
@@ -194,18 +194,15 @@ class WMISegmenter(Segmenter):
 
     def _terms_of(self, text: str) -> set[str]:
         """With and without the pipeline's lemmas."""
-        lemmatized = self.preprocess([self._nlp.make_doc(text)] if self._has_lemmas else [])
+        metas = map(self._nlp.get_pipe_meta, self._nlp.pipe_names)
+        has_lemmas = any("token.lemma" in meta.assigns for meta in metas)
+        lemmatized = self.preprocess([self._nlp.make_doc(text)] if has_lemmas else [])
         terms: set[str] = set()
         for doc in (self._nlp.make_doc(text), *lemmatized):
             found = self.words(doc, np.array([0, len(doc)]))
             is_wanted = ~found.is_stop | found.is_stop.all()
             terms.update(found.names[i] for i in np.flatnonzero(is_wanted))
         return terms
-
-    @property
-    def _has_lemmas(self) -> bool:
-        metas = map(self._nlp.get_pipe_meta, self._nlp.pipe_names)
-        return any("token.lemma" in meta.assigns for meta in metas)
 
     def _method(self, request: Request) -> Method:
         if self.smoothing:
@@ -216,18 +213,15 @@ class WMISegmenter(Segmenter):
         self.fit(docs)
 
     def _get_state(self) -> dict[str, Any]:
-        if self._aligner is None:
-            return super()._get_state()
-        from ..topics.state import to_state
-
-        return super()._get_state() | {"topics": to_state(self._aligner)}
+        topics = {"topics": self._aligner.to_state()} if self._aligner else {}
+        return super()._get_state() | topics
 
     def _set_state(self, state: dict[str, Any]) -> None:
         aligner = None
         if "topics" in state:
-            from ..topics.state import from_state
+            from ..topics.aligner import Aligner
 
-            aligner = from_state(state["topics"], self._settings)
+            aligner = Aligner.from_state(state["topics"], self._settings)
         super()._set_state(state)
         self._aligner = aligner
         if aligner is not None:

@@ -26,7 +26,7 @@ from ..core.topic_hmm.statistics import Statistics
 from ..output.records import to_json
 from ..readers.documents import DEFAULT_TEXT_FIELD, Document
 from ..readers.files import without_surrogates
-from ..topics.aligner import SEARCH_SIZE, add_statistics
+from ..topics.aligner import SEARCH_SIZE
 from ..topics.sampling import Ticket, draw, give_tickets
 from .chunker import HALF_CHARACTER
 
@@ -222,7 +222,7 @@ def _count(pipeline: bytes, name: str, part: _Partition) -> tuple[Statistics | N
 
 def _add_counts(counts: list[tuple[Any, _Outcome]]) -> tuple[Statistics | None, _Outcome]:
     statistics, outcomes = zip(*counts, strict=True)
-    return add_statistics(list(statistics)), _Outcome.join(outcomes)
+    return Statistics.sum(statistics), _Outcome.join(outcomes)
 
 
 def _apply(

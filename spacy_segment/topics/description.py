@@ -30,7 +30,7 @@ def describe_topics(
     statistics: Statistics,
     names: Sequence[str | None],
 ) -> list[Topic]:
-    """`collection`, `path` and `statistics` are those of `records`."""
+    """`collection`, `path` and `statistics` are those of `records`. Shares are left at 0."""
     salience = _salience(statistics)
     spellings = np.concatenate([record.spellings for record in records])
     is_spelled = spellings[:, 1] > spellings[:, 0]
@@ -50,8 +50,7 @@ def describe_topics(
         scores = salience[:, topic] * can_be_keyword
         terms = np.argsort(-scores, kind="stable")[:N_KEYWORDS]
         keywords = list(dict.fromkeys(spell(term) for term in terms if scores[term] > 0))
-        share = float(statistics.presence[topic]) / statistics.n_documents
-        topics.append(Topic(topic, name, keywords, exemplars[topic], share))
+        topics.append(Topic(topic, name, keywords, exemplars[topic], share=0.0))
     return topics
 
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..core.arrays import Bools, Ints, Matrix
+from ..core.arrays import Ints, Matrix
 from ..core.text.collection import UNALIGNED, DocumentArrays, one_hot
+from ..core.topic_hmm.merging import MOST_CHOSEN
 from .naming import likeness_hints
 
 _LEAST_SHARE = 0.2  # of the documents
@@ -16,8 +17,8 @@ _LARGEST_SECTION = 0.5
 _HEADING_SCORE, _ELSEWHERE_SCORE = 20.0, -2.0
 
 
-def shared_headings(documents: Sequence[DocumentArrays], is_named: Bools) -> list[str]:
-    """The commonest first. `is_named` marks the units that a named topic has a claim to."""
+def shared_headings(documents: Sequence[DocumentArrays], hints: Matrix) -> dict[str, int]:
+    """A topic for each, commonest first, after the named topics whose `hints` these are."""
     counts, shares = Counter[str](), defaultdict[str, float](float)
     for document in documents:
         for heading, units in _sections(document).items():
@@ -29,9 +30,10 @@ def shared_headings(documents: Sequence[DocumentArrays], is_named: Bools) -> lis
     ]
     topics = {heading: number for number, heading in enumerate(shared)}
     numbers = np.concatenate([_topics_under(document, topics) for document in documents])
-    # One that is always inside another has no units of its own.
-    owned = (is_named[numbers == number] for number in range(len(shared)))
-    return [h for h, own in zip(shared, owned, strict=True) if 2 * own.sum() < len(own)]
+    # Left out: one that named topics mostly claim, or that is always inside another.
+    claims = ((hints[numbers == number] > 0).any(axis=1) for number in range(len(shared)))
+    free = [h for h, claim in zip(shared, claims, strict=True) if 2 * claim.sum() < len(claim)]
+    return dict(zip(free, range(hints.shape[1], MOST_CHOSEN), strict=False))
 
 
 def heading_hints(

@@ -28,11 +28,15 @@ class Settings(NamedTuple):
     seed: int
 
 
+@registry.misc("spacy_segment.MergeSearch.v1")
 @dataclass(frozen=True)
 class TopicHMM:
     """The default: a hidden Markov model, whose topics are found by merging."""
 
-    starts: int
+    starts: int = 4
+
+    def __post_init__(self) -> None:
+        check_count("starts", self.starts, most=MAX_STARTS)
 
     def __call__(
         self, collection: "Collection", hints: Matrix, settings: Settings, n_cuts: int | None
@@ -47,12 +51,19 @@ class TopicHMM:
         return search.find_topics(settings.n_topics, self.starts, n_cuts), None
 
 
+@registry.misc("spacy_segment.PaperSearch.v1")
 @dataclass(frozen=True)
 class JointWMI:
     """The method of Sun, Zhou, Zha and Yen."""
 
-    start: str
-    exponents: tuple[float, float]
+    start: Literal["equal", "alone"] = "equal"
+    document_exponent: float = 1.0
+    topic_exponent: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_choice("start", self.start, ("equal", "alone"))
+        check_number("document_exponent", self.document_exponent, least=0, most=10)
+        check_number("topic_exponent", self.topic_exponent, least=0, most=10)
 
     def __call__(
         self, collection: "Collection", hints: Matrix, settings: Settings, n_cuts: int | None
@@ -70,25 +81,7 @@ class JointWMI:
             collection,
             settings.n_topics,
             start=self.start,
-            exponents=self.exponents if settings.weighted else None,
+            exponents=(self.document_exponent, self.topic_exponent) if settings.weighted else None,
             n_clusters=settings.n_term_clusters,
             seed=settings.seed,
         )
-
-
-@registry.misc("spacy_segment.MergeSearch.v1")
-def make_merge_search(starts: int = 4) -> TopicHMM:
-    return TopicHMM(check_count("starts", starts, most=MAX_STARTS))
-
-
-@registry.misc("spacy_segment.PaperSearch.v1")
-def make_paper_search(
-    start: Literal["equal", "alone"] = "equal",
-    document_exponent: float = 1.0,
-    topic_exponent: float = 1.0,
-) -> JointWMI:
-    exponents = (
-        check_number("document_exponent", document_exponent, least=0, most=10),
-        check_number("topic_exponent", topic_exponent, least=0, most=10),
-    )
-    return JointWMI(check_choice("start", start, ("equal", "alone")), exponents)

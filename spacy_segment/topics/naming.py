@@ -20,9 +20,11 @@ _LEAST_HINT, _LEAST_UNIT_HINT = -8.0, -0.5  # where there are no paragraphs, a f
 _LABEL_SCORE = 40.0  # for a unit that the user has labelled
 
 
-def is_example(record: Record) -> bool:
-    """Whether all of it has one label, so that it shows a passage and not a whole document."""
-    return len(set(record.labels)) == 1
+def split_off_examples(records: Sequence[Record]) -> tuple[Sequence[Record], Sequence[Record]]:
+    """The whole documents, and those that one label covers, unless they are all there is."""
+    whole = [record for record in records if len(set(record.labels)) != 1]
+    examples = [record for record in records if len(set(record.labels)) == 1]
+    return (whole, examples) if len(whole) >= 2 else (records, [])
 
 
 def find_names(
@@ -40,19 +42,20 @@ def find_names(
         words = _seed_arrays(used, np.zeros(len(used), dtype=bool), edges[:-1], edges)
         seeds.append(Seed(name, "query", words))
     seeds += _example_seeds(examples, [example.labels for example in examples])
-    return fit_finder(_without_vectors(records), seeds) if seeds else None
+    return _fit(records, seeds)
 
 
 def name_hints(
-    finder: Finder, documents: Sequence[DocumentArrays], names: Sequence[str | None]
+    finder: Finder | None, documents: Sequence[DocumentArrays], names: Sequence[str | None]
 ) -> Matrix:
     """Units by `names`: what is added to the scores of the topics with those names."""
+    if finder is None:
+        return np.zeros((sum(document.n_units for document in documents), len(names)), np.float32)
     table, log_odds = finder.log_odds(_without_vectors(documents))
     least = np.where(table.is_divided, _LEAST_UNIT_HINT, _LEAST_HINT)[:, None]
     hints = np.clip(_HINT_WEIGHT * log_odds, least, _MOST_HINT)[table.unit_passages]
-    return (hints @ [[label == name for name in names] for label in finder.labels]).astype(
-        np.float32
-    )
+    columns = [[label == name for name in names] for label in finder.labels]
+    return (hints @ columns).astype(np.float32)
 
 
 def label_hints(records: Sequence[Record], names: Sequence[str]) -> Matrix:
@@ -66,10 +69,12 @@ def likeness_hints(
     documents: Sequence[DocumentArrays], labels: Sequence[Sequence[str]], names: Sequence[str]
 ) -> Matrix:
     """From a label or "" for each unit. A few passages show too little to rule any other out."""
-    if not (seeds := _example_seeds(documents, labels)):
-        return np.zeros((sum(document.n_units for document in documents), len(names)), np.float32)
-    finder = fit_finder(_without_vectors(documents), seeds)
+    finder = _fit(documents, _example_seeds(documents, labels))
     return np.maximum(name_hints(finder, documents, names), 0)
+
+
+def _fit(documents: Sequence[DocumentArrays], seeds: Sequence[Seed]) -> Finder | None:
+    return fit_finder(_without_vectors(documents), seeds) if seeds else None
 
 
 def _example_seeds(

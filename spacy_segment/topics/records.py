@@ -8,11 +8,10 @@ from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Span
 
 from ..core.arrays import Ids, Ints
-from ..core.text.collection import Collection, DocumentArrays
+from ..core.text.collection import DocumentArrays
 from ..features.extractor import Features
 from ..structure import Block
 from .reading import to_document
-from .stems import N_CHECKED_WORDS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,9 +35,8 @@ def to_record(features: Features, segments: Iterable[Span], n_segments: int | No
         document = replace(document, embeddings=document.embeddings.astype(np.float16))
     labels = np.full(document.n_units, "", dtype=object)
     for segment in segments:
-        labels[slice(*np.searchsorted(features.edges, [segment.start, segment.end]))] = (
-            segment.label_
-        )
+        first, end = features.edges.searchsorted([segment.start, segment.end])
+        labels[first:end] = segment.label_
 
     starts, widths = features.doc.to_array([IDX, LENGTH]).astype(np.int32).T
     keywords = np.flatnonzero(terms.keyword_lengths)
@@ -59,14 +57,3 @@ def to_record(features: Features, segments: Iterable[Span], n_segments: int | No
         sentence_units=np.searchsorted(features.edges, features.sentences[:-1], side="right") - 1,
         spellings=spellings,
     )
-
-
-def common_words(records: Sequence[Record], collection: Collection) -> list[str]:
-    """A spelling of each of the content terms that most documents have."""
-    spellings = np.concatenate([record.spellings for record in records])
-    entries = np.flatnonzero(spellings[:, 1] > spellings[:, 0])
-    _, firsts, spread = np.unique(
-        collection.entry_terms[entries], return_index=True, return_counts=True
-    )
-    entries = entries[firsts[np.argsort(-spread, kind="stable")[:N_CHECKED_WORDS]]]
-    return [records[collection.entry_documents[i]].text[slice(*spellings[i])] for i in entries]

@@ -15,15 +15,15 @@ from spacy.vocab import Vocab
 from ..core.arrays import Ints
 from ..features.words import Terms, Words
 
-N_CHECKED_WORDS = 500
+_N_CHECKED = 500
 _HARMLESS_SHARE = 0.02
 
 
 def frequent_words(docs: Iterable[Doc]) -> list[str]:
     """Stop words too: without them, the list's language would be doubted and slowly identified."""
-    tokens = islice(chain.from_iterable(docs), 100 * N_CHECKED_WORDS)
+    tokens = islice(chain.from_iterable(docs), 100 * _N_CHECKED)
     counts = Counter(token.lower_ for token in tokens if token.is_alpha)
-    return [word for word, _ in counts.most_common(N_CHECKED_WORDS)]
+    return [word for word, _ in counts.most_common(_N_CHECKED)]
 
 
 def known_words(

@@ -1,13 +1,13 @@
 """The sufficient statistics of a set of topics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from scipy.special import xlogy
 
 from ..arrays import Bools, Ints, Matrix
-from ..text.collection import N_PLACES, UNALIGNED, Collection, indicator, one_hot
+from ..text.collection import UNALIGNED, Collection, indicator, one_hot
 from ..wmi.steps import move_terms
 from .paths import count_transitions
 
@@ -60,7 +60,10 @@ class Statistics:
         return cls(collection.names, n_documents=collection.n_documents, **arrays)
 
     @classmethod
-    def sum(cls, parts: Sequence["Statistics"]) -> "Statistics":
+    def sum(cls, given: Iterable["Statistics | None"]) -> "Statistics | None":
+        """Of bounded size, but with spare terms, which a later part may show to be common."""
+        if not (parts := list(filter(None, given))):
+            return None
         numbers: dict[str, int] = {}
         rows = [numbers.setdefault(term, len(numbers)) for t in parts for term in t.terms]
         join = indicator(np.array(rows, dtype=np.int64), len(numbers))
@@ -72,7 +75,7 @@ class Statistics:
             else:
                 # A part without any vectors has empty arrays for them.
                 totals[field.name] = sum([v for v in values if np.size(v)] or values[:1])
-        return cls(list(numbers), **totals)
+        return cls(list(numbers), **totals).pruned(spare=4)
 
     @property
     def n_topics(self) -> int:
@@ -81,12 +84,6 @@ class Statistics:
     @property
     def is_content(self) -> Bools:
         return 2 * self.stop_spread <= self.spread
-
-    @property
-    def usual_places(self) -> Matrix:
-        """Each topic's mean place in a document."""
-        places = np.arange(N_PLACES, dtype=np.float32)
-        return places @ self.places / np.maximum(self.places.sum(axis=0), 1e-12)
 
     def pruned(self, spare: int = 1) -> "Statistics":
         """With at most `spare` times MAX_TERMS terms."""
@@ -111,16 +108,3 @@ class Statistics:
         pooled = (indicator(clusters, n_clusters) @ counts)[clusters]
         pooled *= (counts.sum(axis=1) / pooled.sum(axis=1))[:, None]
         return replace(self, counts=pooled.astype(np.float32))
-
-    def reordered(self, order: Ints) -> "Statistics":
-        """Only the topics of `order`, in that order."""
-        with_ends = np.append(order, self.n_topics)
-        return replace(
-            self,
-            counts=self.counts[:, order],
-            transitions=self.transitions[np.ix_(with_ends, with_ends)],
-            places=self.places[:, order],
-            presence=self.presence[order],
-            vector_counts=self.vector_counts[order],
-            vector_sums=self.vector_sums[order],
-        )

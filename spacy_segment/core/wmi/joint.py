@@ -72,8 +72,7 @@ def align_as_published(
     path = (collection.progress * n_topics).astype(np.int64)
     if start == "alone":
         for a, b in pairwise(collection.offsets):
-            alone = _Counts(counts[a:b] * weights, np.array([0, b - a]), n_topics)
-            topics = alone.realign(path[a:b], np.ones(n_terms))
+            topics = _realign(counts[a:b] * weights, np.array([0, b - a]), n_topics, path[a:b])
             path[a:b] = np.cumsum(np.diff(topics, prepend=topics[0]) != 0)
 
     n_clusters = min(n_clusters or n_terms, n_terms)
@@ -87,15 +86,13 @@ def align_as_published(
             by_topic = counts.T @ one_hot(path, n_topics) * weights[:, None]
             moved = move_terms(by_topic, clusters, n_clusters)
         join = indicator(clusters, n_terms).T
-        aligner = _Counts(counts * weights @ join, collection.offsets, n_topics)
-        before, path = path, aligner.realign(path, np.ones(n_terms))
+        before, path = path, _realign(counts * weights @ join, collection.offsets, n_topics, path)
         if not moved and np.array_equal(before, path):
             break
     else:
         _warn_unsettled()
 
     counts = counts @ join
-    aligner = _Counts(counts, collection.offsets, n_topics)
     by_document = indicator(collection.unit_documents, collection.n_documents) @ counts
     seen: set[bytes] = set()
     weights = np.ones(n_terms)
@@ -106,7 +103,7 @@ def align_as_published(
         seen.add(path.tobytes())
         by_topic = indicator(path, n_topics) @ counts
         weights = term_weights(by_document, by_topic, exponents)
-        path = aligner.realign(path, weights)
+        path = _realign(counts * weights, collection.offsets, n_topics, path)
     table = (indicator(path, n_topics) @ counts).toarray() * weights
     return path, JointModel(collection.names, clusters, weights[clusters], table)
 
@@ -140,32 +137,23 @@ def _column_entropies(counts: csr_array) -> Floats:
     return entropies(counts.sum(axis=0), logs.astype(np.float64))
 
 
-@dataclass(frozen=True)
-class _Counts:
-    counts: csr_array  # units x terms
-    offsets: Ints
-    n_topics: int
+def _realign(counts: csr_array, offsets: Ints, n_topics: int, path: Ints) -> Ints:
+    """Give each document in turn its best topics, from weighted `counts` of units by terms."""
+    counts, path = counts.tocsr(), path.copy()
+    terms, starts = counts.indices.astype(np.int64), counts.indptr.astype(np.int64)
+    units = np.repeat(np.arange(len(path)), np.diff(starts))
+    table, sizes = np.zeros((n_topics, counts.shape[1])), np.zeros(n_topics)
 
-    def realign(self, path: Ints, weights: Floats) -> Ints:
-        """Give each document in turn its best topics, with the others held still."""
-        counts, path = self.counts.tocsr(), path.copy()
-        terms, starts = counts.indices.astype(np.int64), counts.indptr.astype(np.int64)
-        values = counts.data * weights[terms]
-        units = np.repeat(np.arange(len(path)), np.diff(starts))
-        table = np.zeros((self.n_topics, counts.shape[1]))
-        np.add.at(table, (path[units], terms), values)
-        sizes = table.sum(axis=1)
-        for first, end in pairwise(self.offsets):
-            own = slice(starts[first], starts[end])
+    def add(sign: int, own: slice) -> None:
+        np.add.at(table, (path[units[own]], terms[own]), sign * counts.data[own])
+        np.add.at(sizes, path[units[own]], sign * counts.data[own])
 
-            def add(sign: int, own: slice = own) -> None:
-                np.add.at(table, (path[units[own]], terms[own]), sign * values[own])
-                np.add.at(sizes, path[units[own]], sign * values[own])
-
-            add(-1)
-            best_segments(starts[first : end + 1], terms, values, table, sizes, path[first:end])
-            add(1)
-        return path
+    add(1, slice(None))
+    for first, end in pairwise(offsets):
+        add(-1, slice(starts[first], starts[end]))
+        best_segments(starts[first : end + 1], terms, counts.data, table, sizes, path[first:end])
+        add(1, slice(starts[first], starts[end]))
+    return path
 
 
 def _check_work(collection: Collection, offsets: Ints, n_topics: int) -> None:
