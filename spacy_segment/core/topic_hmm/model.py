@@ -47,7 +47,8 @@ class Model:
         """Each unit's topic, or UNALIGNED. `hints` are added to the scores."""
         if not self.statistics.n_topics:
             return np.full(collection.n_units, UNALIGNED)
-        rows = self._rows_of(collection)
+        rows = np.array([self._rows.get(name, -1) for name in collection.names], dtype=np.int64)
+        rows = rows[collection.entry_terms]
         elsewhere = np.zeros(len(rows))
         elsewhere[rows >= 0] = self.statistics.spread[rows[rows >= 0]]
         foreign = self._familiarity.foreignness(collection, elsewhere)
@@ -64,7 +65,7 @@ class Model:
         return relative(self._entropies) * (1 - relative(over_topics))
 
     def _scores(self, collection: Collection, rows: Ints, weighted: bool) -> Matrix:
-        """The log odds of each topic for each unit."""
+        """The log odds of each topic for each unit, from the row of each entry's term or -1."""
         statistics, is_known = self.statistics, rows >= 0
         entries = np.flatnonzero(is_known)
         rows = rows[entries]
@@ -85,8 +86,3 @@ class Model:
             closeness = evidence.vector_scores(vectors, sums, statistics.vector_counts)
             scores += evidence.vector_weights(collection, is_known) * closeness
         return scores
-
-    def _rows_of(self, collection: Collection) -> Ints:
-        """The row of each entry's term; -1 if it is unknown."""
-        rows = [self._rows.get(name, -1) for name in collection.names]
-        return np.array(rows, dtype=np.int64)[collection.entry_terms]
