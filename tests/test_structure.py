@@ -561,3 +561,55 @@ def test_a_turn_lasts_over_paragraphs_until_a_heading():
 def test_roman_numbers_count_in_order():
     titles = [f"{number}. The Mill" for number in ("III", "IV", "V", "VI")]
     assert [title for _, title in outline(sections("I. Oats", "II. Rye", *titles))][2:] == titles
+
+
+def wrap(text, **settings):
+    return "\n".join(textwrap.wrap(text, 64, **settings))
+
+
+def first_words(text):
+    kinds = "heading", "paragraph", "list_item"
+    return [text[b.start_char :].split()[0] for b in find_blocks(text) if b.kind in kinds]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ([f"{FULL} round", "- or so they say - twice a day."], ["The"]),
+        ([f"{FULL}.", "- Oats are fed."], ["The", "-"]),
+        ([FULL, "* Oats are fed."], ["The", "*"]),
+        ([f"- {FULL}", "- Oats are fed."], ["-", "-"]),
+        ([FULL, "12. That was all."], ["The"]),
+        ([f"{FULL}.", "12. That was all."], ["The", "12."]),
+        ([f"(a) {FULL}", "(b) Oats are fed."], ["(a)", "(b)"]),
+        ([f"{FULL}.", "2.1 The Wheel", f"{FULL}", "twice."], ["The", "2.1", "The"]),
+        ([f"{FULL}.", "The Wheel", f"{FULL}", "twice."], ["The", "The", "The"]),
+        ([f"{FULL}.", f"{FULL}", "London's way."], ["The"]),
+        (["It stood at the", "Tide Mill."], ["It"]),
+        (["Oats and Rye", FULL, "twice."], ["Oats", "The"]),
+        (["Wheels ........ 12", "and gates ........ 14"], ["Wheels", "and"]),
+    ],
+)
+def test_where_paragraphs_open_in_wrapped_text_without_blank_lines(lines, expected):
+    around = "\n".join(wrap(f"{FULL} {FULL.lower()} {FULL.lower()} twice.") for _ in range(3))
+    found = first_words("\n".join([around, *lines, around]))
+    assert found == ["The"] * 3 + expected + ["The"] * 3
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["the old wheel", "the new gate", "the low tide"],
+        ["Was it wet?", "Is it dry?", "Will it hold?"],
+        [" ".join([word] * 17) for word in ("Oat", "Rye", "Hay")],
+    ],
+    ids=["small letters", "questions in talk", "many words"],
+)
+def test_short_lines_that_are_no_headings(lines):
+    remarks = "Yes.\n\nIt was.\n\n" * 2
+    assert outline(remarks + sections(*lines)) == []
+
+
+def test_a_printed_page_with_comments_is_no_markdown():
+    text = "\f".join(f"{paragraph}\n\n# grind {i}\n" for i, paragraph in enumerate(PARAGRAPHS[:4]))
+    assert len(texts(text, "page")) == 4

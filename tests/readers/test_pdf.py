@@ -433,3 +433,19 @@ def test_a_typed_document_is_no_code(read, outline):
 def test_what_lies_outside_the_page_is_not_read(read):
     page = [(20, 40, prose(1, 9)), (20, -40, "Above"), (20, 400, "Below"), (-90, 60, "Left")]
     assert read("a.pdf", placed(page)).text == prose(1, 9)
+
+
+def test_type_and_space_end_a_paragraph(read, outline):
+    file = Notes()
+    for text, font in [
+        (prose(1), ("Times", "", 11)),
+        ("hive.count(bees)\nhive.close()", ("Courier", "", 11)),
+        (prose(2), ("Times", "", 11)),
+        ("The Queen", ("Times", "B", 11)),
+        (prose(3), ("Times", "", 11)),
+        (prose(4, 30), ("Times", "", 8)),
+    ]:
+        file.set_font(*font)
+        file.multi_cell(0, 5, text, new_x="LMARGIN")
+    kinds = [kind for kind, _ in outline(read("a.pdf", bytes(file.output())))]
+    assert kinds[1:7] == ["paragraph", "code", "paragraph", "heading1", "paragraph", "paragraph"]
