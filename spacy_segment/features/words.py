@@ -115,7 +115,7 @@ class Words:
         is_stop = np.bincount(numbers, weights=stops - 0.5) > 0
         # The slight gain from its count lets a term's commonest spelling stand for it.
         spellings = number_keys(keys.take(positions))[1]
-        priors = (np.bincount(spellings) ** 0.001).take(spellings)
+        priors: Any = (np.bincount(spellings) ** 0.001).take(spellings)
         priors *= forms["prior"].take(rows) * ~stops
         priors *= context_priors(doc, keys, edges, positions, ids)
         lengths = (priors > 0).astype(np.int64)

@@ -68,7 +68,8 @@ class Columns:
 
     @cached_property
     def _forms(self) -> tuple[Ints, dict[str, np.ndarray]]:
-        return _FORMS.look_up(self.doc.to_array(ORTH), lambda i: _describe(self.doc[i].text))
+        keys = self.doc.to_array(ORTH).view(np.uint64)
+        return _FORMS.look_up(keys, lambda i: _describe(self.doc[i].text))
 
 
 def _describe(form: str) -> tuple[tuple[str, str], int, int, bool, bool]:

@@ -83,6 +83,7 @@ def test_a_page_gives_its_blocks_and_lists_the_rest(read, outline, name):
         "<style>.x {{ display: none }} .x.on {{ display: block }}</style>{}<p class=x>Kept",
         "<style>.x {{ display: none }} .y {{ display: block }}</style>{}<p class='x y'>Kept",
         "<style>.tabcontent {{ display: none }}</style>{}<p class=tabcontent>Kept",
+        "<style>.x {{ display: none }}</style><p>Wait<div class=x>{}Kept</div><script></script>",
         "{}<p>Press <button>Kept</button> to go on.",
     ],
 )
@@ -219,6 +220,7 @@ def test_every_word_of_a_random_page_is_kept_in_order_or_listed(read):
         ('<p>Paid.</p><div class="admin-panel" style="display:none">Margin</div>', "Paid."),
         ("<style>h1, p.x { display: none }</style><p>Paid.<p class='y x'>It failed.", "Paid."),
         ("<style>.x { visibility: hidden }</style><p>Paid.<b class=x>It failed.</b>", "Paid."),
+        ("<style>.x { display: none }</style><p>Paid.<p class=x>No<script></script>", "Paid."),
         ("<p>Pay <del>100</del><ins>120</ins> now.</p>", "Pay 120 now."),
         ('<p>So <script type="math/tex">v=84/t</script> holds.</p>', "So v=84/t holds."),
         ('<ol style="list-style:none"><li>1.1 Scope</li></ol>', "1.1 Scope"),

@@ -31,9 +31,13 @@ _OPENER = "button, [aria-expanded], [onclick]"
 
 def prune(page: Any) -> list[tuple[str, str]]:
     """Returns the visible texts that went, with the reasons. Hidden text is never quoted."""
-    hidden = _hidden_by_class(page)
+    hidden, has_scripts = _hidden_by_class(page), bool(page.select("script"))
     for element in page.select(_NEVER_SHOWN):
         element.extract()
+    if has_scripts and hidden:
+        # Most of a page is hidden only until a script has loaded and shows it.
+        size = sum(map(_size, page.select("body")))
+        hidden = [element for element in hidden if 2 * _size(element) <= size]
     opened = {
         name.lstrip("#")
         for attribute in _TARGETS
@@ -55,6 +59,10 @@ def prune(page: Any) -> list[tuple[str, str]]:
     for element, _ in beside:
         element.extract()
     return [(" ".join(element.strings), reason) for element, reason in beside]
+
+
+def _size(element: Any) -> int:
+    return len("".join(element.text.split()))
 
 
 def _hidden_by_class(page: Any) -> list[Any]:
