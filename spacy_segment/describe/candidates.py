@@ -34,8 +34,7 @@ class Phrase(NamedTuple):
     @property
     def score(self) -> float:
         """Half its expected F1 against a heading, times its fluency."""
-        size = len(self.stems)
-        return self.overlap / (size + HEADING_SIZE) * self.fluency * _SINGLE_WORD ** (size == 1)
+        return self.overlap / (len(self.stems) + HEADING_SIZE) * self.fluency
 
 
 def find_candidates(
@@ -56,15 +55,16 @@ def find_candidates(
     codes = total(np.random.PCG64(0).random_raw(len(words))[excerpts.terms])
     order = np.argsort(-wholeness, kind="stable")
     _, best, counts = np.unique(codes[order], return_index=True, return_counts=True)
-    firsts, lasts, wholeness = (column[order[best]] for column in (firsts, lasts, wholeness))
+    best = order[best]
+    firsts, lasts, wholeness = firsts[best], lasts[best], wholeness[best]
 
     passages, sizes = excerpts.passages[firsts], total(is_content)
     overlaps = total(probabilities[IN_HEADING].astype(np.float64))
-    fluency = wholeness**_WHOLENESS_POWER * _CHANCE_LINK ** ((lasts - firsts) * (counts == 1))
+    fluency = wholeness**_WHOLENESS_POWER * _SINGLE_WORD ** (sizes == 1)
+    fluency *= _CHANCE_LINK ** ((lasts - firsts) * (counts == 1))
     fluency *= _STOP_START ** (~is_content[firsts] & wording.is_english)
     fluency *= _VAGUE_END ** wording.flag("vague")[words[lasts]]
-    scores = overlaps / (sizes + HEADING_SIZE) * fluency * _SINGLE_WORD ** (sizes == 1)
-    ranked = np.lexsort((-scores, passages))
+    ranked = np.lexsort((-overlaps / (sizes + HEADING_SIZE) * fluency, passages))
     kept = ranked[(ranks_in_runs(np.bincount(passages)) < _N_CANDIDATES) & (sizes[ranked] > 0)]
     columns = passages, words[firsts], words[lasts] + 1, overlaps, fluency
     for passage, start, end, *scores in zip(*(c[kept].tolist() for c in columns), strict=True):

@@ -20,7 +20,6 @@ from .network import load_model
 from .wording import Wording, describe_forms, read_words
 
 _BATCH_SIZE = 32  # passages, which bounds the memory
-_PAIR = 0.9  # the fluency of joining two phrases
 _FALLBACK_WORDS, _FALLBACK_CHARS = 6, 60
 _FIRST_PART = re.compile(r"\|.*|.*?(?:\w\w[.!?]\s|[。！？])")
 _MARKUP = re.compile(r"(?:```|~~~)\S*|</?\w[^<>]*>|^\s*(?:[-+>]|#+) |[*`]", re.MULTILINE)
@@ -92,7 +91,7 @@ def _pairs(phrases: list[Phrase]) -> Iterator[Phrase]:
     plain = [phrase for phrase in phrases if len(phrase.stems) == len(phrase.parts[0])]
     for a, b in combinations(sorted(plain, key=lambda phrase: len(phrase.stems) == 1), 2):
         if len(a.stems) > 1 and a.stems.isdisjoint(b.stems):
-            fluency = _PAIR * a.fluency * b.fluency
+            fluency = a.fluency * b.fluency
             yield Phrase(a.parts + b.parts, a.stems | b.stems, a.overlap + b.overlap, fluency)
 
 
