@@ -222,7 +222,8 @@ def _retokenized(group: str) -> ValueError:
 
 def _split_level(group: str) -> tuple[str, int]:
     spans_key, _, depth = group.rpartition(_LEVEL)
-    return (spans_key, int(depth)) if spans_key and depth.isdecimal() else (group, 1)
+    is_lower = spans_key and depth.isdecimal() and int(depth) > 1
+    return (spans_key, int(depth)) if is_lower else (group, 1)
 
 
 def _group_of(span: Span) -> str:
@@ -265,7 +266,7 @@ def _details(span: Span, suffix: str, group: str | None = None) -> list[Span]:
         return []
     if group + _TITLES in doc.spans:
         is_described = _stored(span, group + _TITLES) is not None
-    else:
+    else:  # a Doc of format 1, which has no titles
         segments, exemplars = doc.spans[group], doc.spans[group + _EXEMPLARS]
         is_replaced = _N_TOKENS in exemplars.attrs and _N_TOKENS not in segments.attrs
         is_described = len(segments) == len(exemplars) and not is_replaced

@@ -613,3 +613,19 @@ def test_short_lines_that_are_no_headings(lines):
 def test_a_printed_page_with_comments_is_no_markdown():
     text = "\f".join(f"{paragraph}\n\n# grind {i}\n" for i, paragraph in enumerate(PARAGRAPHS[:4]))
     assert len(texts(text, "page")) == 4
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("en", "We met. (cross-talk) It passed."),
+        ("en", "We met. (Soft music playing) It passed."),
+        ("en", "We met. (laughs)It passed."),
+        ("zh", "我们见面了。(拍手)然后走了。"),
+        ("en", f"We met [at] {'A' * 300}. (laughs) It passed."),
+    ],
+)
+def test_a_sound_in_one_line_of_text_is_furniture(lang, text):
+    blocks = get_structure(spacy.blank(lang)(text)).blocks
+    found = [text[b.start_char : b.end_char] for b in blocks if b.name == "sound"]
+    assert len(found) == 1 and found[0].startswith("(")

@@ -135,7 +135,7 @@ class Segmenter(TrainableSegmenter):
     def similarity_band(self, doc: Doc, width: int) -> tuple[list[Span], Matrix]:
         """The units, and at `[i, d]` the similarity of units i and i + d + 1, from 0 to 1."""
         width = check_count("width", width, most=MAX_BAND_WIDTH)
-        features = self._features([doc], Request())[0]
+        features = self._features([doc], self._request())[0]
         if features is None:
             return [], np.zeros((0, width), dtype=np.float32)
         units = [doc[start:end] for start, end in pairwise(features.edges.tolist())]
@@ -178,8 +178,9 @@ class Segmenter(TrainableSegmenter):
         )
 
     def _features(self, docs: list[Doc], request: Request) -> list[Features | None]:
-        batch = self.extractor(docs, request, self.boundary_model)
-        if self._calibration is None or (request.preference is None and self.smoothing):
+        extractor = self.extractor
+        batch = extractor(docs, request, self.boundary_model)
+        if self._calibration is None or not extractor.is_published(request):
             return batch
         # The papers' methods do not ask the network, so a calibration's words reach them as scores.
         return [features and features.with_words(self._calibration.network) for features in batch]
@@ -232,14 +233,14 @@ class Segmenter(TrainableSegmenter):
     ) -> None:
         """Describe and store `cuts` and the levels below them, whose parts keep their topic."""
         ids, labels = ids or [None] * len(cuts.strengths), labels or [""] * len(cuts.strengths)
-        levels, finer = [describe_level(features, *cuts, ids, labels)], cuts
+        levels, finer = [describe_level(features, cuts, ids, labels)], cuts
         for depth in range(2, self.levels + 1):
             finer = cutter.subdivide(
                 features.problem, features.evidence, finer, depth < self.levels
             )
             tops = cuts.edges.searchsorted(finer.edges[:-1], side="right") - 1
             inherited = [ids[i] for i in tops], [labels[i] for i in tops]
-            levels.append(describe_level(features, *finer, *inherited))
+            levels.append(describe_level(features, finer, *inherited))
         write_levels(features.doc, self.spans_key, levels)
         apply_titler(self.titler, features.doc, self.spans_key)
 

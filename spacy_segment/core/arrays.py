@@ -14,7 +14,7 @@ Matrix = NDArray[np.float32]
 
 
 def log_mean_exp(log_odds: Floats) -> float:
-    """Less this, the odds have a mean of 1: they say where to cut, but not how often."""
+    """Subtract it to give the odds a mean of 1, so that they say where to cut, not how often."""
     return float(np.logaddexp.reduce(log_odds)) - math.log(len(log_odds)) if len(log_odds) else 0.0
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from thinc.api import set_dropout_rate
 
 from ..metrics import boundary_f1, window_diff
 from .arrays import Floats, Ints
@@ -74,6 +75,7 @@ def calibrate(golds: Sequence[Gold], model: BoundaryModel) -> tuple[BoundaryMode
 
 def _trained(model: BoundaryModel, cases: Sequence[Case]) -> BoundaryModel:
     network, random = model.network.copy(), np.random.default_rng(0)
+    set_dropout_rate(network, 0.0)  # training may have left one
     size = min(_BATCH_SIZE, len(cases))
     batches = ([cases[i] for i in random.permutation(len(cases))[:size]] for _ in range(_N_STEPS))
     decay = _WORD_DECAY / len(cases)

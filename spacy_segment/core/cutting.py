@@ -69,10 +69,10 @@ class Cutter:
             chapters = chapter_edges(depths) if has_lower_levels else None
         posterior = unlimited = Posterior(problem.without_sizes(), evidence)
         if unlimited.problem is not problem:
-            # Otherwise a limit gives up a clear change of topic to save one segment.
-            gains = _NATURAL_CUT * unlimited.marginals
-            gains[[0, -1]] = 0
-            posterior = Posterior(problem.with_scores(gains), evidence)
+            if problem.preferences is None:
+                # Otherwise a limit gives up a clear change of topic to save one segment.
+                problem = problem.with_scores(np.pad(_NATURAL_CUT * unlimited.marginals[1:-1], 1))
+            posterior = Posterior(problem, evidence)
         is_free = granularity == 1 and problem.target_offsets is None
         if n_segments is not None:
             edges, exemplars = self._cut_into(n_segments, posterior)

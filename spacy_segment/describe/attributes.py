@@ -63,7 +63,7 @@ def _complete_titles(doc: Doc, group: str) -> None:
     bounds, old = [(span.start, span.end) for span in segments], stored_titles(doc, group)
     lang = next((title.lang for title in old.values() if title.lang), language_of(doc))
     known = [get_own_heading(span) for span in segments]
-    if not old:
+    if not old:  # a Doc of format 1, whose titles were its keywords
         pairs = zip(known, segments, strict=True)
         known = [title or keyword_title(get_keywords(span)) for title, span in pairs]
     taken = [get_title(parent) or "" for span in segments for parent in get_parents(span)]

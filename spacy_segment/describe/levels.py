@@ -7,6 +7,7 @@ from spacy.tokens import Doc
 
 from ..annotations import Level
 from ..core.arrays import Bools, Floats, Ints
+from ..core.cutting import Cuts
 from ..features.extractor import Features
 from ..features.words import Terms
 from ..structure import Structure, indexed_structure
@@ -24,23 +25,14 @@ _N_CANDIDATES = 12  # for a segment's keywords, since some are passed over
 
 
 def describe_level(
-    features: Features,
-    edges: Ints,
-    strengths: Floats,
-    exemplar_units: Ints | None = None,
-    alignment_ids: Sequence[int | None] | None = None,
-    labels: Sequence[str] | None = None,
+    features: Features, cuts: Cuts, alignment_ids: Sequence[int | None], labels: Sequence[str]
 ) -> Level:
-    """Describe the segments between these unit edges."""
-    sentences, token_edges, allowed = features.sentences, features.edges[edges], None
-    if exemplar_units is not None:
-        allowed = np.isin(features.edges.searchsorted(sentences[:-1], "right") - 1, exemplar_units)
+    sentences, edges, allowed = features.sentences, features.edges[cuts.edges], None
+    if cuts.exemplars is not None:
+        allowed = np.isin(features.edges.searchsorted(sentences[:-1], "right") - 1, cuts.exemplars)
+    exemplars, keywords = _describe(features.structure, features.terms, sentences, edges, allowed)
     return Level(
-        token_edges.tolist(),
-        *_describe(features.structure, features.terms, sentences, token_edges, allowed),
-        strengths=strengths.tolist(),
-        alignment_ids=alignment_ids or [None] * len(strengths),
-        labels=labels or [""] * len(strengths),
+        edges.tolist(), exemplars, keywords, cuts.strengths.tolist(), alignment_ids, labels
     )
 
 

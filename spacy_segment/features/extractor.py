@@ -41,6 +41,11 @@ class Request(NamedTuple):
     target_seconds: float | None = None
     preference: Preference | None = None
 
+    @property
+    def fewest_tokens(self) -> int | None:
+        """The smaller of the limit and the target."""
+        return min(filter(None, [self.max_tokens, self.target_tokens]), default=None)
+
 
 class Frequencies(NamedTuple):
     """How many documents of a corpus have each term."""
@@ -114,15 +119,18 @@ class Extractor:
 
     def encode(self, docs: Sequence[Doc], request: Request) -> list[Encoded]:
         """Of Docs that are not empty."""
-        most = request.max_tokens or request.target_tokens
         structures = list(map(get_structure, docs))
-        read = [self._read(structure, most) for structure in structures]
+        read = [self._read(structure, request.fewest_tokens) for structure in structures]
         batch = [passages for passages, _ in read]
         vectors = self.embeddings(batch) if self.embeddings and batch else [None] * len(batch)
         return [
-            self._encode(*found, structure, rows, request)
-            for found, structure, rows in zip(read, structures, vectors, strict=True)
+            self._encode(passages, sentences, structure, own, request)
+            for (passages, sentences), structure, own in zip(read, structures, vectors, strict=True)
         ]
+
+    def is_published(self, request: Request) -> bool:
+        """Whether a paper's method places the cuts, and not the boundary model."""
+        return request.preference is not None or not self.smoothing
 
     def _read(self, structure: Structure, most_tokens: int | None) -> tuple[Passages, Ints]:
         """The units with the terms of their content, and the edges of the sentences."""
@@ -147,16 +155,16 @@ class Extractor:
         self, doc: Doc, edges: Ints, layout: UnitLayout, is_published: bool
     ) -> tuple[Floats, set[str]]:
         """The boundary scores, and the kinds of evidence that are left to the model."""
-        kinds, left, boundaries = set(), set(), dict(self.boundaries)
+        enabled, learned, boundaries = set(), set(), dict(self.boundaries)
         for name, boundary in self.boundaries.items():
             if isinstance(boundary, BuiltIn):
-                kinds.add(boundary.kind)
+                enabled.add(boundary.kind)
                 boundaries[name] = partial(boundary, layout=layout)
                 if boundary.is_default and not is_published:
-                    left.add(boundary.kind)
+                    learned.add(boundary.kind)
                     del boundaries[name]
         scores = combined_scores(boundaries, doc, edges)
-        return scores + layout.block_scores(kinds), left
+        return scores + layout.block_scores(enabled), learned
 
     def _encode(
         self,
@@ -168,13 +176,11 @@ class Extractor:
     ) -> Encoded:
         doc, edges, terms = passages
         layout = UnitLayout(doc, edges, structure)
-        is_published = request.preference is not None or not self.smoothing
-        scores, left = self._cut_scores(doc, edges, layout, is_published)
+        scores, learned = self._cut_scores(doc, edges, layout, self.is_published(request))
         is_forced = scores == np.inf
         scores[is_forced] = _FORCED_SCORE
         counted = edges if sentences is edges else without_blanks(doc, sentences)
-        is_sized = request.max_tokens or request.target_tokens
-        sizes = tokens_before(self.count_tokens, doc, edges) if is_sized else None
+        sizes = tokens_before(self.count_tokens, doc, edges) if request.fewest_tokens else None
         limits = Limits.of(
             counted.searchsorted(edges),
             min_sentences=self.min_sentences,
@@ -186,7 +192,7 @@ class Extractor:
         content = (~terms.is_stop).take(terms.ids).nonzero()[0]
         rows = None if vectors is None else unit_rows(vectors)
         problem = Problem(
-            offsets=content.searchsorted(terms.positions.searchsorted(edges)),
+            offsets=content.searchsorted(terms.offsets),
             ids=terms.ids.take(content),
             n_terms=len(terms.names),
             cut_scores=np.maximum(np.minimum(scores, LAST_RESORT), -VIOLATION),
@@ -197,13 +203,13 @@ class Extractor:
             preferences=_preferences(request.preference, doc, edges),
             smoothing=self.smoothing or SMOOTHING,
             redundancy=terms.redundancy,
-            signals=layout.signals(left),
-            heading_depths=layout.heading_depths() if "headings" in left else None,
+            signals=layout.signals(learned),
+            heading_depths=layout.heading_depths() if "headings" in learned else None,
             target_offsets=target_offsets(
                 doc, edges, sizes, request.target_tokens, request.target_seconds
             ),
         )
-        structure.columns.clear()
+        structure.columns.clear()  # the structure is kept until the Doc is described
         return Encoded(doc, structure, edges, sentences, terms, problem)
 
 

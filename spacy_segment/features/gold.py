@@ -15,7 +15,7 @@ from .extractor import Extractor, Request
 def to_golds(
     docs: Sequence[Doc], extractor: Extractor, spans_key: str, *, is_nested: bool
 ) -> list[Gold]:
-    """Of the Docs that have several units. If `is_nested`, a second level has the usual cuts."""
+    """One for each Doc with several units. If `is_nested`, a second level has the usual cuts."""
     golds = []
     for encoded in extractor.encode([doc for doc in docs if len(doc)], Request()):
         spans = encoded.doc.spans

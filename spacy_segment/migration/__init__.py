@@ -1,4 +1,4 @@
-"""What earlier releases stored, in today's form. Nothing else knows of their formats.
+"""What earlier releases stored, in today's form.
 
 Formats 1 and 2 had other boundary models, so a pipeline that they saved cuts with today's.
 """

@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span
 from ..annotations import get_segments
 from ..describe.sections import opening_headings
 from ..structure import Block, Structure, get_structure, heading_title
+from ..structure.blocks import BODY_KINDS
 from ..structure.speech import OPENING_SECONDS
 from ..timing import get_start_time
 from . import markup
@@ -19,7 +20,6 @@ from .segments import numbered, shown_title
 # Tells --cuts that the heading below it starts no segment of the top level.
 NOT_A_CUT = "<!-- not a cut -->"
 
-_BODY_KINDS = ("heading", "paragraph", "list_item", "code", "table")
 _STAMP = re.compile(r"\d:\d")
 
 
@@ -102,7 +102,7 @@ def _rebuilt(
     text: str, structure: Structure, insertions: dict[int, list[str]], has_marks: bool
 ) -> Iterator[str]:
     """`has_marks` says that the text draws its headings, code and tables, as plain text does."""
-    body = [block for block in structure.blocks if block.kind in _BODY_KINDS]
+    body = [block for block in structure.blocks if block.kind in BODY_KINDS]
     turns = {b.start_char: speaker_name(b, text) for b in structure.blocks if b.kind == "turn"}
     shown = _without_furniture(text, structure)
     labels = {b.start_char for b in structure.blocks if b.name == "label" and shown[b[1]] != "\0"}

@@ -4,8 +4,8 @@ import html
 import re
 from typing import NamedTuple
 
-# Outer kinds first. The five between turn and furniture never overlap each other.
-KINDS = ("page", "turn", "heading", "paragraph", "list_item", "code", "table", "furniture")
+BODY_KINDS = ("heading", "paragraph", "list_item", "code", "table")  # which never overlap
+KINDS = ("page", "turn", *BODY_KINDS, "furniture")  # outer kinds first
 
 _HEADING_MARKS = re.compile(
     r"""(?P<ticks>`{1,3}) (?P<code>[^`\n]+) (?P=ticks) | \\(?P<escaped>[][<>*_`\#.()|!~{\\])  # kept

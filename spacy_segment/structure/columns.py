@@ -10,16 +10,19 @@ from spacy.tokens import Doc
 
 from ..core.arrays import Bools, Ints, Keys
 from ..core.text.forms import FormTable
-from .speech import find_asides
+from .speech import may_end_sound
 
 _MARKUP_SIGNS = re.compile(r"[\n\r\f\x85\u2028\u2029\ufeff\[\]<{♪]|\d:\d\d|base64")
+# The table outlives any Doc, so it keeps no long form, such as an encoded image.
+_LONGEST_SPELLING = 100
 _FORMS = FormTable(
-    spellings=(object, 2), length=np.int32, lower=np.uint64, is_space=bool, is_markup=bool
+    spellings=(object, 2), length=np.int32, lower=np.uint64, is_space=bool, signs=np.uint8
 )
+_MARKUP, _SOUND, _BRACKET = 1, 2, 4
 
 
 class Columns:
-    """Each is read on first use."""
+    """A Doc's token attributes, each computed on first use."""
 
     def __init__(self, doc: Doc) -> None:
         self.doc = doc
@@ -31,6 +34,8 @@ class Columns:
     @cached_property
     def text(self) -> str:
         """`doc.text`, in a quarter of the time."""
+        if self._column("length").max(initial=0) > _LONGEST_SPELLING:
+            return self.doc.text
         rows, forms = self._forms
         is_spaced = np.append(self.starts[1:], self.n_characters)[: len(rows)] > self.ends
         return "".join(forms["spellings"].take(2 * rows + is_spaced).tolist())
@@ -58,9 +63,13 @@ class Columns:
 
     def may_have_markup(self) -> bool:
         """Whether a token may be a line break, or part of markup, a time or a sound tag."""
-        # The name of a sound is a tag only shortly before a closing bracket.
-        texts = (self.doc[i : i + 4].text for i in self._column("is_markup").nonzero()[0])
-        return any(")" in text or _MARKUP_SIGNS.search(text) for text in texts)
+        signs = self._column("signs")
+        present = np.bitwise_or.reduce(signs)
+        if present & _MARKUP or not present & _SOUND:
+            return bool(present & _MARKUP)
+        # As in "(laughs)" and "(music playing)".
+        near = (signs & _SOUND).nonzero()[0][:, None] + np.arange(3)
+        return bool((signs.take(near, mode="clip") & _BRACKET).any())
 
     def _column(self, name: str) -> np.ndarray:
         rows, forms = self._forms
@@ -72,6 +81,8 @@ class Columns:
         return _FORMS.look_up(keys, lambda i: _describe(self.doc[i].text))
 
 
-def _describe(form: str) -> tuple[tuple[str, str], int, int, bool, bool]:
-    is_markup = bool(_MARKUP_SIGNS.search(form) or find_asides(f"({form})"))
-    return (form, form + " "), len(form), get_string_id(form.lower()), form.isspace(), is_markup
+def _describe(form: str) -> tuple[tuple[str, str], int, int, bool, int]:
+    signs = _MARKUP * bool(_MARKUP_SIGNS.search(form))
+    signs |= _SOUND * may_end_sound(form) | _BRACKET * (")" in form)
+    kept = form[:_LONGEST_SPELLING]
+    return (kept, kept + " "), len(form), get_string_id(form.lower()), form.isspace(), signs

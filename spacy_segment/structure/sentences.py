@@ -9,7 +9,7 @@ from spacy.attrs import IS_PUNCT, IS_SPACE, SENT_START, SPACY
 from spacy.tokens import Doc
 
 from ..timing import get_cues
-from .blocks import KINDS
+from .blocks import BODY_KINDS
 from .paragraphs import LABEL
 from .patterns import BULLET, CLOSERS, STOPS
 from .storage import Structure, covered, indexed_structure
@@ -134,7 +134,7 @@ def _blocks(tokens: _Tokens, structure: Structure) -> tuple[list[int], np.ndarra
     None may inside a heading, code or a table, or directly after a bullet or number.
     """
     starts, sealed = [], []
-    for kind in KINDS[1:-1]:
+    for kind in ("turn", *BODY_KINDS):
         for start, end in structure.characters(kind).tolist():
             if first := _VISIBLE.search(tokens.text, start, end):
                 starts.append(start := first.start())

@@ -71,10 +71,12 @@ _NEXT_WORDS = re.compile(r"\s*(.{0,100})")
 _ADDRESS = re.compile(r"[?？]|\b(?:I|[Ww]e|[Yy]ou|[Yy]eah)\b")
 
 _SOUNDS = (
-    r"music|applause|laugh(?:s|ter|ing)?|inaudible|unintelligible|indistinct|cross-?talk|silence"
-    r"|noise|cough(?:s|ing)|cheer(?:s|ing)|sighs|chuckles|clapping|blank_audio|musi(?:k|que)"
-    r"|m[uú]sica|applaus|applaudissements|aplausos|rires|risas|музыка|аплодисменты|音楽|拍手|音乐|음악"
+    "music|applause|laugh|laughs|laughter|laughing|inaudible|unintelligible|indistinct|crosstalk"
+    "|cross-talk|silence|noise|coughs|coughing|cheers|cheering|sighs|chuckles|clapping|blank_audio"
+    "|musik|musique|musica|música|applaus|applaudissements|aplausos|rires|risas|музыка"
+    "|аплодисменты|音楽|拍手|音乐|음악"
 )
+_SOUND_NAMES = tuple(_SOUNDS.split("|"))
 _SOUND = rf" ?(?:\w{{1,12}} ){{0,2}}(?i:{_SOUNDS})(?: playing| {_TIME})? ?"
 # One for each bracket, since a regex finds a literal first character fastest.
 _SOUND_TAGS = {
@@ -109,6 +111,12 @@ class Label:
 def may_have_times(text: str) -> bool:
     """A quick test, since a regex finds a literal first character fastest."""
     return _COLON_DIGIT.search(text) is not None or holds(text, "> ")
+
+
+def may_end_sound(token: str) -> bool:
+    """Whether a token can be the last of a sound's name, however the tokenizer parted that."""
+    word = token.partition(")")[0].lower()
+    return bool(word) and (word.endswith(_SOUND_NAMES) or f"{word}|" in f"{_SOUNDS}|")
 
 
 def find_asides(text: str) -> list[Block]:

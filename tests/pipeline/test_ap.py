@@ -1,5 +1,7 @@
 """The settings of `ap_segmenter` alone."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import spacy
@@ -58,6 +60,12 @@ def test_affinities_alone_place_the_cuts(solver, similarity):
     nlp = pipeline("ap_segmenter", **PUBLISHED["ap"] | settings)
     # The published similarity is smoothed over neighbours, which can move a cut by one.
     assert np.cumsum(masses(nlp(planted(SIZES)))) == pytest.approx(np.cumsum(SIZES), abs=1)
+
+
+def test_a_limit_that_is_already_kept_changes_nothing_under_a_preference():
+    text = (Path(__file__).parents[2] / "examples/texts/lighthouses.txt").read_text("utf-8")
+    free = masses(pipeline("ap_segmenter", preference=-0.5)(text))
+    assert masses(pipeline("ap_segmenter", preference=-0.5, min_sentences=2)(text)) == free
 
 
 def test_the_window_holds_until_the_count_needs_more():

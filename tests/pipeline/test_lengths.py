@@ -25,6 +25,16 @@ def test_a_limit_gives_up_no_change_of_topic_to_save_a_segment(factory):
     assert {6, 12} <= set(np.cumsum(found))
 
 
+def test_a_loose_limit_leaves_a_table_to_the_target(factory):
+    table = "| a | b |\n|---|---|\n" + "".join(f"| row {i} | {i} |\n" for i in range(40))
+    nlp = pipeline(factory, target_tokens=40, max_tokens=400)
+    nlp.replace_pipe("sentencizer", "layout_sentencizer")
+    doc = nlp(f"Here it is.\n\n{table}\nThat is all.")
+    assert max(map(len, doc._.segments)) < 80
+    units, _ = nlp.get_pipe("segmenter").similarity_band(doc, 1)
+    assert {span.start for span in doc._.segments} <= {unit.start for unit in units}
+
+
 def test_a_target_in_seconds_follows_the_clock(factory):
     nlp = pipeline(factory, target_seconds=120.0)
     doc = nlp(planted([10] * 8), disable=["segmenter"])

@@ -45,6 +45,15 @@ def test_results_of_two_segmenters_survive(trip):
     assert results(restored, "other") == results(pipeline("wmi_segmenter")(THREE))
 
 
+def test_a_key_may_end_like_a_first_level():
+    found = [
+        pipeline("ap_segmenter", levels=2, n_segments=1, spans_key=key)(THREE)
+        for key in ("a_level1", "a")
+    ]
+    assert results(found[0], "a_level1") == results(found[1], "a")
+    assert len(found[0].spans["a_level1"][0]._.subsegments) == 3
+
+
 def test_joined_docs_keep_their_segments():
     docs = list(pipeline("ap_segmenter").pipe([THREE, CATS]))
     assert results(Doc.from_docs(docs)) == results(docs[0]) + results(docs[1])

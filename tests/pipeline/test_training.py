@@ -133,6 +133,15 @@ def test_the_augmenter_hides_the_layout(level, n_paragraphs):
     assert len(get_structure(reference).paragraphs) == 2
 
 
+def test_calibration_is_repeatable_after_training_with_dropout():
+    nlp = pipeline("ap_segmenter")
+    examples, segmenter = examples_of(nlp, range(3)), nlp.get_pipe("segmenter")
+    nlp.update(examples, sgd=nlp.resume_training(), drop=0.5)
+    docs = [example.reference for example in examples]
+    runs = [(segmenter.calibrate(docs), results(nlp(UNSEEN))) for _ in range(2)]
+    assert runs[0] == runs[1]
+
+
 def test_averages_are_used_and_given_back():
     nlp = pipeline("ap_segmenter")
     optimizer, examples = Adam(0.01, use_averages=True), examples_of(nlp, range(3))

@@ -95,7 +95,9 @@ class AffinityPropagation:
             deviation = plain_affinities(affinities)
         else:
             fill_similarities(affinities[:, window + 1 :], problem, evidence.vectors)
-            deviation = neighbourhood_affinities(affinities, _SPREAD * np.sqrt(evidence.n_units))
+            deviation = neighbourhood_affinities(
+                affinities, _SPREAD * np.sqrt(evidence.effective_units)
+            )
         scale = _SIMILARITY_WEIGHT / max(deviation, _LEAST_DEVIATION)
         affinities *= scale
         return affinities, scale

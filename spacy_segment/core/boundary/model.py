@@ -52,7 +52,7 @@ class Evidence(NamedTuple):
     widen: Callable[[int], Matrix]  # makes a wider band
     level: int
     threshold: float  # cut where a cut nearby is more probable than this
-    n_units: float  # N, or that of a full-sized part of a longer document
+    effective_units: float  # N, or that of a full-sized part of a longer document
     vectors: Bags  # the units' tf-idf vectors, which affinity propagation reuses
 
     def segment_scores(self, width: int) -> Matrix:

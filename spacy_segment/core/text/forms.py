@@ -30,7 +30,7 @@ class FormTable:
         table = self._rows
         while table is None or (rows := table.find(keys, describe)) is None:
             # Replaced, not cleared: another thread may be reading the old one.
-            needed = len(np.unique(keys)) + 1 if table else 0
+            needed = len(np.unique(keys)) + 1
             table = self._rows = _Rows(self.dtypes, max(MAX_FORMS, needed))
         return rows, table.columns
 
