@@ -7,11 +7,10 @@ A document that cannot be processed is left out, and named in a warning.
 
 import json
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
 import numpy as np
@@ -39,7 +38,6 @@ except ImportError as error:
 
 __all__ = ["apply", "fit"]
 
-OutputFormat = Literal["jsonl", "docbin"]
 _SUFFIXES = {"jsonl": ".jsonl", "docbin": ".spacy"}
 # Enough for the search in any language, since a word has fewer than ten characters on average.
 _SAMPLE_CHARACTERS = 10 * SEARCH_SIZE
@@ -96,7 +94,7 @@ def fit(nlp: Language, texts: Bag, client: Client, *, text_field: str = DEFAULT_
     copy, _ = _load(srsly.pickle_dumps(nlp), _Partition([], []))
     fitted: Any = copy.get_pipe(segmenter.name)
     fitted.fit(fitted.preprocess(ticket.item.to_doc(copy) for ticket in sample))
-    pipeline = _pack(copy)
+    pipeline = delayed(srsly.pickle_dumps(copy))  # one node, sent once however many tasks use it
     counts = [delayed(_count)(pipeline, segmenter.name, part) for part in partitions]
     statistics, outcome = client.compute(_reduce(_add_counts, counts), sync=True)
     outcome.report()
@@ -110,11 +108,11 @@ def apply(
     client: Client,
     folder: str | Path,
     *,
-    output_format: OutputFormat = "jsonl",
+    output_format: Literal["jsonl", "docbin"] = "jsonl",
     text_field: str = DEFAULT_TEXT_FIELD,
 ) -> list[Path]:
     """Run the pipeline, and write a file for each partition into a folder that all workers see."""
-    suffix = _SUFFIXES[check_choice("output_format", output_format, get_args(OutputFormat))]
+    suffix = _SUFFIXES[check_choice("output_format", output_format, tuple(_SUFFIXES))]
     spans_key = _last(nlp, Segmenter, "segmenter").spans_key
     for name, component in nlp.pipeline:
         if isinstance(component, WMISegmenter) and component.fits_each_stream:
@@ -126,10 +124,11 @@ def apply(
     folder = Path(folder).resolve()
     if folder.is_file() or any(folder.glob("*")):
         raise ValueError(f"{folder} is in use. Name a new or empty `folder`.")
-    write = _write_docbin if output_format == "docbin" else partial(_write_jsonl, spans_key)
-    pipeline, digits = _pack(nlp), len(str(len(partitions)))
+    pipeline, digits = delayed(srsly.pickle_dumps(nlp)), len(str(len(partitions)))
     paths = [folder / f"part-{i:0{digits}}{suffix}" for i in range(len(partitions))]
-    tasks = [delayed(_apply)(pipeline, *job, write) for job in zip(partitions, paths, strict=True)]
+    tasks = [
+        delayed(_apply)(pipeline, spans_key, *job) for job in zip(partitions, paths, strict=True)
+    ]
     outcome = _Outcome.join(client.compute(tasks, sync=True))
     if outcome.is_failure:
         # They are empty, and would keep the folder from being used for the next try.
@@ -144,11 +143,6 @@ def _last(nlp: Language, kind: type, description: str) -> Any:
         if isinstance(component, kind):
             return component
     raise ValueError(f"The pipeline has no {description}. Add one with nlp.add_pipe.")
-
-
-def _pack(nlp: Language) -> Delayed:
-    """As one node of the graph, which is sent once however many tasks use it."""
-    return delayed(srsly.pickle_dumps(nlp))
 
 
 def _partitions(texts: Bag, text_field: str) -> list[Delayed]:
@@ -225,25 +219,19 @@ def _add_counts(counts: list[tuple[Any, _Outcome]]) -> tuple[Statistics | None, 
     return Statistics.sum(statistics), _Outcome.join(outcomes)
 
 
-def _apply(
-    pipeline: bytes, part: _Partition, path: Path, write: Callable[[Iterator[Doc], Path], None]
-) -> _Outcome:
+def _apply(pipeline: bytes, spans_key: str, part: _Partition, path: Path) -> _Outcome:
     nlp, outcome = _load(pipeline, part)
+    docs = nlp.pipe(document.to_doc(nlp) for document in part.documents)
     path.parent.mkdir(parents=True, exist_ok=True)
     # Dask may run a task twice, or lose it halfway.
     draft = path.with_name(f".{uuid4().hex}")
     try:
-        write(nlp.pipe(document.to_doc(nlp) for document in part.documents), draft)
+        if path.suffix == _SUFFIXES["docbin"]:
+            DocBin(docs=docs, store_user_data=True).to_disk(draft)
+        else:
+            with draft.open("w", encoding="utf-8", newline="\n") as lines:
+                lines.writelines(to_json(doc, spans_key) for doc in docs)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
     return outcome
-
-
-def _write_jsonl(spans_key: str, docs: Iterator[Doc], path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="\n") as lines:
-        lines.writelines(to_json(doc, spans_key) for doc in docs)
-
-
-def _write_docbin(docs: Iterator[Doc], path: Path) -> None:
-    DocBin(docs=docs, store_user_data=True).to_disk(path)

@@ -66,7 +66,10 @@ def test_fitting_comes_close_to_one_process(client, monkeypatch):
     )
     assert f_here > 0.9
     assert f_there == pytest.approx(f_here, abs=0.02)
-    assert there.get_pipe("wmi_segmenter")._aligner.model.statistics.n_documents == 150
+    shares = [np.mean([topic in own for own in planted.topics]) for topic in range(5)]
+    assert [t.share for t in there.get_pipe("wmi_segmenter").topics] == pytest.approx(
+        shares, abs=0.01
+    )
 
 
 def test_the_counts_of_partitions_add_up_to_those_of_the_whole(client, planted, fitted):

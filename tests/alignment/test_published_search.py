@@ -12,7 +12,6 @@ from spacy_segment import metrics
 from spacy_segment.core.text.collection import Collection, DocumentArrays
 from spacy_segment.core.wmi import joint as paper
 from spacy_segment.core.wmi.steps import best_segments, move_terms
-from spacy_segment.topics.methods import JointWMI
 
 SEARCH = {"@misc": "spacy_segment.PaperSearch.v1"}
 
@@ -114,6 +113,15 @@ def test_reordered_and_missing_topics_are_found(planted, config):
     assert error(planted, pipeline(n_topics=4, **config).pipe(planted.texts)) < 0.02
 
 
+def test_the_exponents_weigh_the_terms(leaflets):
+    def topics(**config):
+        return sentence_topics(pipeline(n_topics=4, **config).pipe(leaflets))
+
+    plain = topics(search=SEARCH, weighted=False)
+    assert topics(search=SEARCH | {"document_exponent": 0.0, "topic_exponent": 0.0}) == plain
+    assert topics(search=SEARCH) != plain
+
+
 def test_its_topics_can_be_kept_for_new_documents(planted, unseen):
     nlp = fit(pipeline(n_topics=4, search=SEARCH), planted.texts)
     assert error(unseen, nlp.pipe(unseen.texts)) < 0.02
@@ -146,7 +154,7 @@ def test_the_config_file_selects_it():
     config = spacy.util.load_config(Path(__file__).parents[2] / "configs" / "wmi_paper_joint.cfg")
     nlp = spacy.util.load_model_from_config(config)
     planted = plant([[0, 1], [0, 1], [1, 0], [0], [0, 1]])
-    assert isinstance(nlp.get_pipe("wmi_segmenter").search, JointWMI)
+    assert nlp.get_pipe_config("wmi_segmenter")["search"]["@misc"] == SEARCH["@misc"]
     assert error(planted, nlp.pipe(planted.texts)) == 0
 
 

@@ -48,11 +48,9 @@ def test_other_settings_find_the_same_topics(planted, unseen, config):
     assert error(unseen, nlp.pipe(unseen.texts)) < 0.02
 
 
-def test_terms_of_one_cluster_are_spread_alike_over_the_topics(planted):
-    nlp = fit(pipeline(n_term_clusters=5), planted.texts)
-    counts = segmenter(nlp)._aligner.model.statistics.counts
-    profiles = counts / counts.sum(axis=1, keepdims=True)
-    assert len(np.unique(profiles.round(3), axis=0)) == 5
+def test_terms_of_one_cluster_tell_no_topic_from_another(planted):
+    weights = segmenter(fit(pipeline(n_term_clusters=1), planted.texts)).term_weights
+    assert max(weights.values()) == pytest.approx(0, abs=1e-4)
 
 
 @pytest.mark.parametrize("n_topics", [5, None])
@@ -84,10 +82,35 @@ def test_the_same_seed_gives_the_same_state(leaflets):
 
 
 def test_the_learned_order_places_a_passage_that_its_words_do_not():
-    nlp = fit(pipeline(n_topics=3), plant([[0, 1, 2]] * 12).texts)
+    nlp = fit(pipeline(n_topics=4), plant([[0, 1], [2, 3]] * 20).texts)
     random = np.random.default_rng(0)
-    parts = [passage(random, words, 6) for words in (words_of(0), COMMON_WORDS, words_of(2))]
-    assert nlp(" ".join(parts))._.alignment_ids == [0, 1, 2]
+    either = " ".join([*words_of(1)[:4], *words_of(3)[:4]]).capitalize() + "."
+    for first, second in (0, 1), (2, 3):
+        usual = nlp(plant([[first, second]], seed=1).texts[0])._.alignment_ids
+        assert (
+            nlp(f"{passage(random, words_of(first), 5)} {either} {either}")._.alignment_ids == usual
+        )
+
+
+@pytest.mark.parametrize("n_before", [1, 3])
+def test_a_paragraph_places_a_change_of_topic_that_the_words_leave_open(fitted, n_before):
+    random, neutral = np.random.default_rng(0), " ".join(COMMON_WORDS[:6]).capitalize() + ". "
+    first, second = (passage(random, words_of(topic), 5) for topic in (0, 1))
+    doc = fitted(f"{first} {neutral * n_before}\n\n{neutral * (4 - n_before)}{second}")
+    assert sentence_topics([doc]) == [[0] * (5 + n_before) + [1] * (9 - n_before)]
+
+
+def test_several_starts_find_topics_that_have_no_usual_order():
+    random = np.random.default_rng(0)
+    planted = plant([random.permutation(10)[:4] for _ in range(20)], n_own=3)
+    one = {"@misc": "spacy_segment.MergeSearch.v1", "starts": 1}
+    assert error(planted, pipeline(n_topics=10, search=one).pipe(planted.texts)) > 0.1
+    assert error(planted, pipeline(n_topics=10).pipe(planted.texts)) < 0.1
+
+
+def test_the_chosen_count_does_not_depend_on_the_seed(leaflets):
+    counts = {len(segmenter(fit(pipeline(seed=seed), leaflets)).topics) for seed in range(3)}
+    assert counts == {6}
 
 
 def test_a_topic_returns_only_if_allowed(planted):
@@ -205,6 +228,18 @@ def test_labelled_segments_name_topics(planted, unseen):
     docs[0].spans["segments"] = [Span(docs[0], s.start, s.end, names[t]) for s, t in pairs]
     segmenter(nlp).fit(docs)
     assert [segment.label_ for segment in nlp(unseen.texts[0])._.segments] == names
+
+
+def test_labels_keep_apart_what_the_words_would_join():
+    planted, nlp = plant([[0, 1]] * 6), pipeline(n_topics=3)
+    docs = list(nlp.pipe(planted.texts, disable=["wmi_segmenter"]))
+    for doc in docs[:2]:
+        sentences = list(doc.sents)[:2]
+        doc.spans["segments"] = [
+            Span(doc, s.start, s.end, n) for s, n in zip(sentences, "ab", strict=True)
+        ]
+    segmenter(nlp).fit(docs)
+    assert [topic.name for topic in segmenter(nlp).topics] == ["a", "b", None]
 
 
 def test_one_labelled_passage_names_its_topic_in_every_document(leaflets):

@@ -39,7 +39,7 @@ def test_the_best_paths_are_those_of_brute_force(n_units, n_topics):
 
 @pytest.mark.parametrize("n_topics", [1, 2, 12, 70])
 def test_without_repeats_a_path_is_valid_and_has_its_true_score(n_topics):
-    lattice = random_lattice(0, [20, 150, 1], n_topics)
+    lattice = random_lattice(0, [20, 150, 1, *[3] * 50], n_topics)
     path, score = best_paths(lattice, repeats=False)
     paths = np.split(path, lattice.offsets[1:-1])
     assert all(np.count_nonzero(np.diff(own)) + 1 == len(set(own)) for own in paths)

@@ -15,6 +15,7 @@ from ..arrays import Floats, Ints, Matrix
 _REGRET = 0.6
 # Added to each topic's counts: changes to other topics, spread evenly, and segments of mean length.
 _PRIOR_COUNT = 4.0
+_MOST_MOVES = 200_000  # documents x topics^2 that are searched side by side, which bounds memory
 
 
 class Lattice(NamedTuple):
@@ -36,10 +37,19 @@ def best_paths(lattice: Lattice, *, repeats: bool) -> tuple[Ints, float]:
     It is exact with `repeats`. Without, the path that survives in each topic remembers the topics
     that it has used, and is ranked by its score less what they could still gain in later units.
     """
+    size = max(_MOST_MOVES // lattice.transitions.size, 1)
+    batches = np.split(np.arange(len(lattice.scores)), lattice.offsets[size:-1:size])
+    paths, totals = zip(*(_search(lattice.only(units), repeats) for units in batches), strict=True)
+    return np.concatenate(paths), sum(totals)
+
+
+def _search(lattice: Lattice, repeats: bool) -> tuple[Ints, float]:
+    """Each step takes one unit of every document. `used[d, j]` are the topics on the path to j."""
     scores, transitions, cut_scores, offsets = lattice
     logs, topics = np.log(np.maximum(transitions, 1e-300)), np.arange(scores.shape[1])
     firsts, steps = _steps(offsets)
     rows, stays = np.arange(len(firsts))[:, None], np.diag(logs)[:-1]
+    # `ahead` is what each topic leads by in the rest of each document.
     leads = _REGRET * _leads(scores) * (not repeats)
     ahead = np.add.reduceat(leads, offsets[:-1])[offsets.searchsorted(firsts)] - leads[firsts]
     totals = logs[-1, :-1] + scores[firsts]
