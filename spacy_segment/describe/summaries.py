@@ -32,9 +32,9 @@ _FEW_STOP_WORDS = 0.5
 # The share of exemplars with a sentence's end, from which the rest are left out.
 _PUNCTUATED = 2 / 3
 _FEWEST_WORDS = 3  # apart from stop words
-# For speech: what is left of a fragment's score, the tokens beyond which a sentence rambles, and
-# how many decisions, results and tasks a segment may add to its first sentence.
-_FRAGMENT, _LONG, _FURTHER = 0.5, 40, 2
+# For speech: factors of a sentence's score, the tokens beyond which it rambles, and how many
+# decisions, results and tasks a segment may add to its first sentence.
+_EXEMPLAR, _FRAGMENT, _LONG, _FURTHER = 1.3, 0.5, 40, 2
 _START = attrgetter("start")
 
 
@@ -155,7 +155,7 @@ def _candidates(
     sentences = [s for s in doc.sents if s.text.strip()] if has_sentences(doc) else segments
     is_punctuated = sum(map(is_finished, sentences)) >= len(sentences) / 3
     for i, segment in enumerate(segments):
-        own = []
+        own, exemplar = [], get_exemplar(segment)
         first, stop = (bisect_left(sentences, t, key=_START) for t in (segment.start, segment.end))
         for sentence in sentences[first:stop]:
             tokens = [token for token in sentence if is_content[token.i]]
@@ -165,6 +165,7 @@ def _candidates(
                 is_whole = factor and not (is_punctuated and said[:1].islower())
                 factor = (1 if is_whole else _FRAGMENT) * min(_LONG / len(sentence), 1)
                 factor *= importance(said, doc)
+                factor *= _EXEMPLAR if exemplar and exemplar.start == sentence.start else 1
             if factor and len(words) >= _FEWEST_WORDS and _is_body(sentence):
                 own.append(_Sentence(sentence, {(i, word) for word in words}, factor))
         candidates.append(own)
