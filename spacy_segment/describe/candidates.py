@@ -17,7 +17,7 @@ _LEAST_WHOLENESS = 0.05
 _SURE_LINK = 0.3
 _N_CANDIDATES = 10  # for each passage
 # F1 does not say whether a phrase reads well. So it is multiplied by a power of its wholeness,
-_WHOLENESS_POWER = 0.4
+_WHOLENESS_POWER = 0.25
 # and by these: for a single word, for each link in a phrase that is said only once, for an English
 # start as in "such taxes", and for an end as in "coding stuff".
 _SINGLE_WORD, _CHANCE_LINK, _STOP_START, _VAGUE_END = 0.8, 0.9, 0.75, 0.4
