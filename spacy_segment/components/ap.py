@@ -45,10 +45,16 @@ class APSegmenter(Segmenter):
         self.max_iterations = check_count("max_iterations", max_iterations, most=MAX_ITERATIONS)
 
     def _method(self, request: Request) -> Method:
-        propagation = AffinityPropagation(
-            self.solver, self.similarity, self.window, self.damping, self.max_iterations
-        )
+        propagation = self._propagation(self.solver)
         return propagation.guided if request.preference is None else propagation.pure
+
+    def _calibration_method(self) -> Method:
+        return self._propagation("exact").guided
+
+    def _propagation(self, solver: str) -> AffinityPropagation:
+        return AffinityPropagation(
+            solver, self.similarity, self.window, self.damping, self.max_iterations
+        )
 
     def _learn_corpus(self, docs: Iterable[Doc]) -> None:
         """Count the documents that have each term."""

@@ -17,7 +17,9 @@ from ..checks import check_number
 from ..core.boundary.learning import Case, Gold, accumulate, get_loss
 from ..core.boundary.model import BoundaryModel
 from ..core.boundary.network import Network, Outputs, get_weights, set_weights
+from ..core.boundary.posterior import decode_posterior
 from ..core.calibration import Report, calibrate
+from ..core.cutting import Method
 from ..core.partition.problem import SMOOTHING
 from ..features.architecture import check_network, check_weights, network_of, shipped_weights
 from ..features.extractor import Extractor
@@ -99,7 +101,7 @@ class TrainableSegmenter(StatefulPipe):
                 "There is nothing to calibrate on. Give at least one Doc that has several "
                 f"sentences, and its segments in doc.spans[{self.spans_key!r}]."
             )
-        model, report = calibrate(golds, BoundaryModel(self._network))
+        model, report = calibrate(golds, BoundaryModel(self._network), self._calibration_method())
         self._calibration = None if report.kept_default else model
         return report
 
@@ -130,6 +132,10 @@ class TrainableSegmenter(StatefulPipe):
                 return
             references = chain([first], references)
         self.calibrate(self.preprocess(doc.copy() for doc in references))
+
+    def _calibration_method(self) -> Method:
+        """How the component follows the boundary model. It runs dozens of times for each Doc."""
+        return decode_posterior
 
     def _learn_corpus(self, docs: Iterable[Doc]) -> None:
         """Learn from the `corpus` given at initialization."""

@@ -11,7 +11,8 @@ from ..metrics import boundary_f1, window_diff
 from .arrays import Floats, Ints
 from .boundary.learning import Case, Gold, fit
 from .boundary.model import BoundaryModel
-from .boundary.posterior import Posterior, decode_posterior
+from .boundary.posterior import Posterior
+from .cutting import Method
 
 _FOLDS = 3
 _N_STEPS, _BATCH_SIZE = 60, 8
@@ -43,15 +44,17 @@ class Report(NamedTuple):
     kept_default: bool  # whether the gain was too small, so that cuts stay as they were
 
 
-def calibrate(golds: Sequence[Gold], model: BoundaryModel) -> tuple[BoundaryModel, Report]:
+def calibrate(
+    golds: Sequence[Gold], model: BoundaryModel, method: Method
+) -> tuple[BoundaryModel, Report]:
     """The candidate that does best on held-out documents. `model` is left as it is."""
     cases, n = list(map(Case.of, golds)), len(golds)
-    found = [_try_shifts(gold, model) for gold in golds]
+    found = [_try_shifts(gold, model, method) for gold in golds]
     # One document leaves none to hold out, so only its fineness is learned.
     for fold in range(min(n, _FOLDS) if n > 1 else 0):
         trained = _trained(model, [case for i, case in enumerate(cases) if i % _FOLDS != fold])
         for i in range(fold, n, _FOLDS):
-            found[i] += _try_shifts(golds[i], trained)
+            found[i] += _try_shifts(golds[i], trained, method)
     right = [np.diff(gold.levels[0]) for gold in golds]
     scores = np.array(
         [[_scores([g], [f]) for f in row] for g, row in zip(right, found, strict=True)]
@@ -83,11 +86,11 @@ def _trained(model: BoundaryModel, cases: Sequence[Case]) -> BoundaryModel:
     return BoundaryModel(network)
 
 
-def _try_shifts(gold: Gold, model: BoundaryModel) -> list[Ints]:
+def _try_shifts(gold: Gold, model: BoundaryModel, method: Method) -> list[Ints]:
     """The masses that are found under each shift of the penalty."""
     (evidence,) = model([gold.problem])
     shifted = (evidence._replace(penalty=evidence.penalty + shift) for shift in _PENALTY_SHIFTS)
-    return [np.diff(decode_posterior(Posterior(gold.problem, e), None)[0]) for e in shifted]
+    return [np.diff(method(Posterior(gold.problem, e), None)[0]) for e in shifted]
 
 
 def _best_candidate(scores: Floats) -> int:

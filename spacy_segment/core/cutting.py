@@ -12,7 +12,7 @@ from .boundary.model import WIDTH, BoundaryModel, Evidence
 from .boundary.network import TOP
 from .boundary.posterior import Posterior
 from .partition.headings import chapter_edges, heading_hints, heading_scores
-from .partition.limits import DECISIVE
+from .partition.limits import DECISIVE, LAST_RESORT
 from .partition.problem import MAX_CELLS, Problem
 
 # Under a given count, a segment can be this many times the mean length.
@@ -155,14 +155,14 @@ class Cutter:
         usual: float = found if counts is None else min(max(found, counts[0]), counts[1])
         if granularity == 1 and usual == found and problem.target_offsets is None:
             return solution
-        limits, allowed = problem.limits, problem.allowed
+        limits, allowed = problem.limits, problem.cut_scores > -LAST_RESORT / 2
         violations = limits.count_violations(solution[0], allowed)
         fewest = min(found, len(limits.fewest_edges()) - 1)
         most = max(found, len(limits.most_edges(allowed)) - 1)
         if problem.target_offsets is not None:
             usual = float(problem.target_offsets[-1])
         wanted = round(min(max(usual * granularity, fewest), most))
-        # Granularity and target length are wishes, and yield to the limits.
+        # Granularity and target length are wishes, and yield to limits and to cuts of last resort.
         while wanted != found:
             scaled = self._solve(posterior, wanted)
             if limits.count_violations(scaled[0], allowed) <= violations:

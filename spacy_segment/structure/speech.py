@@ -58,7 +58,7 @@ _INLINE_STAMP = re.compile(rf"[\[(](?<=\s.){_TIME}[\])](?![(\[])")
 _WORD = r"[^\W\d_a-z][\w.'’\u0300-\u036f\u0900-\u0e4e-]{0,29}"  # with combining marks
 _PARTICLE = r"(?:d[aeiou]|d[aeo][slnr]|v[ao]n|te[nr]|l[ae]|[ae]l|bint?|ibn|y|zu|of|the)"
 _NAME = re.compile(
-    rf"(?:{_WORD}|speaker|user|assistant)"
+    rf"(?:{_WORD}|speaker|user|assistant|man|woman|narrator)"
     rf"(?:,? (?:{_PARTICLE} ){{0,2}}(?:(?:[ade]l?['’-])?{_WORD}|\d{{1,3}})){{0,4}}"
     r"(?: \([^()\n]{1,40}\))?"
 )

@@ -1,10 +1,14 @@
 """Learning from documents with the right segments."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import spacy
 from spacy.training import Example
 from topics import CATS, FACTORIES, agenda, gold, masses, pipeline, planted, results
+
+from spacy_segment import metrics, read_gold
 
 pytestmark = pytest.mark.parametrize("factory", FACTORIES)
 
@@ -55,6 +59,16 @@ def test_the_report_says_whether_the_default_stays(factory):
     report = segmenter.calibrate(gold(nlp, planted([8] * 4, seed), [8] * 4) for seed in range(5))
     assert report.kept_default
     assert results(nlp(text)) == default
+
+
+def test_the_report_scores_the_cuts_that_the_component_makes(factory):
+    nlp = pipeline(factory)
+    docs = list(read_gold(nlp, Path(__file__).parents[2] / "examples/project/assets/train.jsonl"))
+    golds, founds = list(map(masses, docs)), [masses(nlp(doc.copy())) for doc in docs]
+    report = nlp.get_pipe("segmenter").calibrate(docs)
+    assert report.before.window_diff == pytest.approx(
+        np.mean(list(map(metrics.window_diff, golds, founds)))
+    )
 
 
 def test_a_flipped_bit_is_refused_or_harmless(factory):

@@ -68,6 +68,13 @@ def test_each_heading_starts_a_segment_and_the_deepest_go_first(factory):
         assert openings(run(nlp, text, **fewer)._.segments) == ["# Home", "# News"]
 
 
+def test_a_wish_for_finer_cuts_parts_no_heading_from_its_text(factory):
+    nlp = pipeline(factory, granularity=3.0)
+    nlp.replace_pipe("sentencizer", "layout_sentencizer")
+    doc = nlp("# Pets\n\nCats sleep all day.\n\n# Food\n\nBread needs flour.\n")
+    assert [segment._.title for segment in doc._.segments] == ["Pets", "Food"]
+
+
 def test_levels_follow_the_depth_of_headings(factory):
     segments = headed(factory, levels=2)(OUTLINE + VOLCANOES)._.segments
     found = [openings(segment._.subsegments) for segment in segments]
