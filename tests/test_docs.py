@@ -1,6 +1,7 @@
 """The manual's samples run, its links lead somewhere, and its configs assemble."""
 
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -10,12 +11,15 @@ from spacy.cli import app
 from topics import BREAD, CATS, STOCKS, THREE, masses
 from typer.testing import CliRunner
 
+from spacy_segment.cli import app as commands
+
 ROOT = Path(__file__).parents[1]
 PAGES = {
     str(path.relative_to(ROOT)): path.read_text(encoding="utf-8")
     for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 }
 SAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+CONSOLE = re.compile(r"^```console\n\$ spacy-segment ([^\n]*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 EXTRAS = {
     "dask": "distributed",
     "langchain": "langchain_text_splitters",
@@ -37,6 +41,15 @@ def test_samples_run(page, tmp_path, monkeypatch, request):
         if '"en_core_web_md"' in code:
             code = code.replace('"en_core_web_md"', repr(request.getfixturevalue("vectors_model")))
         exec(compile(code, page, "exec"), namespace)
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"), CONSOLE.findall(PAGES["README.md"]), ids=lambda text: text.split()[0]
+)
+def test_the_readme_shows_real_output(command, shown, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    output = CliRunner().invoke(commands, shlex.split(command)).stdout
+    assert re.fullmatch(".*".join(map(re.escape, shown.split("...\n"))), output, re.DOTALL), output
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -10,6 +10,7 @@ from spacy.language import Language
 from ..components.finder import PassageFinder
 from ..output import matches
 from ..readers.documents import read_docs
+from ..readers.registry import format_of
 from .formats import Writer, all_at_once, csv_writer, lines
 from .job import Job
 from .options import FILES, MODEL, Options, takes
@@ -30,7 +31,7 @@ def find(
     examples: Annotated[
         Path | None,
         typer.Option(
-            help='JSONL of passages, each with a label and a text; "right": false if it is wrong.',
+            help='JSONL or CSV of passages with a label and a text, and "right": false if wrong.',
             metavar="FILE",
         ),
     ] = None,
@@ -77,7 +78,7 @@ def _parse_queries(given: list[str]) -> dict[str, list[str]]:
 def _read_examples(nlp: Language, path: Path) -> tuple[dict[str, list[str]], ...]:
     """Each label's right passages, and its wrong ones."""
     passages: dict[bool, dict[str, list[str]]] = {True: {}, False: {}}
-    for doc in read_docs(nlp, path, input_format="csv" if path.suffix == ".csv" else "jsonl"):
+    for doc in read_docs(nlp, path, input_format="csv" if format_of(path) == "csv" else "jsonl"):
         if (label := doc.user_data["fields"].get("label")) in (None, ""):
             raise ValueError(
                 f"--examples: {doc.user_data['id']} has no label. Write each line as "

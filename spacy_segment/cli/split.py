@@ -47,7 +47,7 @@ def split(
 
 
 def _with_cuts(writer: Writer, cuts: CutsFile, segmenter: Any) -> Writer:
-    """The segmenter still runs: its cuts choose among the sentences of a chapter's second."""
+    """The segmenter still runs: if sentences share a chapter's listed second, its cut decides."""
     if segmenter.levels > 1:
         warnings.warn(
             "--cuts gives the levels that its file has, so --levels is unused.", stacklevel=2

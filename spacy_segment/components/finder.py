@@ -56,7 +56,14 @@ class PassageFinder(StatefulPipe):
         self.spans_key = check_spans_key(spans_key)
         self.threshold = check_number("threshold", threshold, least=0.01, most=1)
         self._extractor = Extractor(
-            units, words, check_embeddings(embeddings), {}, count_spacy_tokens, 1, None, 0.0
+            units,
+            words,
+            check_embeddings(embeddings),
+            boundaries={},
+            count_tokens=count_spacy_tokens,
+            min_sentences=1,
+            max_sentences=None,
+            smoothing=0.0,
         )
         self._nlp = nlp
         self._finder: Finder | None = None

@@ -22,7 +22,7 @@ from .wording import Wording, describe_forms, read_words
 _BATCH_SIZE = 32  # passages, which bounds the memory
 _FALLBACK_WORDS, _FALLBACK_CHARS = 6, 60
 _FIRST_PART = re.compile(r"\|.*|.*?(?:\w\w[.!?]\s|[。！？])")
-_MARKUP = re.compile(r"(?:```|~~~)\S*|</?\w[^<>]*>|^\s*(?:[-+>]|#+) |[*`]", re.MULTILINE)
+_MARKUP = re.compile(r"(?:```|~~~)\S*|</?\w[^<>]*>|</\w+|^\s*(?:[-+>]|#+) |[*`]", re.MULTILINE)
 _CONJUNCTIONS = {"en": " and ", "de": " und ", "es": " y ", "fr": " et ", "it": " e ", "pt": " e "}
 _CONJUNCTIONS |= {"nl": " en ", "pl": " i ", "ru": " и ", "ja": "、", "zh": "、"}
 _WORD = re.compile(rf"{UNSPACED.pattern}|\w+")
@@ -121,8 +121,10 @@ def _stems(title: str, language: str) -> frozenset[int]:
 
 def _first_words(segment: Span, is_content: Bools) -> str:
     """For a segment that has no phrase: the start of its first sentence or row."""
-    tokens = [token for token in segment[:_FALLBACK_CHARS] if is_content[token.i]]
-    text = _MARKUP.sub(" ", "".join(token.text_with_ws for token in tokens)).strip()
+    tokens = segment[:_FALLBACK_CHARS]
+    text = _MARKUP.sub(
+        " ", "".join(t.text_with_ws if is_content[t.i] else " " for t in tokens)
+    ).strip()
     first = _FIRST_PART.match(text)
     text = join_divided(first[0] if first else text)
     cells = (" ".join(cell.split()) for cell in text.split("|"))

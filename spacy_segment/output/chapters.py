@@ -19,7 +19,7 @@ from .strings import printable
 CHAPTER_SECONDS = 240
 # YouTube ignores a list with a shorter chapter, or with fewer.
 SHORTEST_SECONDS = 10
-FEWEST = 3
+FEWEST_CHAPTERS = 3
 
 
 def chapter_settings(doc: Doc, segmenter: Any) -> dict[str, float]:
@@ -32,7 +32,7 @@ def chapter_settings(doc: Doc, segmenter: Any) -> dict[str, float]:
     if not cues or any(given):
         return {}
     duration = max(cue.end_time for cue in cues) - cues[0].start_time
-    seconds = min(CHAPTER_SECONDS, duration / FEWEST)
+    seconds = min(CHAPTER_SECONDS, duration / FEWEST_CHAPTERS)
     return {"target_seconds": max(seconds, SHORTEST_SECONDS)}
 
 
@@ -52,12 +52,14 @@ def to_chapters(doc: Doc, spans_key: str, *, titled: bool = False) -> str:
     """
     timed = _timed(doc, spans_key)
     lengths, last = [int(end) - int(start) for start, end, _ in timed], timed[-1][1]
-    can_stretch = min(len(timed), last / SHORTEST_SECONDS) >= FEWEST
-    n = max(sum(length >= SHORTEST_SECONDS for length in lengths), FEWEST if can_stretch else 1)
-    if n < FEWEST:
+    can_stretch = min(len(timed), last / SHORTEST_SECONDS) >= FEWEST_CHAPTERS
+    n = max(
+        sum(length >= SHORTEST_SECONDS for length in lengths), FEWEST_CHAPTERS if can_stretch else 1
+    )
+    if n < FEWEST_CHAPTERS:
         warnings.warn(
-            f"YouTube shows chapters only if there are {FEWEST} of at least {SHORTEST_SECONDS} "
-            "seconds. Ask for more with --segments.",
+            f"YouTube shows chapters only if there are {FEWEST_CHAPTERS} of at least "
+            f"{SHORTEST_SECONDS} seconds. Ask for more with --segments.",
             stacklevel=2,
         )
     longest = sorted(range(len(timed)), key=lambda i: -lengths[i])[:n]

@@ -5,7 +5,7 @@ import textwrap
 
 MAX_HEADING_LEVEL = 6
 
-_INLINE = re.compile(r"[\\`*\[|~]|(?<![^\W_])_|_(?![^\W_])")
+_INLINE = re.compile(r"[\\`*\[|~$]|(?<![^\W_])_|_(?![^\W_])")
 _ENTITY = re.compile(r"&(?=#?\w+;)")
 # The place for a backslash in what would open a heading, quotation, list, rule or table.
 _BLOCK_OPENING = re.compile(r"^(?=[#>+=-]|:-)|^\d+(?=[.)](?:\s|$))", re.MULTILINE)

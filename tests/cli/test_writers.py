@@ -229,7 +229,17 @@ def test_markdown_is_rebuilt_from_the_structure_without_furniture():
     "text",
     [
         *["<img src=x onerror=y>", ">> Thanks", "# one", "- two", "+ x", "1. x", "1986) x", "2."],
-        *["a\n===", "a\n---", "*a* _b_ __c__ snake_case", "`a`", "```", "~~a~~", "~~~", "a\\*"],
+        *[
+            "$x$",
+            "a\n===",
+            "a\n---",
+            "*a* _b_ __c__ snake_case",
+            "`a`",
+            "```",
+            "~~a~~",
+            "~~~",
+            "a\\*",
+        ],
         *["[a](b) ![c](d)", "[a]: b", "&lt; &#60; R&D", "a | b\n:-- | --", "<http://a.b>", "C #"],
     ],
 )

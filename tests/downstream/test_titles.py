@@ -276,3 +276,11 @@ def test_a_whole_phrase_comes_before_a_pair_of_words():
 
 def test_a_name_with_a_hyphen_keeps_its_capitals():
     assert titles(cut(["Navier-Stokes equations are hard."]))[0].startswith("Navier-Stokes")
+
+
+def test_a_title_of_first_words_has_no_piece_of_a_tag():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("ap_segmenter")
+    (segment,) = nlp("Use the <b>lamp</b> here today.")._.segments
+    assert "lamp" in segment._.title and "<" not in segment._.title

@@ -1,6 +1,7 @@
 """Edited outputs as cuts, and marked documents as gold."""
 
 import json
+from pathlib import Path
 
 import pytest
 import spacy
@@ -92,6 +93,14 @@ def test_an_unedited_output_comes_back(written, place, talk, write, output):
     assert place(write("moved/b.srt", CAPTIONS), both)[0] == [0, 1, 5]
     with pytest.raises(ValueError, match=r"c\.srt"):
         place(write("c.srt", CAPTIONS), both)
+
+
+@pytest.mark.parametrize("flags", [[], ["--max-sentences", "2"]])
+def test_markdown_of_a_text_that_repeats_itself_comes_back(split, write, flags):
+    essay = (Path(__file__).parents[2] / "examples/texts/lighthouses.txt").read_text("utf-8")
+    path = write("twice.txt", f"{essay}\n{essay}")
+    markdown = split(path, *flags, output="markdown")
+    assert split(path, "--cuts", write("cuts.md", markdown), output="markdown") == markdown
 
 
 def test_a_heading_that_was_no_cut_stays_none(written, place, write):

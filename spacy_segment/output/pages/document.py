@@ -12,7 +12,7 @@ from ...describe.editing import has_given_cuts
 from ...describe.sections import end_page_at, page_at
 from ...describe.titles import titles_for
 from ...timing import get_cues, get_end_time, get_start_time
-from ..chapters import FEWEST, SHORTEST_SECONDS, chapter_starts
+from ..chapters import FEWEST_CHAPTERS, SHORTEST_SECONDS, chapter_starts
 from ..records import document_fields
 from .band import draw_band
 from .text import describe_text
@@ -55,7 +55,11 @@ def describe_document(doc: Doc, spans_key: str, name: str, segmenter: Any) -> di
     if get_cues(doc):
         data["times"] = [(get_start_time(s), get_end_time(s)) for s in sentences]
         solution = starts.index(tuple(chapters))
-        data["chapters"] = {"shortest": SHORTEST_SECONDS, "fewest": FEWEST, "solution": solution}
+        data["chapters"] = {
+            "shortest": SHORTEST_SECONDS,
+            "fewest": FEWEST_CHAPTERS,
+            "solution": solution,
+        }
     return {"data": data, "band": draw_band(doc, segments, segmenter) if has_sentences else None}
 
 

@@ -84,7 +84,7 @@ def read_cuts(path: str | Path, encoding: str = DEFAULT_ENCODING) -> CutsFile:
         if is_json(source):
             for _, record in read_records(source):
                 cuts.add(record)
-        else:
+        elif format_of(source.path) != "csv":
             text = source.read_text()
             # A transcript's Markdown can have lines that begin with a time.
             is_markdown = format_of(source.path) == "markdown" or "\n## " in f"\n{text}"

@@ -45,7 +45,7 @@ def _headings(text: str) -> list[Block]:
 def _place_part(
     text: str, names: list[Block], sizes: list[int], first: int, places: Places
 ) -> Iterator[Cut]:
-    """A part ends at the name, other than a heading of its own, that gives it the Doc's length."""
+    """End at the later name that brings the part's word count closest to the Doc's."""
     own = {heading_title(places.text[h.start_char : h.end_char]) for h in places.headings}
     n_words = len(places.text.split())
     following = [*names[first + 1 :], Block("heading", len(text), len(text), name="\n")]

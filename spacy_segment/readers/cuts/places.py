@@ -3,7 +3,8 @@
 import re
 import warnings
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -15,10 +16,14 @@ from ...structure.tokens import blank_out
 # The share of words that two copies have in common. The text of a PDF, a web page or captions
 # changes with the reader's version, and plain text only as Markdown rewrites it.
 SHARED_IF_CONVERTED, SHARED_IF_PLAIN = 0.6, 0.97
+_RUN = 4  # words in a row that show two texts to agree again
 
 _LETTERS = r"[^\W_\u3040-\u9fff]+"
 # Chinese and Japanese count by their characters, and a word divided at a line end is one.
 _WORD = re.compile(rf"[\u3040-\u9fff]|{_LETTERS}(?:[-\xad]\s+(?![A-Z\d]){_LETTERS})*")
+
+# The words of a text, and the same without its titles.
+Words = tuple[list[str], list[object]]
 
 
 class Cut(NamedTuple):
@@ -73,15 +78,21 @@ class Alignment:
         self.places = places
         content = blank_out(places.text, (b for b in places.blocks if b.kind == "furniture"))
         theirs, ours = list(_WORD.finditer(text)), list(_WORD.finditer(content))
-        pairs = list(_shared(_spelled(theirs), _spelled(ours)))
-        self.theirs = [theirs[i].start() for i, _ in pairs]
-        self.starts = [*(ours[j].start() for _, j in pairs), len(places.text)]
-        self.ends = [0, *(ours[j].end() for _, j in pairs)]
+        untitled = blank_out(text, titles)
+        pairs = _shared(
+            (_spelled(theirs), _left_in(untitled, theirs)),
+            (_spelled(ours), _left_in(blank_out(content, places.headings), ours)),
+        )
+        # Of each shared word, and in the Doc also of the end of the text.
+        self.file_starts = [theirs[i].start() for i, _ in pairs]
+        self.doc_starts = [*(ours[j].start() for _, j in pairs), len(places.text)]
+        self.previous_ends = [0, *(ours[j].end() for _, j in pairs)]
 
         # Markdown rewrites headings, code and numbers, and repeats labels and table headers.
         content = blank_out(content, (b for b in places.blocks if b.kind in ("heading", "code")))
-        shared, body = set(self.starts), list(_WORD.finditer(blank_out(text, titles)))
+        shared, body = set(self.doc_starts), list(_WORD.finditer(untitled))
         known = {*_spelled([*ours, *_WORD.finditer(places.text)]), "Speaker"}
+        known.update(word for block in places.blocks for word in _WORD.findall(block.name))
         lacking = [
             w.start() for w in ours if w.start() not in shared and content[w.start()].isalpha()
         ]
@@ -99,7 +110,7 @@ class Alignment:
         else:
             is_other = len(pairs) + 1 < max(SHARED_IF_CONVERTED * fewest, most / 3)
         if is_other:
-            n = bisect_left(self.starts if lacking else self.theirs, (lacking or added)[0])
+            n = bisect_left(self.doc_starts if lacking else self.file_starts, (lacking or added)[0])
             i, j = pairs[n - 1] if n else (-1, -1)
             char = ours[j + 1].start() if ours[j + 1 :] else len(places.text)
             raise ValueError(
@@ -116,10 +127,10 @@ class Alignment:
 
     def place(self, start: int, end: int) -> int:
         """The Doc's character for a cut at `start`, where any title runs to `end`."""
-        places, first = self.places, bisect_left(self.theirs, start)
-        low, high = self.ends[first], self.starts[bisect_left(self.theirs, end)]
-        # A title can be the Doc's own words. Of what is new, only a heading leads up to the cut.
-        starts = places.between(low, self.starts[first]) or places.between(low, high)
+        places, first = self.places, bisect_left(self.file_starts, start)
+        low, high = self.previous_ends[first], self.doc_starts[bisect_left(self.file_starts, end)]
+        # In the gap, prefer the segmenter's cut, then a heading, then the last sentence.
+        starts = places.between(low, self.doc_starts[first]) or places.between(low, high)
         chars = [char for char in starts if char in places.current]
         near = (h for h in places.headings if low < h.end_char and h.start_char <= high)
         chars += [h.start_char for h in near if _WORD.search(places.text, low, h.end_char)]
@@ -130,18 +141,39 @@ def _spelled(words: list[re.Match[str]]) -> list[str]:
     return [word[0] if word[0].isalnum() else re.sub(r"\W", "", word[0]) for word in words]
 
 
-def _shared(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    """The indexes of the words in common. Runs of three seldom recur, so they match quickly."""
-    triples = [list(zip(words, words[1:], words[2:], strict=False)) for words in (old, new)]
+def _left_in(text: str, words: list[re.Match[str]]) -> list[object]:
+    """The words, with one that matches nothing in the place of each that `text` has made blank."""
+    pairs = zip(words, _spelled(words), strict=True)
+    return [object() if text[word.start()].isspace() else key for word, key in pairs]
+
+
+def _shared(theirs: Words, ours: Words) -> list[tuple[int, int]]:
+    """The indexes of the words in common.
+
+    The bodies are read in step, since a search for the longest match would confuse a passage with
+    its repetition. Titles repeat words too, so they only take what is left in the gaps.
+    """
+    (old, old_body), (new, new_body) = theirs, ours
+    runs = defaultdict(list)
+    for j in range(len(new) - _RUN + 1):
+        runs[tuple(new_body[j : j + _RUN])].append(j)
+    pairs: list[tuple[int, int]] = []
     i = j = 0
-    for next_i, next_j, length in [
-        *SequenceMatcher(None, triples[0], triples[1]).get_matching_blocks()[:-1],
-        (len(old), len(new), 0),
-    ]:
+    while i < len(old) and j < len(new):
+        next_i, next_j = len(old), len(new)  # where they agree again after the fewest words
+        for start in range(i, len(old)):
+            if start + j >= next_i + next_j:
+                break
+            places = runs.get(tuple(old_body[start : start + _RUN]), [])
+            if (n := bisect_left(places, j)) < len(places) and start + places[n] < next_i + next_j:
+                next_i, next_j = start, places[n]
         for a, b, n in SequenceMatcher(None, old[i:next_i], new[j:next_j]).get_matching_blocks():
-            yield from ((i + a + k, j + b + k) for k in range(n))
-        yield from ((next_i + k, next_j + k) for k in range(length))
-        i, j = next_i + length, next_j + length
+            pairs += [(i + a + k, j + b + k) for k in range(n)]
+        i, j = next_i, next_j
+        while i < len(old) and j < len(new) and old_body[i] == new_body[j]:
+            pairs.append((i, j))
+            i, j = i + 1, j + 1
+    return pairs
 
 
 def _excerpt(words: list[re.Match[str]]) -> str:

@@ -1,4 +1,4 @@
-"""Cuts from `json` or `csv` output, where a person may have changed offsets, texts or both."""
+"""Cuts from `json` output, where a person may have changed offsets, texts or both."""
 
 import warnings
 from collections.abc import Iterator, Sequence
