@@ -153,7 +153,7 @@ def start(args: argparse.Namespace) -> None:
 
         def run(*command: Any) -> str:
             before = resource.getrusage(resource.RUSAGE_CHILDREN)
-            environment = os.environ | {"NUMBA_CACHE_DIR": f"{cache}/{command[-1]}"}
+            environment = os.environ | {"NUMBA_CACHE_DIR": f"{cache}/{hash(command)}"}
             subprocess.run(command, env=environment, check=True, capture_output=True)
             after = resource.getrusage(resource.RUSAGE_CHILDREN)
             return f"{after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime:.1f}"
@@ -163,6 +163,13 @@ def start(args: argparse.Namespace) -> None:
         for method in "ap", "wmi":
             command = "spacy-segment", "split", EXAMPLE, "--method", method
             commands[f"spacy-segment split --method {method}"] = command
+        leaflets, versions = EXAMPLE.with_name("leaflets"), EXAMPLE.with_name("versions")
+        for name, *arguments in (
+            ("find", leaflets, "--query", "storage=store, expiry date"),
+            ("align", leaflets),
+            ("compare", *sorted(versions.iterdir())),
+        ):
+            commands[f"spacy-segment {name}"] = "spacy-segment", name, *arguments
         for label, command in commands.items():
             print_row(
                 f"`{label}`", run(*command), min((run(*command) for _ in range(3)), key=float)

@@ -24,7 +24,7 @@ class Kernel:
     """
 
     # The array elements that this process may still hand to uncompiled kernels.
-    allowance = 400_000
+    allowance = 1_000_000
     # Called once, before numba is imported, so that a command can announce the wait.
     before_compiling: ClassVar[Callable[[], None] | None] = None
 

@@ -12,7 +12,6 @@ import numpy as np
 from thinc.api import Model, NumpyOps
 
 from ..arrays import Floats, Ids, Matrix, log_mean_exp
-from ..jit import kernel
 from .context import SLOT_BITS
 
 USUAL, TOP = LEVELS = 0, 1
@@ -90,17 +89,10 @@ def set_weights(network: Network, weights: Weights) -> None:
 def word_scores(network: Network, slots: Ids) -> Floats:
     """What the words around each unit's start add to the log odds of a cut there."""
     table: Any = network.get_param("words")
-    scores = np.zeros(len(slots))
-    _sum_slots(table, slots, scores)
+    scores = WORD_GAIN * table.take(slots).sum(axis=1, dtype=np.float64)
     scores[1:] -= log_mean_exp(scores[1:])
+    scores[0] = 0
     return scores
-
-
-@kernel
-def _sum_slots(table: Matrix, slots: Ids, sums: Floats) -> None:
-    for unit in range(1, len(slots)):
-        for slot in slots[unit]:
-            sums[unit] += WORD_GAIN * np.float64(table[slot])
 
 
 def _initialize(network: Network, X: Any = None, Y: Any = None) -> None:

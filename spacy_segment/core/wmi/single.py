@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..boundary.posterior import Posterior, decode_posterior
 from ..partition.solver import band_step, best_partition
-from ..text.bags import Bags, make_bags
+from ..text.bags import Bags, bags_of
 from ..text.information import plain_band
 
 _MAX_ROUNDS = 20
@@ -17,7 +17,7 @@ def maximise_information(
     """MI, or WMI if `weighted`. Both gain from every cut, so the boundary model gives the count."""
     problem, width = posterior.problem, posterior.width
     n_segments = n_segments or len(decode_posterior(posterior, None)[0]) - 1
-    bags = make_bags(problem.offsets, problem.ids, problem.n_terms)
+    bags = bags_of(problem)
     weights, edges = np.ones(problem.n_terms), np.zeros(0, dtype=np.int64)
     for _ in range(_MAX_ROUNDS):
         step = band_step(plain_band(bags, width, weights), problem.limits)
