@@ -73,7 +73,7 @@ def test_calibration_sets_the_count_of_aligned_segments(leaflets, n_topics):
     gold = list(nlp.pipe(leaflets, component_cfg={"wmi_segmenter": {"n_segments": 2}}))
     nlp.get_pipe("wmi_segmenter").calibrate(gold)
     alone = [len(nlp(text)._.segments) for text in leaflets]
-    assert sum(alone) < 2.5 * len(leaflets)
+    assert sum(alone) < 0.85 * sum(len(pipeline()(text)._.segments) for text in leaflets)
     assert [len(doc._.segments) for doc in nlp.pipe(leaflets)] == alone
     assert [len(doc._.segments) for doc in fit(nlp, leaflets).pipe(leaflets)] == alone
     assert len(nlp.get_pipe("wmi_segmenter").topics) <= (n_topics or 3)
