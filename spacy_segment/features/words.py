@@ -39,7 +39,7 @@ class Terms:
     is_stop: Bools  # of each term
     ids: Ids  # the term of each occurrence
     positions: Ints  # the token where each occurrence starts
-    keyword_lengths: Ints  # the tokens that spell each occurrence; 0 if it makes no keyword
+    keyword_lengths: np.ndarray  # the tokens that spell each occurrence; 0 if it makes no keyword
     keyword_priors: Floats  # how good a keyword each occurrence makes, whatever its segment
     offsets: Ints  # unit i has the occurrences offsets[i]:offsets[i + 1]
     redundancy: float = 1.0  # how many terms repeat the evidence of one word
@@ -118,7 +118,7 @@ class Words:
         priors: Any = (np.bincount(spellings) ** 0.001).take(spellings)
         priors *= forms["prior"].take(rows) * ~stops
         priors *= context_priors(doc, keys, edges, positions, ids)
-        lengths = (priors > 0).astype(np.int64)
+        lengths = (priors > 0).astype(np.int8)
         if widths is not None:
             lengths *= widths[positions]
             priors *= lengths > 0

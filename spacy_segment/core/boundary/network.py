@@ -106,9 +106,8 @@ def _d_word_sums(scores: Matrix, gradient: Matrix) -> Matrix:
 
 
 def _product(rows: Matrix, weights: Matrix) -> Matrix:
-    """`rows @ weights`, where `weights` may be a stack of matrices."""
-    blocks = rows.reshape(-1, _BLOCK, rows.shape[1]) @ weights[..., None, :, :]
-    return blocks.reshape(*weights.shape[:-2], len(rows), -1)
+    """`rows @ weights`, block by block."""
+    return (rows.reshape(-1, _BLOCK, rows.shape[1]) @ weights).reshape(len(rows), -1)
 
 
 class _Batch:
@@ -137,11 +136,11 @@ def _forward(
     network: Network, batch: list[Inputs], is_train: bool
 ) -> tuple[list[Outputs], Callable]:
     w: dict[str, Any] = {name: network.get_param(name) for name in network.param_names}
+    wording = [word_scores(network, inputs.slots) for inputs in batch]
     rows = _Batch([len(inputs.values) for inputs in batch])
     x = np.zeros((len(rows.is_unit), len(w["input"])), dtype=np.float32)
-    for inputs, own in zip(batch, rows.own, strict=True):
-        x[own, :-1] = inputs.values
-        x[own, -1] = word_scores(network, inputs.slots)
+    for inputs, scores, own in zip(batch, wording, rows.own, strict=True):
+        x[own, :-1], x[own, -1] = inputs.values, scores
     states: list[Matrix] = []  # what each convolution read, and the slope of each rectifier
     slopes: list[Matrix] = []
 
@@ -154,16 +153,16 @@ def _forward(
 
     state = rectify(_product(x, w["input"]) + w["biases"][0])
     for layer, step in enumerate(_DILATIONS):
-        here, before, after = _product(state, w["convolutions"][layer])
+        centre, before, after = w["convolutions"][layer]
+        here = _product(state, centre)
         here += w["biases"][layer + 1]
-        here[step:] += before[:-step]
-        here[:-step] += after[step:]
+        here[step:] += _product(state, before)[:-step]
+        here[:-step] += _product(state, after)[step:]
         if layer == _GLOBAL_LAYER:
             for own, shared in zip(rows.own, rows.means(state) @ w["document"], strict=True):
                 here[own] += shared
         states += [state] * is_train
-        state = state + rectify(here)
-        del here, before, after  # a long document's take much memory
+        state = np.add(state, rectify(here), out=here)
     cuts = _product(state, w["cuts"]) + x[:, -1:]
     ones = np.ones((len(batch), 1), dtype=np.float32)
     summaries = np.concatenate([rows.means(x), rows.means(state), ones], axis=1)
