@@ -127,6 +127,17 @@ class _Version:
         end = int(ends[origin + stop - 1] if stop else starts[origin])
         return int(starts[origin + first]) if first < stop else end, end
 
+    def shift_to_sentence(self, units: range, first: int, stop: int, room: range) -> int:
+        """How far these words can slide over equal ones, so that they begin with a sentence."""
+        origin = self.edges[units.start]
+        start, end = origin + first, origin + stop
+        for shift in sorted(room, key=abs):
+            if start + shift == origin or start + shift in self.sentences:
+                low, high = sorted((0, shift))
+                if self.words[start + low : start + high] == self.words[end + low : end + high]:
+                    return shift
+        return 0
+
     def sides(self, runs: list[range]) -> dict[range, tuple[Span, str]]:
         """The Span of each run of units, with the heading in force, or else a phrase."""
         edges = self.token_edges()
@@ -270,6 +281,14 @@ def _diff(link: Link, old: _Version, new: _Version) -> tuple[float, list[Edit]]:
             changes[-1][1::2] = bounds[1::2]
         elif kind != "equal":
             changes.append(bounds)
+    # To difflib, removing ". It rained" is as good as removing "It rained ."
+    for at, (i, j, k, m) in enumerate(changes):
+        if i == j or k == m:
+            low = changes[at - 1][1] if at else 0
+            high = changes[at + 1][0] if at + 1 < len(changes) else len(before)
+            version, run = (old, (link.old, i, j)) if k == m else (new, (link.new, k, m))
+            shift = version.shift_to_sentence(*run, range(low - i, high - j + 1))
+            changes[at] = [bound + shift for bound in changes[at]]
     return matcher.ratio(), [
         Edit(*old.characters(link.old, i, j), *new.characters(link.new, k, m))
         for i, j, k, m in changes

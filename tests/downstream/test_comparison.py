@@ -139,6 +139,20 @@ def test_repeated_paragraphs_keep_their_places():
     assert fates(old, new) == ["same"] * 8 + ["added"] + ["same"] * 10
 
 
+@pytest.mark.parametrize("gone", range(4))
+def test_the_edit_of_a_whole_sentence_is_that_sentence(gone):
+    sentences = [
+        "The oven is hot.",
+        "The dough rises in a warm bowl overnight.",
+        "The crust turns brown after an hour in the heat.",
+        "The loaf cools on a rack by the open window of the kitchen.",
+    ]
+    whole, short = " ".join(sentences), " ".join(sentences[:gone] + sentences[gone + 1 :])
+    (removal,), (addition,) = pairs_of(whole, short), pairs_of(short, whole)
+    assert [whole[e.old_start : e.old_end] for e in removal.edits] == [sentences[gone]]
+    assert [whole[e.new_start : e.new_end] for e in addition.edits] == [sentences[gone]]
+
+
 def test_a_long_table_is_compared_in_parts():
     table = "| item | price |\n|---|---|\n" + "".join(f"| nut {i} | {i}.50 |\n" for i in range(300))
     (changed,) = [p for p in pairs_of(table, table.replace(" 150.50", " 150.05")) if p.edits]
