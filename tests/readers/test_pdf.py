@@ -449,3 +449,37 @@ def test_type_and_space_end_a_paragraph(read, outline):
         file.multi_cell(0, 5, text, new_x="LMARGIN")
     kinds = [kind for kind, _ in outline(read("a.pdf", bytes(file.output())))]
     assert kinds[1:7] == ["paragraph", "code", "paragraph", "heading1", "paragraph", "paragraph"]
+
+
+def test_a_table_of_an_index_is_no_index(read, outline):
+    rows = [("2019", "100"), ("2020", "104"), ("2021", "109")]
+    cells = [(20 + 40 * x, 60 + 6 * y, c) for y, row in enumerate(rows) for x, c in enumerate(row)]
+    doc = read("a.pdf", placed([(20, 50, "Consumer Price Index", 14), *cells]))
+    assert doc.text.replace("|", "").split() == ["Consumer", "Price", "Index", *sum(rows, ())]
+
+
+def test_a_named_index_with_leaders_is_left_out(read):
+    entries = [(20, 60 + 6 * i, f"{word} . . . . . . 1") for i, word in enumerate(WORDS[:3])]
+    pages = [(20, 60, "Bees fly.")], [(20, 50, "Concept Index", 14), *entries]
+    assert read("a.pdf", placed(*pages)).text == "Bees fly."
+
+
+def test_lettered_clauses_with_a_wide_indent_are_no_table(read, outline):
+    labels = ["(a)", "(b)", "(iii)"]
+    page = [
+        line
+        for i, label in enumerate(labels)
+        for line in [(20, 50 + 25 * i, label), *wrapped(i, 50 + 25 * i, x=35)]
+    ]
+    expected = [("list_item1", f"{label} {prose(i, 40)}") for i, label in enumerate(labels)]
+    assert outline(read("a.pdf", placed(page))) == expected
+
+
+def test_words_hollow_bullets_start_items(read, outline):
+    file, items = fpdf.FPDF(), ["Deep frames", "Shallow frames"]
+    file.add_page()
+    for i, item in enumerate(items):
+        for x, font, text in (35, "Courier", "o"), (41.35, "Times", item):
+            file.set_font(font, "", 11)
+            file.text(x, 60 + 5 * i, text)
+    assert outline(read("a.pdf", bytes(file.output()))) == [("list_item1", x) for x in items]

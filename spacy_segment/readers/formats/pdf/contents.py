@@ -10,7 +10,8 @@ from .margins import Dropped
 FEWEST_ENTRIES = 3
 
 _PAGES = re.compile(r"(?:[.·…] ?){3}\s*(?:[ivxlc]+|(\d{1,4})(?:(?:, |[–-])\d{1,4})*)$")
-_HEADING = re.compile(rf"(?:[A-Z]\w+ (?:\w+ ){{0,3}}(?=[Ii]ndex))?{CONTENTS.pattern}")
+# Without leaders, such a heading is as likely that of a table: "Consumer Price Index".
+_ABOVE_LEADERS = re.compile(rf"[A-Z]\w+ (?:\w+ ){{0,3}}[Ii]ndex:?|{CONTENTS.pattern}")
 _LABEL = re.compile(r"^(?:(?:chapter|appendix|part) )?(?:[\da-z]|[ivx]+)[\d.]*:? |[\W\d_]")
 
 
@@ -25,7 +26,8 @@ def without_contents(pages: list[list[PrintedLine]], dropped: Dropped) -> list[l
     for lines in pages:
         entries = {line: entry for line in lines if (entry := _entry(line))}
         numbers = [number for _, number in entries.values() if number]
-        heads = [line for line in lines if _HEADING.fullmatch(line.text)] if entries else []
+        heading = _ABOVE_LEADERS if any(_PAGES.search(x.text) for x in entries) else CONTENTS
+        heads = [line for line in lines if heading.fullmatch(line.text)] if entries else []
         is_headed = bool(heads) or (was_contents and any(line in entries for line in lines[:4]))
         ascends = sum(a <= b for a, b in pairwise(numbers)) >= 0.8 * (len(numbers) - 1)
         are_pages = sum(number <= len(pages) for number in numbers) >= 0.8 * len(numbers)

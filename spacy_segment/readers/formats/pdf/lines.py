@@ -101,7 +101,16 @@ def to_lines(runs: Iterable[Run]) -> list[PrintedLine]:
         if not rows[-1] or run.size >= size:
             y, size = run.y, run.size
         rows[-1].append(run)
-    return [line for line in map(PrintedLine, rows) if line.text.strip("\ufffd ")]
+    lines = (PrintedLine(_with_bullet(*row)) for row in rows)
+    return [line for line in lines if line.text.strip("\ufffd ")]
+
+
+def _with_bullet(first: Run, *rest: Run) -> list[Run]:
+    """Word draws the bullet of a list's second level as an "o" in Courier."""
+    is_apart = rest and not rest[0].is_monospaced and rest[0].left - first.right > first.size / 2
+    if first.text == "o" and first.is_monospaced and is_apart:
+        first = first._replace(text="◦")
+    return [first, *rest]
 
 
 def commonest_size(parts: Iterable[Run | PrintedLine]) -> float:

@@ -58,7 +58,8 @@ class Typography:
         if PRINTED_BULLET.match(line.text):
             return "list_item"
         cells = line.cells if line.gaps else ()
-        is_labelled = len(cells) == 2 and len(cells[0]) <= 8 and cells[0][0].isdigit()
+        is_numbered = line.text[0].isdigit() or _NUMBERED.match(line.text)
+        is_labelled = len(cells) == 2 and len(cells[0]) <= 8 and is_numbered
         is_row = (len(cells) > 1 and not is_labelled) or has_leaders(line.text)
         return "table" if is_row else "paragraph"
 
