@@ -443,10 +443,25 @@ def test_every_word_comes_out_once_and_in_order(read, name):
         assert {9 * i for i in range(len(turns))} <= {cue.start_time for cue in get_cues(doc)}, seed
 
 
-def test_timed_words_take_their_punctuation_from_the_text(read):
-    words = [{"word": w, "start": i + 0.5, "end": i + 1.25} for i, w in enumerate(["Bees", "fly"])]
+@pytest.mark.parametrize(
+    ("text", "spoken", "times"),
+    [
+        ("Bees fly.", "Bees fly", [(0.5, 2.25)]),
+        ("It's well-known. Pay $3.50!", "It's well known Pay 3 50", [(0.5, 3.25), (3.5, 6.25)]),
+        ("今日は晴れ。明日は雨。", "今日 は 晴れ 明日 は 雨", [(0.5, 3.25), (3.5, 6.25)]),
+    ],
+)
+def test_timed_words_take_their_punctuation_from_the_text(read, text, spoken, times):
+    words = [{"word": w, "start": i + 0.5, "end": i + 1.25} for i, w in enumerate(spoken.split())]
+    doc = read("a.json", json.dumps({"text": text, "words": words}))
+    assert doc.text == text
+    assert [(cue.start_time, cue.end_time) for cue in get_cues(doc)] == times
+
+
+def test_the_offsets_of_words_are_no_times(read):
+    words = [{"word": "Bees", "start": 0, "end": 4}, {"word": "fly", "start": 5, "end": 8}]
     doc = read("a.json", json.dumps({"text": "Bees fly.", "words": words}))
-    assert (doc.text.strip(), doc[:]._.start_time, doc[:]._.end_time) == ("Bees fly.", 0.5, 2.25)
+    assert (doc.text, get_cues(doc)) == ("Bees fly.", [])
 
 
 def test_an_hourly_log_is_no_recording(read):

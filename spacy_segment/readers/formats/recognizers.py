@@ -1,7 +1,10 @@
 """The JSON of speech recognizers: Whisper and its kin, AssemblyAI, Deepgram and Amazon."""
 
 import html
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import Any
 
 from ...structure.patterns import is_finished
@@ -17,6 +20,8 @@ CUE_SECONDS = 6
 # In characters a second. Speech has about 15, so whole numbers that give less are milliseconds.
 SLOWEST_PACE, FASTEST_PACE = 0.05, 50
 
+# Spaces, or the place between two letters of Chinese or Japanese.
+_BETWEEN_WORDS = re.compile(r"(?<=\S)\s+|(?<=[\u3001-\u9fff，！？])(?=[\u3041-\u9fff])")
 _LISTS = "segments transcription chunks snippets utterances sentences paragraphs words"
 _SPEECH_KEYS = {"speaker", "confidence", "words", "tokens", "offsets", "timestamp", "startTime"}
 
@@ -49,11 +54,9 @@ def _tracks(value: Any) -> Iterator[list[Any]]:
         case {"results": {"transcripts": _, "items": [*items]} as results}:
             yield _amazon_words(items, results, None)
         case {"text": str(text), "words": [{"word": _}, *_] as words} if not value.get("segments"):
-            # OpenAI's words lack the punctuation that its text has.
-            spelled = (
-                text.split() if len(text.split()) == len(words) else [w["word"] for w in words]
-            )
-            yield [word | {"text": own} for word, own in zip(words, spelled, strict=True)]
+            # OpenAI. Whole numbers are offsets into the text.
+            if any(isinstance(word["end"], float) for word in words):
+                yield list(_timed_words(text, words))
         case dict():
             yield next(
                 (value[key] for key in _LISTS.split() if isinstance(value.get(key), list)), []
@@ -61,6 +64,16 @@ def _tracks(value: Any) -> Iterator[list[Any]]:
         case list():
             # The command of youtube-transcript-api gives a list for each video.
             yield from value if all(isinstance(item, list) for item in value) else [value]
+
+
+def _timed_words(text: str, words: list[Any]) -> Iterator[Any]:
+    """The text's own words, matched by counting letters: "well-known," is timed as two, bare."""
+    pieces = _BETWEEN_WORDS.split(text)
+    edges = list(accumulate(sum(map(str.isalnum, word["word"])) for word in words[:-1]))
+    places = accumulate((sum(map(str.isalnum, piece)) for piece in pieces), initial=0)
+    for piece, (start, end) in zip(pieces, pairwise(places), strict=True):
+        first, last = words[bisect_right(edges, start)], words[bisect_left(edges, end)]
+        yield first | {"end": last["end"], "text": piece}
 
 
 def _amazon_words(items: list[Any], results: Any, channel: str | None) -> list[Any]:
