@@ -327,3 +327,23 @@ def test_a_word_file_of_images_alone_is_refused(read):
         archive.writestr("word/media/scan.png", b"")
     with pytest.raises(ValueError, match="only images"):
         read("a.docx", data.getvalue())
+
+
+def test_a_transcript_keeps_its_times_below_several_headings(read, outline, word):
+    above = [("heading1", "Audio file"), ("paragraph", "bees.m4a"), ("heading1", "Transcript")]
+    for kind, text in above:
+        word.add_paragraph(text, "Heading 1" if kind == "heading1" else None)
+    for i in range(4):
+        word.add_paragraph(f"00:00:{10 * i:02} Speaker {i % 2 + 1}")
+        word.add_paragraph("We keep bees in the orchard.")
+    doc = read("a.docx", saved(word))
+    assert outline(doc)[:3] == above
+    assert doc[-2:]._.start_time == 30
+
+
+def test_contents_without_their_styles_are_left_out(read):
+    gallery = tag("sdtPr", tag("docPartObj", tag("docPartGallery", val="Table of Contents")))
+    entry = paragraph(tag("hyperlink", run("Hives\t2"), anchor="_h1"))
+    doc = read("a.docx", packed(tag("sdt", gallery, tag("sdtContent", entry, paragraph("Bees")))))
+    assert doc.text == "Bees"
+    assert doc.user_data["left_out"] == [{"text": "Hives 2", "reason": "contents", "count": 1}]

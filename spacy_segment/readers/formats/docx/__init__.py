@@ -33,13 +33,22 @@ def read_docx(source: Source) -> Iterator[Document]:
         dropped += [(p.text, reason) for root in package.related(kind) for p in reader.read(root)]
     for root in (*package.related("diagramData"), *package.related("chart")):
         dropped += [(text.text or "", "figure") for text in root.iterfind(_DRAWN_TEXT)]
-    depths = [part.depth for part in parts if part.kind == "heading"]
-    above = min(depths, default=1) - 1
+    above = min((part.depth for part in parts if part.kind == "heading"), default=1) - 1
     parts = [p._replace(depth=min(p.depth - above, 6)) if p.kind == "heading" else p for p in parts]
-    document = to_document(list(_tidied(parts)), dropped)
-    # Teams and Otter save their transcripts as Word files.
-    timed = find_transcript(str(document.content)) if len(depths) < 2 else None
-    yield timed._replace(left_out=document.left_out) if timed else document
+    yield _with_times(to_document(list(_tidied(parts)), dropped))
+
+
+def _with_times(document: Document) -> Document:
+    """Teams, Otter and Word itself save transcripts, whose headings stand above the speech."""
+    if (timed := find_transcript(str(document.content))) is None:
+        return document
+    (_, _, end, *_), *speech = timed.blocks  # the first is all that stands above the speech
+    if sum(block.kind == "heading" and block.start_char >= end for block in document.blocks) > 1:
+        return document
+    above = [
+        b._replace(end_char=min(b.end_char, end)) for b in document.blocks if b.start_char < end
+    ]
+    return timed._replace(blocks=[*above, *speech], left_out=document.left_out)
 
 
 def _tidied(parts: list[Part]) -> Iterator[Part]:

@@ -27,6 +27,7 @@ _FONTS = {
     "Wingdings": _WINGDINGS,
 }
 _CODE_STYLES = ("code", "source code", "html preformatted", "preformatted text")
+_CONTENTS = "Table of Contents"
 _CONTENTS_STYLE = re.compile(r"toc ?(?:\d|heading)|table of figures")
 _LIST_STYLE = re.compile(r"list (?:bullet|number) ?(\d?)")
 
@@ -42,6 +43,13 @@ class BodyReader:
             for kind in ("footnote", "endnote")
             for root in package.related(f"{kind}s")
             for note in root
+        }
+        # Entries need no style of their own. Text typed into their control by accident is no link.
+        self.contents = {
+            entry
+            for control in package.document.iter(f"{W}sdt")
+            if value(control.find(f"{W}sdtPr/{W}docPartObj"), "docPartGallery") == _CONTENTS
+            for entry in control.iterfind(f".//{W}p/{W}hyperlink[@{W}anchor]/..")
         }
         self.n_notes = dict.fromkeys(_NOTES, 0)
         self.dropped: list[tuple[str, str]] = []
@@ -62,7 +70,7 @@ class BodyReader:
                 continue
             # A field that is never closed must not hide the next paragraph.
             settings, self.fields, self.is_bold = block.find(f"{W}pPr"), [], True
-            own = properties(settings)
+            own = properties(settings) | ({"name": "toc 1"} if block in self.contents else {})
             paragraph = self.styles[own.get("style", "Normal")] | own
             text, carried = carried + self._text(block, paragraph), ""
             mark = None if settings is None else settings.find(f"{W}rPr")
