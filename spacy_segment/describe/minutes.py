@@ -55,11 +55,13 @@ _HESITATIONS = {
 }
 # Words that only hold the floor, where they open a sentence or stand between commas.
 _OPENER = r"(?:okay|ok|'kay|yeah|oh|alright|all right,|right,|well,|I mean|you know,|like,)"
+_PAUSE = r"(?:[\s,.!?…:;*–—-]*(?:\s|$))?"  # a sign that touches the next word is part of it
 _ASIDES = re.compile(
-    rf"^(?:\W*(?:so,? |and |but )?{_OPENER}(?![\w'’-]))+\W*(?:so,? (?=(?:we|I|the)\b))?"
-    r"|,? (?:you know|I mean),|, like,",
+    rf"^(?:{_PAUSE}(?:so,? |and |but )?{_OPENER}(?![\w'’-]))+{_PAUSE}(?:so,? (?=(?:we|I|the)\b))?"
+    r"|, (?:you know|I mean|like),",
     re.IGNORECASE,
 )
+_SPELLED_OUT = re.compile(r"\b(?:[A-Z]_)+s?\b")  # "L_C_D_"
 _BROKEN_OFF = re.compile(r"(?<!\S)([b-hj-z]|[stw]h) (?=\1)")
 _REPEATED = re.compile(r"(?<!\S)((?:[^\W\d][\w'’]* ){1,4}?)(?:(?:[b-hj-w] )?\1)+", re.IGNORECASE)
 
@@ -69,7 +71,7 @@ _PROMPT = PASSAGE + (
     "'TASK [number] who will do what', with the number of the line where it is said. If there "
     "are none, write 'none'."
 )
-_ITEM = re.compile(r"[\W\d]*(?:(decision|task)s?\b)?[\s:*–-]*(.*)", re.IGNORECASE)
+_ITEM = re.compile(r"(?:[\W\d]*(decision|task)s?\b)?(?:[\s:*#•+–]|-(?!\d)|\d+[.)]\s)*(.*)", re.I)
 _CITATION = re.compile(r"\[(\d+)[\d, -]*\]:?")
 
 
@@ -115,9 +117,12 @@ def without_fillers(text: str, doc: Doc) -> str:
     pattern = rf"(?:^|,? (?<!\d ))(?![A-Z]{{2}}|[mM]\b)(?i:{sounds})(?:,|(?=[\s.?!]|$))"
     clean = re.sub(pattern, "", " ".join(text.split()))
     if doc.lang_ == "en":
-        clean = _BROKEN_OFF.sub("", _ASIDES.sub("", clean.strip()))
+        clean = _ASIDES.sub("", clean.strip())
+        # Without capitals, "plan b because" looks like a broken word.
+        clean = clean if text.islower() else _BROKEN_OFF.sub("", clean)
         clean = _REPEATED.sub(lambda said: _once(said, doc), clean)
-    clean = re.sub(r"^[\s,.*]+|(?<=\b[A-Z])_|(?<=_[A-Z])_|\s+(?=[,.](?:\s|$))|,$", "", clean)
+    clean = _SPELLED_OUT.sub(lambda letters: letters[0].replace("_", ""), clean)
+    clean = re.sub(r"^(?:[\s,*]|\.\.+|\.(?!\w))+|\s+(?=[,.](?:\s|$))|,$", "", clean)
     # Automatic captions have no capitals to restore.
     return clean if text.islower() or clean[1:2].isupper() else clean[:1].upper() + clean[1:]
 

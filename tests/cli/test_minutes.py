@@ -49,6 +49,11 @@ def test_minutes_fill_their_budget_but_not_with_murmurs(meeting):
         ("en", "The ER had had twenty twenty vision 5 mm from plan B.", None),
         ("en", "So far the well, like the pump, gives clean water.", None),
         ("en", "Well, the L_C_D_ will b bring us new buyers.", "The LCD will bring us new buyers."),
+        ("en", "Okay, -5 degrees is the coldest night.", "-5 degrees is the coldest night."),
+        ("en", "Yeah. Okay, $500 buys a cedar stand.", "$500 buys a cedar stand."),
+        ("en", "Well, .5 percent pays the cedar stand.", ".5 percent pays the cedar stand."),
+        ("en", "As you know, the X_train table holds old prices.", None),
+        ("en", "we go with plan b because cedar costs less", None),
         ("de", "Er bittet äh um neue Bienen im Garten.", "Er bittet um neue Bienen im Garten."),
     ],
 )
@@ -88,6 +93,18 @@ def test_a_models_decisions_and_tasks_take_their_times_from_the_transcript(meeti
         ["Bo will send the complaint letter", "Bo", 420],
     ]
     assert "## Decisions\n\n- **Ann (3:00):** Buy a &lt;b> stand" in markdown
+
+
+@pytest.mark.parametrize("bullet", ["-", "2.", "DECISION"])
+@pytest.mark.parametrize("text", ["50 frames are bought", "$500 is spent", "-5 is too cold"])
+def test_a_models_item_keeps_the_number_that_it_starts_with(meeting, bullet, text):
+    def reply(request):
+        cited = re.search(r"(\[\d+\]) Ann: Um", request.prompt)
+        return f"Decisions:\n{bullet} {cited[1]} {text}" if cited else "None"
+
+    with serve(reply) as server:
+        (record,) = records(*meeting, "--titles", "any", "--endpoint", server.url)
+    assert [item["text"] for item in record["decisions"]] == [text]
 
 
 def captions(seconds_each):
