@@ -111,27 +111,29 @@ class Endpoint(LanguageModel):
 
     def _post(self, body: dict[str, Any]) -> requests.Response:
         """A successful response, after any retries."""
-        for usual_pause in (*_RETRY_PAUSES, None):
+        for pause in (*_RETRY_PAUSES, None):
+            asked = 0.0
             try:
                 response = self._send(body)
             except requests.ReadTimeout:
                 raise _UnavailableError(f"no answer within {self.timeout:g} seconds") from None
             except requests.RequestException as error:
-                reason, pause = f"no connection ({_first_cause(error)})", usual_pause
+                reason = f"no connection ({_first_cause(error)})"
                 was_reached = "aborted" in str(error) or "broken" in str(error)
                 if not was_reached and not self._has_answered:
                     raise _UnusableError(f"{reason}. Is the server running?") from None
             else:
-                if response.status_code == 200:
+                # Some servers answer a wrong path with 200, and an error or their home page.
+                if response.status_code == 200 and b'"choices"' in response.content:
                     return response
                 reason = self._reason(response)
                 _raise_unless_transient(response, reason)
-                pause = _retry_after(response) or usual_pause
-            if pause and pause > self.timeout:
-                self._given_up_until = time.time() + pause
-                raise _UnavailableError(f"{reason}, and asks for a pause of {pause:.0f} seconds")
-            if pause and usual_pause:
-                time.sleep(pause)
+                asked = _retry_after(response)
+            if asked > self.timeout:
+                self._given_up_until = time.time() + asked
+                raise _UnavailableError(f"{reason}, and asks for a pause of {asked:.0f} seconds")
+            if pause:
+                time.sleep(asked or pause)
         raise _UnavailableError(reason)
 
     def _send(self, body: dict[str, Any]) -> requests.Response:
@@ -196,17 +198,18 @@ def _raise_unless_transient(response: requests.Response, reason: str) -> None:
         raise _RefusedError(reason)
     if status not in _TRANSIENT_STATUSES:
         advice = {
+            200: " That is no chat completion. Check that the URL ends in /v1 or the like.",
             401: f" The key is read from {KEY_VARIABLE}.",
             404: " Check the model's name, and that the URL ends in /v1 or the like.",
         }
         raise _UnusableError(f"{reason}.{advice.get(status, '')}")
 
 
-def _retry_after(response: requests.Response) -> float | None:
+def _retry_after(response: requests.Response) -> float:
     try:
         return Retry().parse_retry_after(response.headers.get("Retry-After", ""))
     except InvalidHeader:
-        return None
+        return 0.0
 
 
 def _read_answer(response: requests.Response, prompt: str) -> str:
@@ -220,9 +223,11 @@ def _read_answer(response: requests.Response, prompt: str) -> str:
     # Ollama cuts a long prompt short without an error. Every word is at least one token.
     if _SMALLEST_CONTEXT <= n_read < len(prompt.split()):
         raise PromptTooLongError(n_read / len(prompt.split()) / 2)
-    if not text and choice.get("finish_reason") == "length":
+    is_cut_off = choice.get("finish_reason") == "length"
+    if is_cut_off and not text:
         raise _RefusedError("the whole answer was spent on thinking")
-    return text
+    # Half a sentence can say the opposite of the whole.
+    return text.rpartition("\n")[0] if is_cut_off else text
 
 
 def _first_cause(error: BaseException) -> str:

@@ -106,6 +106,8 @@ def test_text_for_this_computer_goes_through_no_proxy(monkeypatch):
         (error(404, "model 'tiny' not found"), "404: model 'tiny' not found"),
         (error(400, "tiny is not a valid model ID"), "400: tiny is not a valid model ID"),
         ((403, "<html><body>No</body></html>", {}), "403: Forbidden"),
+        ((200, {"error": "Unexpected endpoint"}, {}), "200: Unexpected endpoint.*/v1"),
+        ((200, "<html><body>Welcome</body></html>", {}), "no chat completion"),
     ],
 )
 def test_a_wrong_key_or_model_fails_at_once(reply, reason, pauses):
@@ -151,6 +153,13 @@ def test_retries_wait_as_long_as_they_are_told(pauses):
     assert pauses == [7, 2, 4]
 
 
+def test_a_short_timeout_leaves_all_three_retries(pauses):
+    replies = iter([error(503, "Loading")] * 3)
+    with serve(lambda request: next(replies, subject(request))) as server:
+        assert titles(server.url, timeout=3) == ["Baking", "The night sky"]
+    assert pauses == [0.5, 2, 4]
+
+
 def test_a_very_long_pause_is_neither_waited_for_nor_cut_short(pauses):
     with (
         serve(lambda _: error(429, "Tomorrow", {"Retry-After": "9000"})) as server,
@@ -169,6 +178,7 @@ def test_a_very_long_pause_is_neither_waited_for_nor_cut_short(pauses):
         (200, "{not json", {}),
         (200, {"choices": []}, {}),
         completion(None),
+        completion("Why the stars do not", "length"),
         "<think>Let me see",
         None,
     ],
@@ -181,6 +191,11 @@ def test_a_failed_answer_costs_only_its_own_title(failure):
         first, second = titles(server.url)
     assert first == "Baking"
     assert second.lower().split()[0] in TEXT.lower()
+
+
+def test_an_answer_that_is_cut_off_keeps_its_whole_lines():
+    with serve(lambda r: completion(f"{subject(r)}\nI chose this since", "length")) as server:
+        assert titles(server.url) == ["Baking", "The night sky"]
 
 
 def test_a_server_that_hangs_is_timed_out():
