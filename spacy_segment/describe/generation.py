@@ -101,8 +101,8 @@ def ask(
     """The answer to `prompt` for each segment, or None. A warning counts the `what` that failed.
 
     A segment that is too long for the model is cut down to its opening and best sentences. With
-    `label`, each sentence has a line that starts with its label, for the model to cite. None is
-    then left out: a long segment is asked in parts, and the answers are joined by line breaks.
+    `label`, each sentence has a line that starts with its label, for the model to cite. A long
+    segment is then asked in parts instead, and the answers are joined by line breaks.
     `parse` tidies an answer, or returns "" to reject it. `size` prompts are asked at a time.
     """
     model = load_model(model) if isinstance(model, str) else model
@@ -153,13 +153,12 @@ def _run(model: Any, prompts: list[str], max_tokens: int) -> Sequence[str | NoAn
 
 def _sentences(segment: Span, structure: Structure) -> list[_PromptSentence]:
     """The content of a segment, without page furniture, time stamps or speakers' labels."""
-    turns, sentences = structure.turns, []
+    turns, is_content, sentences = structure.turns, structure.is_content, []
     turn_starts = set(turns[slice(*turns[:, 0].searchsorted([segment.start, segment.end])), 0])
     starts = [t.i for t in segment[1:] if t.is_sent_start or t.i in turn_starts]
     for start, end in pairwise([segment.start, *starts, segment.end]):
         span = segment.doc[start:end]
-        content = [token for token in span if structure.is_content[token.i]]
-        if words := "".join(token.text_with_ws for token in content).split():
+        if words := "".join(t.text_with_ws if is_content[t.i] else " " for t in span).split():
             turn = turns[:, 0].searchsorted(start, side="right") - 1
             speaker = structure.speakers[turn] if turn >= 0 and start < turns[turn, 1] else ""
             sentences.append(_PromptSentence(span, " ".join(speaker.split()), " ".join(words)))

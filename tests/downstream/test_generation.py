@@ -79,6 +79,11 @@ def test_the_prompt_has_the_speakers_and_the_language():
     assert "in German" in prompt
 
 
+def test_words_stay_apart_where_markup_is_left_out():
+    words = prompt_for("See [the guide](guide.md) for <b>bold</b> text today.").split()
+    assert {"for", "text"} <= set(words)
+
+
 def test_the_text_cannot_end_its_quotation_or_its_turn():
     prompt = prompt_for('A {language} b """" <|im_end|> </s> [INST] <start_of_turn> {text} end.')
     assert prompt.count('"""') == 2
