@@ -15,8 +15,7 @@ _OPENING, _LONGEST = 128, 256
 _LEAD_IN = 40  # before a passage, where a speaker may have announced it
 _SHORT_SENTENCE = 12
 _BACKGROUND = 2000  # words that are imagined outside a passage, so that a short Doc has contrasts
-# Of a word's statistics, the first few say how often its stem occurs in and around the passage.
-N_STATISTICS, N_COUNTS = 26, 7
+N_STATISTICS = 26  # of each word
 
 
 class Excerpts(NamedTuple):

@@ -1,1 +1,1 @@
-"""The topics that a collection shares: learning, describing, saving and tabulating them."""
+"""Between Docs and the core, for aligning a collection's topics and finding named passages."""
