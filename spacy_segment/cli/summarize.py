@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 
 from ..annotations import get_segments
 from ..describe.endpoint import Endpoint
-from ..describe.generation import Model, write_summaries
+from ..describe.generation import Model, generate_summaries
 from ..describe.minutes import is_transcript, list_items
 from ..describe.summaries import summarize as choose_sentences
 from ..output.summaries import WRITERS, Remark, Summary
@@ -70,11 +70,11 @@ def summarize(
 
 def _rewrite(parts: Parts, model: Model, nlp: Language, max_tokens: float) -> None:
     """Put in the model's sentences, except those that would overrun the budget."""
-    texts = write_summaries([segment for segment, _ in parts], model)
+    texts = generate_summaries([segment for segment, _ in parts], model)
     sizes = [sum(len(nlp.make_doc(r.text)) for r in remarks) for _, remarks in parts]
     room = max_tokens - sum(sizes)
     for (_, remarks), text, size in zip(parts, texts, sizes, strict=True):
-        if (growth := len(nlp.make_doc(text)) - size) <= room:
+        if text and (growth := len(nlp.make_doc(text)) - size) <= room:
             remarks[:], room = [Remark(text)], room - growth
 
 

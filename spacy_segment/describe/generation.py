@@ -43,6 +43,7 @@ _OPENING_SHARE = 1 / 3  # of an excerpt
 # What would end the quotation, or be read as a chat template's token: <|im_end|>, </s>, [INST].
 _CONTROL = re.compile(r'"(?="")|<(?=[|｜]|/?\w+>)|\[(?=/?[A-Z_]{3,}\])')
 _TITLE_LABEL = re.compile(r"^(?:title|heading|titel|titre|t[ií]tulo|titolo|标题)\W{0,2}[:：]", re.I)
+_EMPHASIS = re.compile(r"\*\*|^[ *]*#+(?![^\s*])", re.MULTILINE)
 _QUOTED = re.compile(r"""["'“„‘«»「『《`]+([^"“”«»]*?)["'”“’»«」』》`]+""")
 
 
@@ -59,6 +60,14 @@ def generate_titles(
     return ask(segments, model, prompt, "titles", _TITLE_TOKENS, parse=_title, size=batch_size)
 
 
+def generate_summaries(
+    segments: Sequence[Span], model: Model, prompt: str = SUMMARY_PROMPT, size: int = BATCH_SIZE
+) -> list[str]:
+    """The model's summary of each segment, on one line. It is empty where the model gave none."""
+    answers = ask(segments, model, prompt, "summaries", _SUMMARY_TOKENS, size=size)
+    return [" ".join((answer or "").split()) for answer in answers]
+
+
 def write_summaries(
     segments: Iterable[Span],
     model: Model,
@@ -69,9 +78,9 @@ def write_summaries(
     """Have a language model sum up each segment. Without an answer, the exemplar stands."""
     segments = list(segments)
     check_request(model, prompt, batch_size)
-    answers = ask(segments, model, prompt, "summaries", _SUMMARY_TOKENS, size=batch_size)
+    answers = generate_summaries(segments, model, prompt, batch_size)
     return [
-        " ".join((answer or str(get_exemplar(segment) or "")).split())
+        answer or " ".join(str(get_exemplar(segment) or "").split())
         for segment, answer in zip(segments, answers, strict=True)
     ]
 
@@ -213,7 +222,7 @@ def _excerpt(passage: list[_PromptSentence], segment: Span, share: float) -> lis
 
 def _title(answer: str) -> str:
     """The title in an answer, without an announcement, a label, emphasis or quotes around it."""
-    lines = (line.replace("**", "").lstrip("# ").strip("*_ \t") for line in answer.splitlines())
+    lines = (line.strip("*_ \t") for line in _EMPHASIS.sub("", answer).splitlines())
     line = next((line for line in lines if line and not line.endswith((":", "："))), "")
     title = _TITLE_LABEL.sub("", line).strip("*_ ").rstrip(".。")
     if quoted := _QUOTED.fullmatch(title):

@@ -54,16 +54,17 @@ _HESITATIONS = {
     "fr": r"euh+|heu|hum",
 }
 # Words that only hold the floor, where they open a sentence or stand between commas.
-_OPENER = r"(?:okay|ok|'kay|yeah|oh|alright|all right,|right,|well,|I mean|you know,|like,)"
+_OPENER = r"(?:okay|ok|'kay|yeah|oh|alright|all right,|right,|well,|I mean,|you know,|like,)"
 _PAUSE = r"(?:[\s,.!?…:;*–—-]*(?:\s|$))?"  # a sign that touches the next word is part of it
 _ASIDES = re.compile(
-    rf"^(?:{_PAUSE}(?:so,? |and |but )?{_OPENER}(?![\w'’-]))+{_PAUSE}(?:so,? (?=(?:we|I|the)\b))?"
-    r"|, (?:you know|I mean|like),",
+    rf"^(?:{_PAUSE}(?:so,? |and |but )?{_OPENER}(?![\w'’-]|(?<!,) (?:is|was|means)\b))+"
+    rf"{_PAUSE}(?:so,? (?=(?:we|I|the)\b))?|, (?:you know|I mean|like),",
     re.IGNORECASE,
 )
 _SPELLED_OUT = re.compile(r"\b(?:[A-Z]_)+s?\b")  # "L_C_D_"
 _BROKEN_OFF = re.compile(r"(?<!\S)([b-hj-z]|[stw]h) (?=\1)")
 _REPEATED = re.compile(r"(?<!\S)((?:[^\W\d][\w'’]* ){1,4}?)(?:(?:[b-hj-w] )?\1)+", re.IGNORECASE)
+_MEANT_TWICE = "had", "in", "on", "up", "out", "off"  # as in "log in in March"
 
 _PROMPT = PASSAGE + (
     "Each line starts with its number. List what the speakers decide, and the tasks that someone "
@@ -71,7 +72,8 @@ _PROMPT = PASSAGE + (
     "'TASK [number] who will do what', with the number of the line where it is said. If there "
     "are none, write 'none'."
 )
-_ITEM = re.compile(r"(?:[\W\d]*(decision|task)s?\b)?(?:[\s:*#•+–]|-(?!\d)|\d+[.)]\s)*(.*)", re.I)
+_KIND = r"(?i:(decision|task)s?)\b(?!(?<=[a-z]) [a-z])"  # not "Task force"
+_ITEM = re.compile(rf"(?:[\W\d]*{_KIND})?(?:[\s:*#•+–]|-(?!\d)|\d+[.)]\s)*(.*)")
 _CITATION = re.compile(r"\[(\d+)[\d, -]*\]:?")
 
 
@@ -112,9 +114,10 @@ def importance(said: str, doc: Doc) -> float:
 
 def without_fillers(text: str, doc: Doc) -> str:
     """A spoken sentence of a Doc without its hesitations and, in English, its false starts."""
-    # Not in capitals, as in "the ER", or after a number, as in "5 mm".
+    # Not in capitals, as in "the ER", or after a number, as in "5 um" and "five mm".
     sounds = _HESITATIONS.get(doc.lang_, "mm-hmm")
-    pattern = rf"(?:^|,? (?<!\d ))(?![A-Z]{{2}}|[mM]\b)(?i:{sounds})(?:,|(?=[\s.?!]|$))"
+    meant = r"[A-Z]{2}|[mM]\b|(?<=\d )|(?<=\w )mm(?![\w-])"
+    pattern = rf"(?:^|,? )(?!{meant})(?i:{sounds})(?:,|(?=[\s.?!]|$))"
     clean = re.sub(pattern, "", " ".join(text.split()))
     if doc.lang_ == "en":
         clean = _ASIDES.sub("", clean.strip())
@@ -128,11 +131,10 @@ def without_fillers(text: str, doc: Doc) -> str:
 
 
 def _once(repeated: re.Match[str], doc: Doc) -> str:
-    """A stumble begins with a function word. "Twenty twenty" and "had had" are meant."""
+    """A stumble begins with a function word. "Twenty twenty" is meant."""
     first = doc.vocab[repeated[1].replace("’", "'").split()[0].split("'")[0].lower()]
-    return (
-        repeated[1] if first.is_stop and not first.like_num and first.text != "had" else repeated[0]
-    )
+    is_meant = not first.is_stop or first.like_num or repeated[1].strip() in _MEANT_TWICE
+    return repeated[0] if is_meant else repeated[1]
 
 
 def list_items(segments: Sequence[Span], model: Model) -> list[Item]:

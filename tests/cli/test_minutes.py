@@ -54,6 +54,9 @@ def test_minutes_fill_their_budget_but_not_with_murmurs(meeting):
         ("en", "Well, .5 percent pays the cedar stand.", ".5 percent pays the cedar stand."),
         ("en", "As you know, the X_train table holds old prices.", None),
         ("en", "we go with plan b because cedar costs less", None),
+        ("en", "I mean it when I ask for cedar five mm thick.", None),
+        ("en", "OK is too weak a word for cedar stands.", None),
+        ("en", "New keepers log in in March to order cedar.", None),
         ("de", "Er bittet äh um neue Bienen im Garten.", "Er bittet um neue Bienen im Garten."),
     ],
 )
@@ -105,6 +108,25 @@ def test_a_models_item_keeps_the_number_that_it_starts_with(meeting, bullet, tex
     with serve(reply) as server:
         (record,) = records(*meeting, "--titles", "any", "--endpoint", server.url)
     assert [item["text"] for item in record["decisions"]] == [text]
+
+
+def test_a_task_force_is_no_label(meeting):
+    def reply(request):
+        cited = re.search(r"(\[\d+\]) Ann: Um", request.prompt)
+        return f"Decisions:\n- Task force buys a stand {cited[1]}" if cited else "None"
+
+    with serve(reply) as server:
+        (record,) = records(*meeting, "--titles", "any", "--endpoint", server.url)
+    assert [item["text"] for item in record["decisions"]] == ["Task force buys a stand"]
+
+
+def test_the_chosen_sentences_stay_where_a_model_writes_none(meeting):
+    with serve(lambda request: "" if "Summarize" in request.prompt else "A title") as server:
+        (record,) = records(*meeting, "--titles", "any", "--endpoint", server.url, "--generate")
+    (plain,) = records(*meeting)
+    assert [part["sentences"] for part in record["segments"]] == [
+        part["sentences"] for part in plain["segments"]
+    ]
 
 
 def captions(seconds_each):

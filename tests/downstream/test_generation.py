@@ -59,6 +59,7 @@ def test_a_model_is_asked_in_batches_and_poor_answers_give_way(build_nlp, essay_
         ("Titel: „Frühe Feuer“", "Frühe Feuer"),
         ("Titre : « Premiers feux »", "Premiers feux"),
         ('Fires of the "Dark Age"', 'Fires of the "Dark Age"'),
+        ("## #MeToo at work", "#MeToo at work"),
         ("iPhones and C#", "iPhones and C#"),
         ("Early\x1b fires", "Early fires"),
     ],
