@@ -273,6 +273,16 @@ def test_small_print_and_an_account_with_leaders_are_kept(read, outline):
     assert [doc[a:b].text for a, b in get_structure(doc).furniture] == ["Spring edition"]
 
 
+def test_text_typed_onto_a_page_is_listed(read):
+    file = fpdf.FPDF()
+    file.add_page()
+    file.set_font("Times", "", 11)
+    file.text(20, 60, "The bees carry pollen from an orchard to their hive.")
+    file.free_text_annotation(text="Seen in May", x=20, y=100, w=80, h=10)
+    file.link(20, 55, 30, 5, "https://example.org", alt_text="A link")
+    assert left_out(read("a.pdf", bytes(file.output()))) == {"Seen in May": 1}
+
+
 def test_contents_without_a_heading_are_known_by_their_titles(read):
     titles = ["Hives", "Frames", "Swarms"]
     entries = [f"{title} . . . . . . . . . . {n}" for n, title in enumerate(titles, 2)]

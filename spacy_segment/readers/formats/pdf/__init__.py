@@ -10,6 +10,7 @@ from ...document import Document, count_left_out
 from ...files import Source
 from ...registry import register_format
 from ..extra import import_extra
+from .annotations import typed_texts
 from .assembly import Bookmark, to_document
 from .columns import in_reading_order
 from .contents import without_contents
@@ -33,7 +34,8 @@ def read_pdf(source: Source) -> Iterator[Document]:
     dropped: Dropped = []
     try:
         with _LOCK, pdfium.PdfDocument(data) as pdf:
-            bodies = without_margins(without_line_numbers(_read_pages(pdf), dropped), dropped)
+            pages = without_line_numbers(_read_pages(pdf, dropped), dropped)
+            bodies = without_margins(pages, dropped)
             _check_has_text(pdf, bodies, source)
             bookmarks = _read_bookmarks(pdf)
     except pdfium.PdfiumError as error:
@@ -50,7 +52,7 @@ def read_pdf(source: Source) -> Iterator[Document]:
     yield to_document(bodies, bookmarks)._replace(left_out=count_left_out(dropped))
 
 
-def _read_pages(pdf: Any) -> list[Page]:
+def _read_pages(pdf: Any, dropped: Dropped) -> list[Page]:
     if len(pdf) > MAX_PAGES:
         raise ValueError(
             f"this PDF has {len(pdf):,} pages, over the limit of {MAX_PAGES:,}. Divide it."
@@ -64,6 +66,7 @@ def _read_pages(pdf: Any) -> list[Page]:
                 f"this PDF is over the limit of {MAX_CHARACTERS:,} characters. Divide it."
             )
         pages.append(read_page(page, text))
+        dropped += [(typed, "annotation") for typed in typed_texts(page)]
         page.close()
     return pages
 
