@@ -254,6 +254,7 @@ def _speakers(text: str, labels: list[Label], is_timed: bool, is_speech: bool) -
     if is_timed or is_speech:
         stamped = {label.speaker for label in among if label.stamp and not label.stamp_end}
         has_all = is_everywhere and (is_timed or 2 * n_regular >= len(named))
+        has_all |= not is_timed and n_regular >= _MONOLOGUE * len(lines)
         return regulars | (names if has_all else stamped & plain)
     share = n_regular / max(sum(map(is_finished, lines)), len(labels))
     is_dialogue = is_everywhere or sum(counts[name] >= FEWEST_LABELS for name in regulars) > 1

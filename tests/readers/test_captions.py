@@ -74,12 +74,19 @@ def test_caption_formats_agree(nlp, write, kind, suffix, save):
         ),
         (["we", "we mix", "we mix it"], [("we", 0, 1), ("mix", 1, 2), ("it", 2, 3)]),
         (["No.", "No.", "Yes."], [("No.", 0, 1), ("No.", 1, 2), ("Yes.", 2, 3)]),
+        (["No.", "No. Never."], [("No.", 0, 1), ("No. Never.", 1, 2)]),
     ],
-    ids=["rolling", "growing", "said twice"],
+    ids=["rolling", "growing", "said twice", "said again"],
 )
 def test_only_rolling_repeats_are_dropped(nlp, write, texts, expected):
     (doc,) = read_docs(nlp, write("a.vtt", vtt(*texts)))
     assert [cue[:3] for cue in spoken(doc)] == expected
+
+
+def test_whoever_speaks_once_is_named_though_some_cues_have_no_name(read):
+    texts = ["Ann: Hello.", "Bo: Hi.", "And more.", "Ann: Start.", "Cy Ray: Fine.", "Bo: Good."]
+    speakers = [cue.speaker for cue in get_cues(read("a.vtt", vtt(*texts)))]
+    assert speakers == ["Ann", "Bo", "Bo", "Ann", "Cy Ray", "Bo"]
 
 
 def test_speakers(nlp, write):

@@ -458,6 +458,12 @@ def test_timed_words_take_their_punctuation_from_the_text(read, text, spoken, ti
     assert [(cue.start_time, cue.end_time) for cue in get_cues(doc)] == times
 
 
+def test_words_can_be_timed_in_milliseconds(read):
+    words = [{"word": "Bees", "start": 0, "end": 400}, {"word": "fly", "start": 400, "end": 900}]
+    doc = read("a.json", json.dumps({"text": "Bees fly.", "words": words}))
+    assert doc[:]._.end_time == 0.9
+
+
 def test_the_offsets_of_words_are_no_times(read):
     words = [{"word": "Bees", "start": 0, "end": 4}, {"word": "fly", "start": 5, "end": 8}]
     doc = read("a.json", json.dumps({"text": "Bees fly.", "words": words}))
@@ -515,6 +521,13 @@ def test_each_video_of_a_json_file_is_a_document(nlp, write):
 def test_naming_a_field_reads_timed_items_as_records(nlp, write):
     path = write("a.json", json.dumps(items(**WHISPER)))
     assert len(list(read_docs(nlp, path, id_field="start"))) == len(TURNS)
+
+
+def test_chunks_that_start_again_from_zero_follow_on(read):
+    times = [(0, 14), (14, 28.5), (0, 5), (5, 27), (0, 3)]
+    chunks = [{"timestamp": own, "text": f"Hive {i} is full."} for i, own in enumerate(times)]
+    cues = get_cues(read("a.json", json.dumps({"chunks": chunks})))
+    assert [cue.start_time for cue in cues] == [0, 14, 28.5, 33.5, 55.5]
 
 
 def test_a_last_chunk_without_an_end_is_kept(read):

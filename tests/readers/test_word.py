@@ -141,6 +141,7 @@ RAISED = tag("vertAlign", val="superscript")
         (math("oMath", math("nary", math("sub", "0"), math("sup"), math("e", "x"))), "∫_0 x"),
         (run("10") + run("1", RAISED) + run("2", RAISED), "10¹²"),
         (run("Fed.") + run("1", RAISED) + run("2", RAISED), "Fed. [12]"),
+        (run("1.") + run("º", RAISED), "1.º"),
         (run("5 ") + run(tag("sym", font="Symbol", char="F06D")) + run("g"), "5 μg"),
         (run("a") + run(tag("br", type="page")) + run("b") + run(tag("ptab")) + run("c"), "a\nb c"),
         (tag("ruby", tag("rt", run("mì")), tag("rubyBase", run("蜜"))), "蜜"),

@@ -122,7 +122,7 @@ def _unrolled(captions: list[Caption]) -> list[Caption]:
     """Drop what each caption repeats of the one before, unless the speaker is repeating it."""
     new = [_new_lines(before.lines, caption.lines) for before, caption in pairwise(captions)]
     n_rolled = sum(lines not in ([], c.lines) for lines, c in zip(new, captions[1:], strict=True))
-    if n_rolled <= ROLLING_SHARE * len(new):
+    if n_rolled <= max(ROLLING_SHARE * len(new), 1):
         return captions
     unrolled = captions[:1]
     for lines, caption in zip(new, captions[1:], strict=True):

@@ -98,7 +98,9 @@ def _script(match: re.Match[str]) -> str:
     follows_stop = before in tuple('.,;:!?"”’»。，、') and (len(text) < 2 or text[0].isdigit())
     if NOTE_MARK[0] in text:
         return match[2]
-    if sign == "^" and (follows_stop or text.startswith(("[", "*", "†", "‡"))):
+    if text in ("º", "ª"):  # raised already
+        written = text
+    elif sign == "^" and (follows_stop or text.startswith(("[", "*", "†", "‡"))):
         written = note_mark(text)
     elif not text.strip(_DIGITS):
         written = text.translate(str.maketrans(_DIGITS, small))

@@ -31,7 +31,7 @@ def find_recognized(value: Any) -> list[Document]:
     whole = value.get("text") if isinstance(value, dict) else None
     try:
         tracks = [track for track in _tracks(value) if track]
-    except (LookupError, TypeError, AttributeError):
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
         return []
     found = [_captions(items, whole) for items in tracks]
     if not all(found):
@@ -54,8 +54,8 @@ def _tracks(value: Any) -> Iterator[list[Any]]:
         case {"results": {"transcripts": _, "items": [*items]} as results}:
             yield _amazon_words(items, results, None)
         case {"text": str(text), "words": [{"word": _}, *_] as words} if not value.get("segments"):
-            # OpenAI. Whole numbers are offsets into the text.
-            if any(isinstance(word["end"], float) for word in words):
+            # OpenAI's, unless the numbers are offsets into the text.
+            if any(text[int(w["start"]) : int(w["end"])] != w["word"] for w in words):
                 yield list(_timed_words(text, words))
         case dict():
             yield next(
@@ -115,10 +115,20 @@ def _captions(items: list[Any], whole: Any) -> list[Caption]:
         words = [w._replace(voice=caption.voice) for w in map(_caption, listed) if w]
         is_whole = words and [x for w in words for x in w.lines] == texts[number - 1].split()
         captions += words if is_whole else [caption]
+    if "timestamp" in first:
+        captions = list(_continued(captions))
     if unit != 1:
         captions = [Caption(c.start / 1000, c.end / 1000, *c[2:]) for c in captions]
     are_words = sum(" " in "".join(c.lines).strip() for c in captions) <= len(captions) / 10
     return _gathered(captions) if are_words else captions
+
+
+def _continued(captions: list[Caption]) -> Iterator[Caption]:
+    """Transformers can count each window of a long recording from 0."""
+    shift = 0.0
+    for before, caption in pairwise([captions[0], *captions]):
+        shift += before.end * (caption.start == 0 < before.start)
+        yield caption._replace(start=caption.start + shift, end=caption.end + shift)
 
 
 def _seconds_per_unit(captions: list[Caption], texts: list[str], first: Any) -> float:
