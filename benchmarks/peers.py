@@ -44,7 +44,7 @@ from spacy_segment.core.jit import Kernel
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SETS = "github_policies,wikipedia_long_en,devtools_podcast,cardano_calls"
-WORDS_A_SET = 7_000
+WORDS_A_SET = 25_000
 FEWEST_SECTIONS = 3
 
 # From a file to the texts of its segments.
