@@ -464,6 +464,12 @@ def test_words_can_be_timed_in_milliseconds(read):
     assert doc[:]._.end_time == 0.9
 
 
+def test_the_times_of_words_can_be_strings(read):
+    words = [{"word": w, "start": f"{i}.5", "end": f"{i}.9"} for i, w in enumerate(["Bees", "fly"])]
+    doc = read("a.json", json.dumps({"text": "Bees fly.", "words": words}))
+    assert doc[:]._.end_time == 1.9
+
+
 def test_the_offsets_of_words_are_no_times(read):
     words = [{"word": "Bees", "start": 0, "end": 4}, {"word": "fly", "start": 5, "end": 8}]
     doc = read("a.json", json.dumps({"text": "Bees fly.", "words": words}))

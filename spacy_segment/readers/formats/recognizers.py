@@ -31,7 +31,7 @@ def find_recognized(value: Any) -> list[Document]:
     whole = value.get("text") if isinstance(value, dict) else None
     try:
         tracks = [track for track in _tracks(value) if track]
-    except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
+    except (LookupError, TypeError, AttributeError):
         return []
     found = [_captions(items, whole) for items in tracks]
     if not all(found):
@@ -54,8 +54,7 @@ def _tracks(value: Any) -> Iterator[list[Any]]:
         case {"results": {"transcripts": _, "items": [*items]} as results}:
             yield _amazon_words(items, results, None)
         case {"text": str(text), "words": [{"word": _}, *_] as words} if not value.get("segments"):
-            # OpenAI's, unless the numbers are offsets into the text.
-            if any(text[int(w["start"]) : int(w["end"])] != w["word"] for w in words):
+            if not all(_has_offsets(word, text) for word in words):  # OpenAI
                 yield list(_timed_words(text, words))
         case dict():
             yield next(
@@ -64,6 +63,12 @@ def _tracks(value: Any) -> Iterator[list[Any]]:
         case list():
             # The command of youtube-transcript-api gives a list for each video.
             yield from value if all(isinstance(item, list) for item in value) else [value]
+
+
+def _has_offsets(word: Any, text: str) -> bool:
+    """Whether its numbers are its place in the text, and no times."""
+    start, end = word["start"], word["end"]
+    return isinstance(start, int) and isinstance(end, int) and text[start:end] == word["word"]
 
 
 def _timed_words(text: str, words: list[Any]) -> Iterator[Any]:
