@@ -162,12 +162,12 @@ def _run(model: Any, prompts: list[str], max_tokens: int) -> Sequence[str | NoAn
 
 def _sentences(segment: Span, structure: Structure) -> list[_PromptSentence]:
     """The content of a segment, without page furniture, time stamps or speakers' labels."""
-    turns, is_content, sentences = structure.turns, structure.is_content, []
+    turns, sentences = structure.turns, []
     turn_starts = set(turns[slice(*turns[:, 0].searchsorted([segment.start, segment.end])), 0])
     starts = [t.i for t in segment[1:] if t.is_sent_start or t.i in turn_starts]
     for start, end in pairwise([segment.start, *starts, segment.end]):
         span = segment.doc[start:end]
-        if words := "".join(t.text_with_ws if is_content[t.i] else " " for t in span).split():
+        if words := structure.content_text(span).split():
             turn = turns[:, 0].searchsorted(start, side="right") - 1
             speaker = structure.speakers[turn] if turn >= 0 and start < turns[turn, 1] else ""
             sentences.append(_PromptSentence(span, " ".join(speaker.split()), " ".join(words)))

@@ -10,9 +10,8 @@ from statistics import mode
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..core.arrays import Bools
 from ..features.ngrams import UNSPACED
-from ..structure import indexed_structure
+from ..structure import Structure, indexed_structure
 from ..structure.hyphens import join_divided
 from .candidates import Phrase, find_candidates
 from .excerpts import ExcerptReader
@@ -56,7 +55,7 @@ def phrase_titles(
             if (stems := _stems(titles[i], language)) not in used:
                 used.add(stems)
                 break
-        titles[i] = titles[i] or _first_words(doc[slice(*bounds[i])], structure.is_content)
+        titles[i] = titles[i] or _first_words(doc[slice(*bounds[i])], structure)
     return titles
 
 
@@ -119,12 +118,9 @@ def _stems(title: str, language: str) -> frozenset[int]:
     return frozenset(forms["stem"][forms["content"]].tolist())
 
 
-def _first_words(segment: Span, is_content: Bools) -> str:
+def _first_words(segment: Span, structure: Structure) -> str:
     """For a segment that has no phrase: the start of its first sentence or row."""
-    tokens = segment[:_FALLBACK_CHARS]
-    text = _MARKUP.sub(
-        " ", "".join(t.text_with_ws if is_content[t.i] else " " for t in tokens)
-    ).strip()
+    text = _MARKUP.sub(" ", structure.content_text(segment[:_FALLBACK_CHARS])).strip()
     first = _FIRST_PART.match(text)
     text = join_divided(first[0] if first else text)
     cells = (" ".join(cell.split()) for cell in text.split("|"))

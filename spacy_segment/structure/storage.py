@@ -62,6 +62,10 @@ class Structure:
         """The name of each block of one kind."""
         return self._names[self._of_kind[kind]]
 
+    def content_text(self, span: Span) -> str:
+        """With a space for each token of furniture, so that the words around it stay apart."""
+        return "".join(t.text_with_ws if self.is_content[t.i] else " " for t in span)
+
     @cached_property
     def speakers(self) -> list[str]:
         return self.names("turn")
